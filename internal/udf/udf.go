@@ -1,0 +1,41 @@
+// Package udf gives every user function one untyped calling convention, so that each operator is written once
+// whether its function was compiled with the program, is interpreted, or was built by the native tier.
+package udf
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// Column locates one argument or result of each call in a batch. Call i uses the value at Base + i*Stride, or at
+// Base + Index[i]*Stride when Index is not nil. A stride of zero therefore names an accumulator, and a stride larger
+// than the value names a field of each row.
+//
+// It is an alias so that code built apart from this package can spell the same type.
+type Column = struct {
+	Base   unsafe.Pointer
+	Stride uintptr
+	Index  []int32
+}
+
+// Loop calls a function n times in order. The columns hold its parameters, then its results; each call's results are
+// stored before the next call's arguments are read. After a panic, *at is the number of the call that raised it.
+type Loop = func(n int, columns []Column, at *int)
+
+// Func is a user function, fixed at the moment it was handed to an operator.
+type Func struct {
+	// Type is the function's signature.
+	Type reflect.Type
+	// Loop applies the function to a batch. It may be called from several goroutines.
+	Loop Loop
+	// Err says why the function cannot be used in a data flow. The action that needs it fails with this error.
+	Err error
+}
+
+// At returns the address of the column's value for call i.
+func At(c *Column, i int) unsafe.Pointer {
+	if c.Index != nil {
+		i = int(c.Index[i])
+	}
+	return unsafe.Add(c.Base, uintptr(i)*c.Stride) //nolint:gosec // Batches are far smaller than the address space.
+}
