@@ -1,0 +1,56 @@
+package display
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/sluice/sluice/internal/render"
+)
+
+// Chart is a picture that also has a text form. It is shown when it is a cell's value or is passed to [Show].
+type Chart struct {
+	figure render.Figure
+	err    error // why the data cannot be charted
+}
+
+// String returns the chart as text for a terminal.
+func (c Chart) String() string {
+	if c.err != nil {
+		return c.err.Error()
+	}
+	return c.figure.Text
+}
+
+// DisplayAs makes the chart display itself. The type of the result is not part of the API.
+func (c Chart) DisplayAs() any {
+	if c.err != nil {
+		return c.err
+	}
+	return c.figure
+}
+
+// Save writes the chart to a file whose name ends in .png or .svg.
+func (c Chart) Save(path string) error {
+	if c.err != nil {
+		return c.err
+	}
+	if c.figure.Draw == nil {
+		return fmt.Errorf("display: cannot save %s: the chart is the zero Chart", path)
+	}
+	var encode func() ([]byte, error)
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".png":
+		encode = c.figure.PNG
+	case ".svg":
+		encode = c.figure.SVG
+	default:
+		return fmt.Errorf("display: cannot save %s: the name must end in .png or .svg", path)
+	}
+	data, err := encode()
+	if err != nil {
+		return fmt.Errorf("display: cannot save %s: %w", path, err)
+	}
+	return os.WriteFile(path, data, 0o666)
+}

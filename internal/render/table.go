@@ -1,0 +1,119 @@
+package render
+
+import (
+	"fmt"
+	"html"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/sluice/sluice/internal/mime"
+)
+
+// A table is a grid of one-line cells, with a summary that states its size.
+type table struct {
+	columns []column
+	rows    [][]string
+	summary string
+}
+
+type column struct {
+	name  string
+	right bool // aligned to the right
+}
+
+func (t table) bundle() mime.Bundle {
+	b := mime.Plain(t.text())
+	b.Data[mime.HTML] = []byte(t.html())
+	return b
+}
+
+func (t table) header() []string {
+	names := make([]string, len(t.columns))
+	for i, c := range t.columns {
+		names[i] = c.name
+	}
+	return names
+}
+
+func (t table) text() string {
+	if len(t.columns) == 0 {
+		return t.summary
+	}
+	widths := make([]int, len(t.columns))
+	for _, row := range append([][]string{t.header()}, t.rows...) {
+		for i, cell := range row {
+			widths[i] = max(widths[i], uniseg.StringWidth(cell))
+		}
+	}
+	rule := make([]string, len(widths))
+	for i, width := range widths {
+		rule[i] = strings.Repeat("─", width)
+	}
+	var out strings.Builder
+	for _, row := range append([][]string{t.header(), rule}, t.rows...) {
+		out.WriteString(t.line(row, widths) + "\n")
+	}
+	return out.String() + t.summary
+}
+
+func (t table) line(row []string, widths []int) string {
+	padded := make([]string, len(row))
+	for i, cell := range row {
+		padding := strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell))
+		if t.columns[i].right {
+			padded[i] = padding + cell
+		} else {
+			padded[i] = cell + padding
+		}
+	}
+	return strings.TrimRight(strings.Join(padded, "  "), " ")
+}
+
+// html sets no colour, so that the theme's apply, and styles only inline, since an untrusted notebook loses style
+// sheets. The classes keep MathJax from reading dollar signs in the data as formulas.
+func (t table) html() string {
+	var out strings.Builder
+	out.WriteString(`<div class="tex2jax_ignore mathjax_ignore">`)
+	if len(t.columns) > 0 {
+		out.WriteString(`<div style="max-height:32em;overflow:auto"><table style="margin:0;border-collapse:collapse">` + "\n<thead>")
+		t.htmlRow(&out, "th", t.header())
+		out.WriteString("</thead>\n<tbody>\n")
+		for _, row := range t.rows {
+			t.htmlRow(&out, "td", row)
+		}
+		out.WriteString("</tbody></table></div>\n")
+	}
+	fmt.Fprintf(&out, `<div style="padding:0.3em 0.6em;opacity:0.75"><small>%s</small></div></div>`, html.EscapeString(t.summary))
+	return out.String()
+}
+
+func (t table) htmlRow(out *strings.Builder, element string, row []string) {
+	out.WriteString("<tr>")
+	for i, cell := range row {
+		style := "text-align:left;white-space:pre-wrap"
+		if t.columns[i].right {
+			style = "text-align:right;white-space:nowrap"
+		}
+		fmt.Fprintf(out, `<%s style="%s">%s</%[1]s>`, element, style, html.EscapeString(cell))
+	}
+	out.WriteString("</tr>\n")
+}
+
+// visible writes, as Go escapes, the characters that would break a line, reorder it or command the terminal.
+func visible(s string) string {
+	var out strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if r == utf8.RuneError && size == 1 || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
+			out.WriteString(strings.Trim(strconv.QuoteToASCII(s[:size]), `"`))
+		} else {
+			out.WriteString(s[:size])
+		}
+		s = s[size:]
+	}
+	return out.String()
+}
