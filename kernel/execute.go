@@ -1,0 +1,106 @@
+package kernel
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/sluice/sluice/internal/mime"
+	"github.com/sluice/sluice/kernel/internal/wire"
+	"github.com/sluice/sluice/session"
+)
+
+func (k *kernel) execute(ctx context.Context, r *request) wire.ExecuteReply {
+	if r.aborted {
+		return wire.ExecuteReply{Status: wire.Aborted, Count: k.count}
+	}
+	req, err := wire.ParseExecute(r.Message)
+	if err != nil {
+		return wire.ExecuteReply{Status: wire.Failed, Count: k.count, Error: failure(err)}
+	}
+	cell := session.Cell{Code: req.Code}
+	if req.StoreHistory {
+		k.count++
+		cell.Number = k.count
+	}
+	if req.Silent {
+		_, err = k.runSilently(ctx, cell)
+	} else {
+		err = k.runAloud(ctx, r.Message, cell, req.StopOnError)
+	}
+	if err != nil {
+		return wire.ExecuteReply{Status: wire.Failed, Count: k.count, Error: failure(err)}
+	}
+	return wire.ExecuteReply{Status: wire.OK, Count: k.count, UserExpressions: k.evaluate(ctx, req.UserExpressions)}
+}
+
+// runAloud runs a cell and publishes its input and all its outputs.
+func (k *kernel) runAloud(ctx context.Context, parent *wire.Message, cell session.Cell, stopOnError bool) error {
+	k.streams.creditTo(parent)
+	k.publish(parent, wire.ExecuteInput{Code: cell.Code, Count: k.count})
+	// A display belongs to the cell that caused it, even when a later one is running.
+	cell.Show = func(b mime.Bundle) {
+		k.flushOutput()
+		k.publish(parent, wire.NewDisplay(b))
+	}
+	result, err := k.session.Run(ctx, cell)
+	k.flushOutput()
+	switch {
+	case err != nil:
+		if stopOnError {
+			k.queue.abort()
+		}
+		k.publish(parent, failure(err))
+	case result != nil:
+		k.publish(parent, wire.ExecuteResult{Count: k.count, Display: wire.NewDisplay(*result)})
+	}
+	return err
+}
+
+func (k *kernel) runSilently(ctx context.Context, cell session.Cell) (*mime.Bundle, error) {
+	if cell.Code == "" { // This is how clients read the counter. It must not mute an earlier cell's goroutines.
+		return nil, nil
+	}
+	k.capture.Flush()
+	k.streams.mute(true)
+	defer k.streams.mute(false)
+	defer k.capture.Flush()
+	cell.Show = func(mime.Bundle) {}
+	return k.session.Run(ctx, cell)
+}
+
+func (k *kernel) evaluate(ctx context.Context, expressions map[string]string) wire.Dict[wire.Expression] {
+	values := wire.Dict[wire.Expression]{}
+	for _, name := range slices.Sorted(maps.Keys(expressions)) {
+		result, err := k.runSilently(ctx, session.Cell{Code: expressions[name]})
+		if err != nil {
+			values[name] = wire.Expression{Status: wire.Failed, Error: failure(err)}
+			continue
+		}
+		if result == nil {
+			result = &mime.Bundle{}
+		}
+		display := wire.NewDisplay(*result)
+		values[name] = wire.Expression{Status: wire.OK, Display: &display}
+	}
+	return values
+}
+
+// flushOutput publishes everything printed so far.
+func (k *kernel) flushOutput() {
+	k.capture.Flush()
+	k.streams.flush()
+}
+
+// failure describes an error for Jupyter, which shows only the traceback.
+func failure(err error) *wire.Error {
+	e := &wire.Error{Name: "Error", Value: err.Error()}
+	if cellErr, ok := errors.AsType[*session.Error](err); ok {
+		e.Name, e.Traceback = cellErr.Name, cellErr.Traceback
+	}
+	if len(e.Traceback) == 0 {
+		e.Traceback = []string{e.Value}
+	}
+	return e
+}
