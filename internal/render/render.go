@@ -86,9 +86,7 @@ func (r renderer) value(v any) (b mime.Bundle) {
 			b = mime.Plain(text)
 		}
 	}()
-	b = r.builtIn(v)
-	addOwnForms(b, v)
-	return b
+	return withOwnForms(r.builtIn(v), v)
 }
 
 // builtIn returns the forms that v has before its own Display methods add to them.
@@ -135,8 +133,8 @@ func withPointerMethods(v any) any {
 	return addressable(rv).Addr().Interface()
 }
 
-// addOwnForms adds the forms that v supplies through its methods.
-func addOwnForms(b mime.Bundle, v any) {
+// withOwnForms adds to b the forms that v supplies through its methods.
+func withOwnForms(b mime.Bundle, v any) mime.Bundle {
 	own := map[string][]byte{}
 	if v, ok := v.(interface{ DisplayHTML() string }); ok {
 		own[mime.HTML] = []byte(v.DisplayHTML())
@@ -152,8 +150,7 @@ func addOwnForms(b mime.Bundle, v any) {
 	}
 	if len(own) > 0 {
 		// Front ends show the richest form, so a built-in one would hide these.
-		own[mime.Text] = b.Data[mime.Text]
-		clear(b.Data)
+		b = mime.Plain(string(b.Data[mime.Text]))
 	}
 	if v, ok := v.(interface{ DisplayText() string }); ok {
 		own[mime.Text] = []byte(v.DisplayText())
@@ -163,4 +160,5 @@ func addOwnForms(b mime.Bundle, v any) {
 			b.Data[kind] = data
 		}
 	}
+	return b
 }
