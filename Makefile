@@ -1,0 +1,50 @@
+# Tools go in private environments under $(TOOLS): from conda-forge if micromamba is on the path, and otherwise
+# through a Python venv and "go install".
+TOOLS ?= .tools
+PYTHON ?= python3
+JUPYTER_PACKAGES := jupyterlab nbconvert jupyter_client
+GOLANGCI_VERSION := 2.12.2
+
+JUPYTER := $(abspath $(TOOLS))/jupyter
+LINTER := $(abspath $(TOOLS))/lint-$(GOLANGCI_VERSION)
+MICROMAMBA := $(shell command -v micromamba)
+CREATE := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
+
+.PHONY: build test lab lint cross clean jupyter linter
+
+build:
+	go build -o sluice .
+
+test: jupyter
+	SLUICE_TEST_PYTHON="$(JUPYTER)/bin/python" go test -race -timeout 20m ./...
+
+lab: jupyter
+	PATH="$(JUPYTER)/bin:$$PATH" go run . lab --prefix "$(JUPYTER)" -- notebooks $(LABFLAGS)
+
+lint: linter
+	go vet ./...
+	"$(LINTER)/bin/golangci-lint" run ./...
+
+# Only success matters here, and unoptimised code compiles sooner.
+cross:
+	for os in linux darwin windows; do \
+		echo "build for $$os"; \
+		CGO_ENABLED=0 GOOS=$$os go build -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w' ./... || exit; \
+	done
+
+clean:
+	rm -rf sluice "$(TOOLS)"
+
+# The file "ready" is written last and lists the packages, so a broken or outdated environment is made again.
+jupyter:
+	@[ "$$(cat "$(JUPYTER)/ready" 2>/dev/null)" = "$(JUPYTER_PACKAGES)" ] || { \
+		echo "Installing Jupyter in $(JUPYTER)" && rm -rf "$(JUPYTER)" && \
+		$(if $(MICROMAMBA),$(CREATE) "$(JUPYTER)" python=3.12 $(JUPYTER_PACKAGES), \
+			$(PYTHON) -m venv "$(JUPYTER)" && "$(JUPYTER)/bin/python" -m pip install --quiet $(JUPYTER_PACKAGES)) && \
+		echo "$(JUPYTER_PACKAGES)" > "$(JUPYTER)/ready"; }
+
+linter:
+	@[ -x "$(LINTER)/bin/golangci-lint" ] || { \
+		echo "Installing golangci-lint in $(LINTER)" && rm -rf "$(LINTER)" && \
+		$(if $(MICROMAMBA),$(CREATE) "$(LINTER)" golangci-lint=$(GOLANGCI_VERSION), \
+			GOBIN="$(LINTER)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)); }

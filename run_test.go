@@ -1,0 +1,71 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func script(t *testing.T, cells ...string) string {
+	return writeFile(t, filepath.Join(t.TempDir(), "script.go"), strings.Join(cells, "\n// %%\n"))
+}
+
+func TestRunScript(t *testing.T) {
+	file := script(t, "n := 2\nname := \"x\"", `fmt.Print(name); fmt.Fprint(os.Stderr, "aside")`, "n * 21")
+	o := finish(t, sluice(t, "run", "-p", "n=3", file, "-p", "name=a, b"), 0)
+	wantEqual(t, o.stdout, "a, b\n63\n")
+	wantEqual(t, o.stderr, "aside")
+}
+
+func TestRunStopsAtAFailureAndKeepsOutputs(t *testing.T) {
+	file := script(t, `fmt.Println("<" + "first>")`, `panic("bad" + " luck")`, `fmt.Println("ne" + "ver")`)
+	for name, first := range map[string]string{"out.ipynb": "<first>", "out.html": "&lt;first&gt;"} {
+		out := filepath.Join(t.TempDir(), name)
+		o := finish(t, sluice(t, "run", file, "-o", out), 1)
+		wantEqual(t, o.stdout, "<first>\n")
+		wantContains(t, o.stderr, "bad luck", "cell 2, which starts on line 3")
+		wantContains(t, readFile(t, out), first, "bad luck")
+	}
+}
+
+func TestRunNotebookInItsFolder(t *testing.T) {
+	dir, elsewhere := t.TempDir(), t.TempDir()
+	writeFile(t, filepath.Join(dir, "data.txt"), "beside")
+	file := writeFile(t, filepath.Join(dir, "in.ipynb"), `{"nbformat": 4, "cells": [
+		{"cell_type": "code", "source": "path := \"absent\"", "metadata": {"tags": ["parameters"]}},
+		{"cell_type": "code", "source": "undefined", "metadata": {"tags": ["raises-exception"]}},
+		{"cell_type": "code", "source": "b, _ := os.ReadFile(path)\nfmt.Println(string(b))\nlog.SetFlags(0)\nlog.Print(1)\n7"}]}`)
+	var saved []string
+	for range 2 {
+		cmd := sluice(t, "run", file, "-o", "out.ipynb", "-p", "path=data.txt")
+		cmd.Dir = elsewhere
+		wantEqual(t, finish(t, cmd, 0).stdout, "beside\n7\n")
+		saved = append(saved, readFile(t, filepath.Join(elsewhere, "out.ipynb")))
+	}
+	wantEqual(t, saved[1], saved[0])
+	wantContains(t, saved[0], "injected-parameters", "execute_result")
+}
+
+// examples returns a copy of each example notebook, so that running it leaves the checkout alone.
+func examples(t *testing.T) []string {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("notebooks")); err != nil {
+		t.Fatal(err)
+	}
+	paths, err := filepath.Glob(filepath.Join(dir, "*.ipynb"))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no notebooks: %v", err)
+	}
+	return paths
+}
+
+func TestRunExamples(t *testing.T) {
+	for _, path := range examples(t) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			if finish(t, sluice(t, "run", path), 0).stdout == "" {
+				t.Error("it printed nothing")
+			}
+		})
+	}
+}
