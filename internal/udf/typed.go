@@ -49,6 +49,27 @@ func Of2x1[A, B, R any](f func(A, B) R) *Func {
 	})
 }
 
+// Of3x2 wraps a function of three parameters and two results.
+func Of3x2[A, B, C, R, S any](f func(A, B, C) (R, S)) *Func {
+	return compiled(f, func(n int, c []Column, at *int) {
+		for i := range n {
+			*at = i
+			*(*R)(At(&c[3], i)), *(*S)(At(&c[4], i)) = f(*(*A)(At(&c[0], i)), *(*B)(At(&c[1], i)), *(*C)(At(&c[2], i)))
+		}
+	})
+}
+
+// Of4x2 wraps a function of four parameters and two results.
+func Of4x2[A, B, C, D, R, S any](f func(A, B, C, D) (R, S)) *Func {
+	return compiled(f, func(n int, c []Column, at *int) {
+		for i := range n {
+			*at = i
+			*(*R)(At(&c[4], i)), *(*S)(At(&c[5], i)) = f(
+				*(*A)(At(&c[0], i)), *(*B)(At(&c[1], i)), *(*C)(At(&c[2], i)), *(*D)(At(&c[3], i)))
+		}
+	})
+}
+
 func compiled(f any, loop Loop) *Func {
 	if adopted := Adopt(f); adopted != nil {
 		return adopted

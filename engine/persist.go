@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/site"
+	"github.com/sluice/sluice/internal/storage"
+)
+
+// Level says where the partitions of a persisted data set are kept.
+type Level = storage.Level
+
+const (
+	// NotPersisted is the level of a data set that is computed each time it is needed.
+	NotPersisted = storage.None
+	// MemoryOnly keeps the partitions that fit in the budget and recomputes the others.
+	MemoryOnly = storage.MemoryOnly
+	// MemoryAndDisk moves the partitions that do not fit to temporary files.
+	MemoryAndDisk = storage.MemoryAndDisk
+	// DiskOnly keeps every partition in a temporary file.
+	DiskOnly = storage.DiskOnly
+)
+
+// Site is where something was asked for. User is the line of the cell or program, such as "cell 3:2". Library is the
+// line of mllib that acted for it, such as "mllib/lda/em.go:120", or "".
+type Site = site.Site
+
+// Cache is Persist(MemoryOnly).
+func (r RDD[T]) Cache() RDD[T] { return r.Persist(MemoryOnly) }
+
+// Persist keeps each partition of r once it has been computed, and returns r. It runs no job. A new level replaces
+// the old one and drops what was kept.
+func (r RDD[T]) Persist(level Level) RDD[T] {
+	scheduler.Persist(node(r), level)
+	return r
+}
+
+// Unpersist releases the partitions kept for r, and returns r, which can still be computed from its lineage.
+func (r RDD[T]) Unpersist() RDD[T] { return r.Persist(NotPersisted) }
+
+// Level returns the level that r is persisted at.
+func (r RDD[T]) Level() Level { return node(r).Level() }
+
+// Checkpoint computes r now, writes it to temporary files and forgets its lineage, so that what it was made from can
+// be freed. The files go when nothing refers to r any more.
+func (r RDD[T]) Checkpoint() error { return scheduler.Checkpoint(node(r)) }
+
+// IsCheckpointed reports whether Checkpoint has succeeded.
+func (r RDD[T]) IsCheckpointed() bool { return node(r).Checkpointed() }
+
+// PersistentRDD describes a persisted data set.
+type PersistentRDD struct {
+	ID               int
+	Name             string
+	Level            Level
+	Partitions       int
+	CachedPartitions int
+	// MemoryBytes counts the rows and all that they point to. What two data sets share is counted in both.
+	MemoryBytes int64 `display:"bytes"`
+	DiskBytes   int64 `display:"bytes"`
+	// Hits counts the partitions that were read instead of being computed again.
+	Hits int64
+	// Owner names the model that holds the data set, or is "".
+	Owner string
+	// Site is where the data set was persisted, and Made is where it was defined.
+	Site Site
+	Made Site `display:"-"`
+}
+
+// PersistentRDDs lists the persisted data sets in ID order, whether or not they have been computed.
+func (sc *Context) PersistentRDDs() []PersistentRDD {
+	persisted := (*scheduler.Runtime)(sc).Persisted()
+	list := make([]PersistentRDD, 0, len(persisted))
+	for _, d := range persisted {
+		cache := d.Cache()
+		if cache == nil {
+			continue
+		}
+		usage := cache.Usage()
+		list = append(list, PersistentRDD{
+			ID: d.ID, Name: d.Name(), Level: cache.Level, Partitions: d.Partitions,
+			CachedPartitions: usage.Blocks, MemoryBytes: usage.Memory, DiskBytes: usage.Disk,
+			Hits: cache.Hits.Load(), Owner: d.Owner(), Site: cache.Site.Resolve(), Made: d.Made.Resolve(),
+		})
+	}
+	return list
+}

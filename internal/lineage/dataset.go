@@ -1,0 +1,160 @@
+// Package lineage is the untyped graph of data sets, and the contract between operators and the tasks that run them.
+package lineage
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/site"
+	"github.com/sluice/sluice/internal/storage"
+	"github.com/sluice/sluice/internal/udf"
+)
+
+// Engine is the context that a data set belongs to.
+type Engine interface {
+	NextID() int
+	Store() *storage.Store
+}
+
+// Dataset is a vertex of the graph. Its exported fields are fixed before anyone else sees it.
+type Dataset struct {
+	Engine      Engine
+	ID          int
+	Operator    string // As the user spells it, such as "ReduceByKey".
+	Type        *batch.Type
+	Partitions  int
+	Partitioner *Partitioner // Nil unless each key is known to be in its partition.
+	Made        site.Mark
+	// Err is the first mistake in the definition of this data set or of an ancestor. Every action fails with it.
+	Err error
+
+	plan  atomic.Pointer[Plan]
+	cache atomic.Pointer[Cache]
+
+	mu    sync.Mutex
+	name  string
+	owner string
+}
+
+// Plan says how to compute a partition. It has either a Step or a Source.
+type Plan struct {
+	// Parents give their partition of the same number.
+	Parents []*Dataset
+	// Shuffles must be complete before any partition starts.
+	Shuffles []*Shuffle
+	// Func is the user's function, if there is one.
+	Func *udf.Func
+	// Step transforms the batches of the only parent as they stream by.
+	Step func(t *Task) Step
+	// Source starts a stream. It is given a copy of the whole partition of each parent.
+	Source func(t *Task, parents []batch.Batch) Stream
+	// Checkpoint holds the partitions once the lineage has been cut.
+	Checkpoint *storage.Set
+}
+
+// Shuffle is a stage boundary: a task for each partition of Parent writes a block that all partitions may read.
+type Shuffle struct {
+	Parent *Dataset
+	Child  *Dataset
+	Output *storage.Set
+	Write  func(t *Task, w *storage.Writer) Sink
+}
+
+// Partitioner assigns keys to partitions.
+type Partitioner struct {
+	Partitions int
+	Func       *udf.Func // Nil for hashing.
+}
+
+// Equal reports whether both are known to put every key in the same partition.
+func (p *Partitioner) Equal(q *Partitioner) bool { return p != nil && q != nil && *p == *q }
+
+// Cache is the state of a data set between being persisted and being unpersisted.
+type Cache struct {
+	*storage.Set
+	Level storage.Level
+	Site  site.Mark
+	Hits  atomic.Int64
+}
+
+// Plan returns the current plan.
+func (d *Dataset) Plan() *Plan { return d.plan.Load() }
+
+// SetPlan defines the data set, or replaces its lineage with a checkpoint.
+func (d *Dataset) SetPlan(p *Plan) { d.plan.Store(p) }
+
+// Checkpointed reports whether the lineage has been cut.
+func (d *Dataset) Checkpointed() bool { return d.Plan() != nil && d.Plan().Checkpoint != nil }
+
+// Cache returns nil unless the data set is persisted.
+func (d *Dataset) Cache() *Cache { return d.cache.Load() }
+
+// SwapCache replaces the cache and returns the old one.
+func (d *Dataset) SwapCache(c *Cache) *Cache { return d.cache.Swap(c) }
+
+// Level returns the level that the data set is persisted at.
+func (d *Dataset) Level() storage.Level {
+	if c := d.Cache(); c != nil {
+		return c.Level
+	}
+	return storage.None
+}
+
+// Name returns the name that the user gave, or "".
+func (d *Dataset) Name() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.name
+}
+
+// SetName sets the name.
+func (d *Dataset) SetName(name string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.name = name
+}
+
+// Owner returns the model that holds the data set, or "".
+func (d *Dataset) Owner() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.owner
+}
+
+// SetOwner records the model that holds the data set, such as "lda.Model".
+func (d *Dataset) SetOwner(owner string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.owner = owner
+}
+
+func (d *Dataset) String() string {
+	text := fmt.Sprintf("RDD[%s]", typeName(d.Type.Go))
+	if d.Engine == nil {
+		return text + " (unset)"
+	}
+	if name := d.Name(); name != "" {
+		text += fmt.Sprintf(" %q", name)
+	}
+	if d.Err != nil {
+		return fmt.Sprintf("%s (will fail: %v)", text, d.Err)
+	}
+	if d.Partitions == 1 {
+		return text + " (1 partition)"
+	}
+	return fmt.Sprintf("%s (%d partitions)", text, d.Partitions)
+}
+
+// Describe names the operator and where it was called, for errors.
+func (d *Dataset) Describe() string {
+	text := d.Operator
+	if name := d.Name(); name != "" {
+		text += fmt.Sprintf(" %q", name)
+	}
+	if where := d.Made.String(); where != "" {
+		text += " at " + where
+	}
+	return text
+}

@@ -1,0 +1,50 @@
+package lineage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/sluice/sluice/internal/batch"
+)
+
+// Node is what an RDD holds: a data set, and the context of the actions called through this handle.
+type Node struct {
+	*Dataset
+	Ctx context.Context // Nil unless the user gave one.
+}
+
+// WithContext returns another handle to the data set.
+func (n *Node) WithContext(ctx context.Context) *Node { return &Node{n.Dataset, ctx} }
+
+var errUnset = errors.New("the RDD is unset: it was declared but never given a data set")
+
+// OrUnset returns n, or for the zero RDD a node on which every action fails.
+func OrUnset(n *Node, row reflect.Type) *Node {
+	if n != nil {
+		return n
+	}
+	return &Node{Dataset: &Dataset{Type: batch.TypeOf(row), Err: errUnset}}
+}
+
+// Of returns the node of an engine.RDD of any element type.
+func Of(rdd any) *Node {
+	v := reflect.ValueOf(rdd)
+	return OrUnset((*Node)(v.Field(1).UnsafePointer()), v.Field(0).Type().Elem().Elem())
+}
+
+// typeName spells a type as the user does, with the aliases that reflection cannot see.
+func typeName(t reflect.Type) string {
+	switch {
+	case t.Name() != "":
+	case t.Kind() == reflect.Slice:
+		return "[]" + typeName(t.Elem())
+	case t.Kind() == reflect.Struct && t.NumField() == 2:
+		a, b := t.Field(0), t.Field(1)
+		if alias := map[string]string{"Key Value": "Pair", "Left Right": "Joined"}[a.Name+" "+b.Name]; alias != "" {
+			return fmt.Sprintf("%s[%s, %s]", alias, typeName(a.Type), typeName(b.Type))
+		}
+	}
+	return t.String()
+}

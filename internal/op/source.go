@@ -1,0 +1,90 @@
+package op
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+	"reflect"
+
+	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/lineage"
+	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/textfile"
+)
+
+// defaultPartitions depends on the data and not on the cores, so that results do not either.
+func defaultPartitions(rows int) int { return max(1, min(rows, 8), min(rows/(1<<17), 256)) }
+
+// share returns where part i of n begins among the rows.
+func share(rows, i, n int) int {
+	high, low := bits.Mul64(uint64(rows), uint64(i))
+	start, _ := bits.Div64(high, low, uint64(n))
+	return int(start)
+}
+
+// Parallelize makes a data set from a copy of a slice.
+func Parallelize(rt *scheduler.Runtime, slice any, options []Option) *lineage.Node {
+	rows := batch.Of(slice).Clone()
+	d := root(rt, "Parallelize", rows.Type.Go)
+	d.Partitions = cmp.Or(d.settings(options, partitionsOption).partitions, defaultPartitions(rows.Len))
+	return d.finish(&lineage.Plan{Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
+		return lineage.Once(rows.Slice(share(rows.Len, t.Partition, d.Partitions), share(rows.Len, t.Partition+1, d.Partitions)))
+	}})
+}
+
+// Range makes the integers from start up to end.
+func Range(rt *scheduler.Runtime, start, end int, options []Option) *lineage.Node {
+	d := root(rt, "Range", reflect.TypeFor[int]())
+	count := max(start, end) - start
+	if count < 0 {
+		d.check(fmt.Errorf("there are too many integers from %d to %d", start, end))
+	}
+	d.Partitions = cmp.Or(d.settings(options, partitionsOption).partitions, defaultPartitions(count))
+	return d.finish(&lineage.Plan{Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
+		next, stop := start+share(count, t.Partition, d.Partitions), start+share(count, t.Partition+1, d.Partitions)
+		out := d.Type.Buffer()
+		return func() batch.Batch {
+			first, numbers := next, batch.View[int](out.Resize(min(stop-next, batch.Rows)))
+			for i := range numbers {
+				numbers[i] = first + i
+			}
+			next += len(numbers)
+			return out.Batch
+		}
+	}})
+}
+
+// TextFile makes the lines of some files, as strings.
+func TextFile(rt *scheduler.Runtime, path string, options []Option) *lineage.Node {
+	return readText(root(rt, "TextFile", reflect.TypeFor[string]()), path, options, func(out batch.Batch, lines []textfile.Line) {
+		texts := batch.View[string](out)
+		for i := range texts {
+			texts[i] = lines[i].Text
+		}
+	})
+}
+
+// TextLines makes the lines of some files, with their positions.
+func TextLines(rt *scheduler.Runtime, path string, options []Option) *lineage.Node {
+	return readText(root(rt, "TextLines", reflect.TypeFor[textfile.Line]()), path, options, func(out batch.Batch, lines []textfile.Line) {
+		copy(batch.View[textfile.Line](out), lines)
+	})
+}
+
+func readText(d draft, path string, options []Option, fill func(batch.Batch, []textfile.Line)) *lineage.Node {
+	splits, err := textfile.Splits(path, d.settings(options, partitionsOption).partitions)
+	d.check(err)
+	d.Partitions = max(1, len(splits))
+	return d.finish(&lineage.Plan{Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
+		r, err := splits[t.Partition].Open()
+		t.Must(err)
+		t.Defer(r.Close)
+		out := d.Type.Buffer()
+		return func() batch.Batch {
+			lines, err := r.Next()
+			t.Must(err)
+			fill(out.Resize(len(lines)), lines)
+			return out.Batch
+		}
+	}})
+}

@@ -1,0 +1,124 @@
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/host"
+	"github.com/sluice/sluice/internal/lineage"
+	"github.com/sluice/sluice/internal/site"
+	"github.com/sluice/sluice/internal/storage"
+)
+
+// Job is what an action wants done with the partitions of a data set.
+type Job struct {
+	Action string
+	// Partitions are those to compute; nil means all.
+	Partitions []int
+	// FirstBatch, if not zero, is how many rows a task starts with, for an action that may need few.
+	FirstBatch int
+	// Open starts a task. It is called again for a partition whose task had to be repeated.
+	Open func(t *lineage.Task) lineage.Sink
+}
+
+// attempts bounds how often a job recomputes blocks that were lost.
+const attempts = 4
+
+// Run returns when the job has ended. After an error, tasks that are stuck in a user function may still be running.
+func Run(n *lineage.Node, job Job) error {
+	if n.Err != nil {
+		return n.Err
+	}
+	rt := Of(n)
+	action := &lineage.Dataset{Operator: job.Action, Made: site.Here()}
+	if err := rt.admit(); err != nil {
+		return fmt.Errorf("%s: %w", action.Describe(), err)
+	}
+	ctx, cancel := context.WithCancel(contextOf(n))
+	defer cancel()
+	defer context.AfterFunc(rt.life, cancel)()
+
+	last := &stage{input: n.Dataset, output: action, todo: job.Partitions, firstBatch: job.FirstBatch, open: job.Open}
+	for p := 0; job.Partitions == nil && p < n.Partitions; p++ {
+		last.todo = append(last.todo, p)
+	}
+	err := rt.runStages(ctx, last)
+	for attempt := 1; attempt < attempts && errors.Is(err, storage.ErrLost); attempt++ {
+		rt.store.Audit()
+		err = rt.runStages(ctx, last)
+	}
+	switch {
+	case err != nil && rt.life.Err() != nil:
+		return fmt.Errorf("%s: %w: %w", action.Describe(), errClosed, context.Canceled)
+	case err != nil && ctx.Err() != nil:
+		return fmt.Errorf("%s: %w", action.Describe(), ctx.Err())
+	}
+	return err
+}
+
+func (rt *Runtime) admit() error {
+	if rt.life.Err() != nil {
+		return errClosed
+	}
+	if insideTask() {
+		return errors.New("an action cannot run inside the function of a transformation; compute its result first, or use Join")
+	}
+	return nil
+}
+
+func contextOf(n *lineage.Node) context.Context {
+	if n.Ctx != nil {
+		return n.Ctx
+	}
+	if cell := host.Current(); cell != nil {
+		return cell.Context()
+	}
+	return context.Background()
+}
+
+func (rt *Runtime) runStages(ctx context.Context, last *stage) error {
+	for _, s := range missingShuffles(last.input) {
+		if err := rt.runStage(ctx, shuffleStage(s)); err != nil {
+			return err
+		}
+	}
+	return rt.runStage(ctx, last)
+}
+
+func shuffleStage(s *lineage.Shuffle) *stage {
+	return &stage{
+		input: s.Parent, output: s.Child, todo: s.Output.Missing(), firstBatch: batch.Rows,
+		open: func(t *lineage.Task) lineage.Sink {
+			w := s.Output.Writer(t.Partition)
+			t.Defer(w.Abort)
+			return s.Write(t, w)
+		},
+	}
+}
+
+// missingShuffles returns the shuffles to run before d, in an order that works. It looks no further back than a full
+// cache or a complete shuffle, so the cost of a job does not grow with the history behind those.
+func missingShuffles(d *lineage.Dataset) []*lineage.Shuffle {
+	var missing []*lineage.Shuffle
+	seen := map[*lineage.Dataset]bool{}
+	for todo := []*lineage.Dataset{d}; len(todo) > 0; {
+		d, todo = todo[len(todo)-1], todo[:len(todo)-1]
+		if cache := d.Cache(); seen[d] || cache != nil && len(cache.Missing()) == 0 {
+			continue
+		}
+		seen[d] = true
+		plan := d.Plan()
+		todo = append(todo, plan.Parents...)
+		for _, s := range plan.Shuffles {
+			if len(s.Output.Missing()) > 0 {
+				missing, todo = append(missing, s), append(todo, s.Parent)
+			}
+		}
+	}
+	// A data set is always made after its ancestors.
+	slices.SortStableFunc(missing, func(a, b *lineage.Shuffle) int { return a.Child.ID - b.Child.ID })
+	return missing
+}

@@ -1,0 +1,65 @@
+// Package scheduler runs jobs: it cuts lineage into stages, runs their tasks on the cores, and tracks what is persisted.
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/sluice/sluice/internal/lineage"
+	"github.com/sluice/sluice/internal/storage"
+)
+
+var errClosed = errors.New("the engine's context is closed")
+
+// Runtime is the state behind an engine.Context. It has no goroutine of its own.
+type Runtime struct {
+	cores chan struct{} // Holds a token for each running worker.
+	store *storage.Store
+	ids   atomic.Int64
+	life  context.Context
+	end   context.CancelFunc
+
+	mu        sync.Mutex
+	persisted map[int]*lineage.Dataset
+}
+
+// New checks the settings and returns a runtime.
+func New(config Config) (*Runtime, error) {
+	cores, err := config.cores()
+	if err != nil {
+		return nil, err
+	}
+	budget, err := config.budget()
+	if err != nil {
+		return nil, err
+	}
+	rt := &Runtime{cores: make(chan struct{}, cores), store: storage.New(budget), persisted: map[int]*lineage.Dataset{}}
+	rt.life, rt.end = context.WithCancel(context.Background())
+	return rt, nil
+}
+
+// Of returns the runtime of a node, or nil if it is unset.
+func Of(n *lineage.Node) *Runtime {
+	rt, _ := n.Engine.(*Runtime)
+	return rt
+}
+
+// NextID numbers a new data set.
+func (rt *Runtime) NextID() int { return int(rt.ids.Add(1)) }
+
+// Store returns the blocks.
+func (rt *Runtime) Store() *storage.Store { return rt.store }
+
+// Cores returns how many tasks run at once.
+func (rt *Runtime) Cores() int { return cap(rt.cores) }
+
+// Close cancels the jobs and releases everything stored.
+func (rt *Runtime) Close() error {
+	rt.end()
+	for _, d := range rt.Persisted() {
+		Persist(&lineage.Node{Dataset: d}, storage.None)
+	}
+	return rt.store.Close()
+}

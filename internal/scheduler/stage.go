@@ -1,0 +1,137 @@
+package scheduler
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/lineage"
+)
+
+// stage is a task for each of some partitions, with no shuffle in between.
+type stage struct {
+	input      *lineage.Dataset
+	output     *lineage.Dataset // What the sinks work for.
+	todo       []int            // The partitions that have not succeeded, in order.
+	firstBatch int
+	open       func(*lineage.Task) lineage.Sink
+}
+
+// grace is how long a failed stage waits for its earlier partitions. Their error takes precedence, so that the same
+// bad row is reported whichever core was quicker.
+const grace = time.Second
+
+// stageRun is one attempt at a stage.
+type stageRun struct {
+	*stage
+	partitions []int
+	next       atomic.Int64
+	outcomes   chan outcome // Has room for every task, so that an abandoned one does not block.
+}
+
+type outcome struct {
+	index int
+	err   error
+}
+
+func (rt *Runtime) runStage(ctx context.Context, s *stage) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	run := &stageRun{stage: s, partitions: s.todo, outcomes: make(chan outcome, len(s.todo))}
+	// The workers start here, and not in a pool, to inherit the caller's cell.
+	for range min(rt.Cores(), len(s.todo)) {
+		go rt.work(ctx, run)
+	}
+	return run.wait(ctx)
+}
+
+func (run *stageRun) wait(ctx context.Context) error {
+	succeeded := make([]bool, len(run.partitions))
+	failure := outcome{index: len(succeeded)}
+	var patience <-chan time.Time
+	for prefix := 0; prefix < failure.index; {
+		select {
+		case o := <-run.outcomes:
+			succeeded[o.index] = o.err == nil
+			if o.err != nil && o.index < failure.index {
+				failure, patience = o, time.After(grace)
+			}
+			for prefix < len(succeeded) && succeeded[prefix] {
+				prefix++
+			}
+		case <-patience:
+			prefix = failure.index
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	run.todo = nil
+	for i, ok := range succeeded {
+		if !ok {
+			run.todo = append(run.todo, run.partitions[i])
+		}
+	}
+	return failure.err
+}
+
+// work takes a core and runs tasks until none is left.
+func (rt *Runtime) work(ctx context.Context, run *stageRun) {
+	select {
+	case rt.cores <- struct{}{}:
+	case <-ctx.Done():
+		return
+	}
+	// A function that never returns must not keep its core from later jobs.
+	release := sync.OnceFunc(func() { <-rt.cores })
+	defer release()
+	defer context.AfterFunc(ctx, release)()
+	for ctx.Err() == nil {
+		i := int(run.next.Add(1)) - 1
+		if i >= len(run.partitions) {
+			return
+		}
+		run.task(ctx, i)
+	}
+}
+
+// activeTasks counts the tasks of all runtimes.
+var activeTasks atomic.Int64
+
+//go:noinline
+func (run *stageRun) task(ctx context.Context, i int) {
+	t := &lineage.Task{
+		Ctx: ctx, Partition: run.partitions[i], Running: run.output,
+		BatchRows: cmp.Or(run.firstBatch, batch.Rows), MaxRows: batch.Rows,
+	}
+	activeTasks.Add(1)
+	t.Run(func() { compute(t, run.input, run.open(t)) }, func(err error) {
+		activeTasks.Add(-1)
+		if err != nil {
+			run.next.Store(int64(len(run.partitions)))
+		}
+		run.outcomes <- outcome{i, err}
+	})
+}
+
+// insideTask reports whether a task is on the calling goroutine's stack. A job started there would wait for the core
+// that its own caller holds.
+func insideTask() bool {
+	if activeTasks.Load() == 0 {
+		return false
+	}
+	stack := make([]uintptr, 1024)
+	entry := reflect.ValueOf((*stageRun).task).Pointer()
+	return slices.ContainsFunc(stack[:runtime.Callers(2, stack)], func(pc uintptr) bool {
+		f := runtime.FuncForPC(pc - 1)
+		return f != nil && f.Entry() == entry
+	})
+}

@@ -1,0 +1,150 @@
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	whole     = math.MaxInt64
+	pageBytes = 64 << 10
+	maxLine   = 256 << 20
+
+	gzipMagic = "\x1f\x8b"
+	zstdMagic = "\x28\xb5\x2f\xfd"
+)
+
+// Reader returns the lines of a split.
+type Reader struct {
+	split   Split
+	file    *os.File
+	zstd    *zstd.Decoder
+	pages   *bufio.Scanner
+	offset  int64 // Of the next page.
+	partial bool  // Whether the next line began in the split before.
+	lines   []Line
+}
+
+func magic(file *os.File) string {
+	var start [4]byte
+	n, _ := file.ReadAt(start[:], 0) // A fault shows again when the file is read.
+	return string(start[:n])
+}
+
+func splittable(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	start := magic(file)
+	return !strings.HasPrefix(start, gzipMagic) && start != zstdMagic
+}
+
+// Open fails if the file has changed since it was split, because its pieces might no longer fit together.
+func (s Split) Open() (*Reader, error) {
+	if info, err := os.Stat(s.absolute); err == nil && (info.Size() != s.size || !info.ModTime().Equal(s.modified)) {
+		return nil, fmt.Errorf("%s has changed since the data set was defined; define it again", s.Path)
+	}
+	return s.open()
+}
+
+func (s Split) open() (*Reader, error) {
+	file, err := os.Open(s.absolute)
+	if err != nil {
+		return nil, err
+	}
+	// Starting a byte early tells whether Start is the start of a line.
+	r := &Reader{split: s, file: file, offset: max(0, s.Start-1), partial: s.Start > 0}
+	var text io.Reader = file
+	switch start := magic(file); {
+	case strings.HasPrefix(start, gzipMagic):
+		text, err = gzip.NewReader(file)
+	case start == zstdMagic:
+		r.zstd, err = zstd.NewReader(file, zstd.WithDecoderConcurrency(1))
+		text = r.zstd
+	case strings.HasPrefix(start, "\xff\xfe"), strings.HasPrefix(start, "\xfe\xff"):
+		err = errors.New("the file is in UTF-16; save it as UTF-8")
+	default:
+		_, err = file.Seek(r.offset, io.SeekStart)
+	}
+	if err != nil {
+		r.Close()
+		return nil, fmt.Errorf("%s: %w", s.Path, err)
+	}
+	r.pages = bufio.NewScanner(text)
+	r.pages.Buffer(make([]byte, pageBytes), maxLine)
+	r.pages.Split(wholeLines)
+	return r, nil
+}
+
+// wholeLines cuts text after its last line end. A final CR waits for the LF that may follow.
+func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
+	end := len(data)
+	if !atEOF {
+		end = bytes.LastIndexAny(bytes.TrimSuffix(data, []byte("\r")), "\r\n") + 1
+	}
+	if end == 0 {
+		return 0, nil, nil
+	}
+	return end, data[:end], nil
+}
+
+// Next returns some lines, or none at the end. The slice is reused.
+func (r *Reader) Next() ([]Line, error) {
+	r.lines = r.lines[:0]
+	for len(r.lines) == 0 && r.offset < r.split.End && r.pages.Scan() && r.pages.Err() == nil {
+		r.cut(r.pages.Text())
+	}
+	switch err := r.pages.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return nil, Line{File: r.split.Path, Offset: r.offset}.Errorf("the line is longer than %d MB", maxLine>>20)
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", r.split.Path, err)
+	}
+	return r.lines, nil
+}
+
+// cut makes the lines of a page, which share its memory.
+func (r *Reader) cut(page string) {
+	hasCR := strings.Contains(page, "\r")
+	for page != "" && r.offset < r.split.End {
+		var end int
+		if hasCR {
+			end = strings.IndexAny(page, "\r\n")
+		} else {
+			end = strings.IndexByte(page, '\n')
+		}
+		next := end + 1
+		if end < 0 {
+			end, next = len(page), len(page)
+		} else if hasCR && strings.HasPrefix(page[end:], "\r\n") {
+			next++
+		}
+		line := Line{Text: page[:end], File: r.split.Path, Offset: r.offset}
+		if r.offset == 0 {
+			line.Text = strings.TrimPrefix(line.Text, "\uFEFF")
+		}
+		if !r.partial {
+			r.lines = append(r.lines, line)
+		}
+		page, r.offset, r.partial = page[next:], r.offset+int64(next), false
+	}
+}
+
+// Close releases the file.
+func (r *Reader) Close() {
+	if r.zstd != nil {
+		r.zstd.Close()
+	}
+	_ = r.file.Close() // It was only read.
+}
