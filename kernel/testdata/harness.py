@@ -1,6 +1,7 @@
 """Starts the installed kernel and talks to it through jupyter_client. Go's TestJupyter runs these files."""
 
 import unittest
+import uuid
 from dataclasses import dataclass
 
 from jupyter_client import KernelManager
@@ -41,7 +42,7 @@ class KernelTest(unittest.TestCase):
 
     def connect(self):
         client = self.manager.client(session=self.manager.session.clone())
-        client.session.session = client.session.msg_id
+        client.session.session = str(uuid.uuid4())  # the identity of its sockets
         client.start_channels(hb=False)
         self.addCleanup(client.stop_channels)
         # After the welcome, nothing that is published can be missed.
