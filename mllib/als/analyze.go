@@ -1,5 +1,7 @@
 package als
 
+import "github.com/sluice/sluice/engine"
+
 // BlockStats is the load that training puts on one block of users or products.
 type BlockStats struct {
 	// Category is "user" or "product".
@@ -14,4 +16,36 @@ type BlockStats struct {
 	NumInLinks int
 	// NumOutLinks is the number of factor vectors the block sends each iteration.
 	NumOutLinks int
+}
+
+// AnalyzeBlocks returns the load on each user block and then on each product block, empty ones included, for the
+// layout that [Fit] builds with [Blocks] of the same numbers.
+func AnalyzeBlocks(ratings engine.RDD[Rating], userBlocks, productBlocks int) ([]BlockStats, error) {
+	if err := checkBlocks(userBlocks, productBlocks); err != nil {
+		return nil, err
+	}
+	users := linkUsers(ratings, userBlocks, productBlocks).Persist(engine.MemoryAndDisk)
+	defer users.Unpersist()
+	userStats, err := measureBlocks(users, "user")
+	if err != nil {
+		return nil, err
+	}
+	productStats, err := measureBlocks(linkProducts(users, productBlocks), "product")
+	if err != nil {
+		return nil, err
+	}
+	return append(userStats, productStats...), nil
+}
+
+func measureBlocks(blocks engine.RDD[inLinks], category string) ([]BlockStats, error) {
+	return engine.Map(blocks, func(in inLinks) BlockStats {
+		stats := BlockStats{
+			Category: category, Index: in.Block,
+			Count: len(in.RowIDs), NumRatings: len(in.Ratings), NumInLinks: len(in.ColumnIDs),
+		}
+		for _, link := range in.outLinks() {
+			stats.NumOutLinks += len(link.Rows)
+		}
+		return stats
+	}).Collect()
 }

@@ -1,0 +1,150 @@
+// Package als recommends products to users by alternating least squares, with the block layout and the defaults of
+// Spark's spark.ml.
+package als
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/mllib/internal/graph"
+	"github.com/sluice/sluice/mllib/internal/vec"
+)
+
+// checkpointInterval counts half steps. Factors are much smaller than the copies of them that a half step ships, and
+// a checkpoint lets those go, so there is one in each iteration.
+const checkpointInterval = 2
+
+// Fit finds a vector of factors for each user and each product, such that their dot products approximate the ratings.
+// A pair that is rated twice counts twice.
+//
+// The ratings are read once, so they need not be cached. The result depends on the ratings, the options and the seed,
+// and not on partitions or cores. A fit that fails or is cancelled leaves nothing persisted.
+func Fit(ratings engine.RDD[Rating], options ...Option) (*Model, error) {
+	s, err := newSettings(options)
+	if err != nil {
+		return nil, err
+	}
+	t := training{settings: s, checkpointer: graph.Checkpointer{Interval: checkpointInterval, Keep: 1}}
+	t.users = newSide("user", linkUsers(ratings, s.userBlocks, s.productBlocks))
+	defer t.users.unpersist()
+	t.products = newSide("product", linkProducts(t.users.in, s.productBlocks))
+	defer t.products.unpersist()
+	defer t.checkpointer.Release()
+	return t.run()
+}
+
+// side is the users' or the products' half of the layout.
+type side struct {
+	category string
+	in       engine.RDD[inLinks]
+	out      engine.RDD[[]outLink]
+}
+
+func newSide(category string, in engine.RDD[inLinks]) side {
+	return side{
+		category: category,
+		in:       in.Persist(engine.MemoryAndDisk),
+		out:      engine.Map(in, inLinks.outLinks).SetName(category + "OutLinks").Persist(engine.MemoryAndDisk),
+	}
+}
+
+func (s side) unpersist() {
+	s.in.Unpersist()
+	s.out.Unpersist()
+}
+
+// count returns the side's number of ids.
+func (s side) count() (int, error) {
+	return engine.Map(s.in, func(in inLinks) int { return len(in.RowIDs) }).Reduce(func(a, b int) int { return a + b })
+}
+
+type training struct {
+	settings
+	users, products side
+	checkpointer    graph.Checkpointer
+	// latest holds the factors of the side that was solved last.
+	latest engine.RDD[factorBlock]
+}
+
+func (t *training) run() (model *Model, err error) {
+	model = &Model{settings: t.settings}
+	if model.users.count, err = t.users.count(); err != nil {
+		return nil, err
+	}
+	if model.users.count == 0 {
+		return nil, errors.New("als: there are no ratings to fit")
+	}
+	if model.products.count, err = t.products.count(); err != nil {
+		return nil, err
+	}
+	if err := t.iterate(model); err != nil {
+		model.Unpersist()
+		return nil, err
+	}
+	return model, nil
+}
+
+func (t *training) iterate(model *Model) error {
+	rank, seed := t.rank, t.seed
+	start := engine.Map(t.users.in, func(in inLinks) factorBlock { return randomFactors(in, rank, seed) })
+	if err := t.adopt(start, "users-0"); err != nil {
+		return err
+	}
+	for iteration := 1; iteration <= t.maxIter; iteration++ {
+		name, last := fmt.Sprintf("products-%d", iteration), iteration == t.maxIter
+		if last {
+			name = "products"
+		}
+		if err := t.solve(t.products, t.users, name); err != nil {
+			return err
+		}
+		if last {
+			if err := model.products.keep(t.latest, "productsOut"); err != nil {
+				return err
+			}
+		}
+		if err := t.solve(t.users, t.products, fmt.Sprintf("users-%d", iteration)); err != nil {
+			return err
+		}
+	}
+	return model.users.keep(t.latest, "usersOut")
+}
+
+// solve replaces the latest factors, which are the fixed side's, with those of the other side.
+func (t *training) solve(solved, fixed side, name string) error {
+	step := halfStep{Category: solved.category, Rank: t.rank, RegParam: t.regParam, Implicit: t.implicit, Alpha: t.alpha}
+	if t.implicit {
+		var err error
+		if step.Gram, err = gram(t.latest, t.rank); err != nil {
+			return err
+		}
+	}
+	sent := engine.ZipPartitions(fixed.out, t.latest, func(links [][]outLink, factors []factorBlock) []flow.Parcel[[]float32] {
+		parcels := make([]flow.Parcel[[]float32], len(links[0]))
+		for i, link := range links[0] {
+			parcels[i] = flow.Parcel[[]float32]{Key: link.Block, Value: vec.Gather(factors[0].Values, link.Rows, step.Rank)}
+		}
+		return parcels
+	})
+	return t.adopt(flow.Receive(solved.in, flow.Deliver(sent, solved.in.NumPartitions()),
+		func(ctx context.Context, in inLinks, received [][]float32) (factorBlock, error) {
+			return step.solve(ctx, in, slices.Concat(received...))
+		}), name)
+}
+
+func (t *training) adopt(factors engine.RDD[factorBlock], name string) error {
+	t.latest = factors.SetName(name).Persist(engine.MemoryAndDisk)
+	return t.checkpointer.Update(graph.Single(t.latest))
+}
+
+// gram returns YᵀY, for Y all the factors.
+func gram(factors engine.RDD[factorBlock], rank int) ([]float64, error) {
+	parts := flow.Map(factors, func(ctx context.Context, f factorBlock) ([]float64, error) { return f.gram(ctx, rank) })
+	return parts.Reduce(func(a, b []float64) []float64 { return floats.AddTo(make([]float64, len(a)), a, b) })
+}

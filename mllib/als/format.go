@@ -1,0 +1,197 @@
+package als
+
+import (
+	"encoding/csv"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// spaces stands for any run of white space.
+const spaces = " "
+
+// separators are tried in this order, so that a decimal comma is not taken for one.
+var separators = []string{"::", "\t", ";", ",", "|", spaces}
+
+// A format is how one file lays out its ratings.
+type format struct {
+	separator string
+	columns   columns
+	// A row has at least minFields fields, and any past maxFields are empty.
+	minFields, maxFields int
+	// header is kept because files that were joined end to end repeat it.
+	header string
+	// firstRow is the number of the first line that can hold a rating.
+	firstRow int
+}
+
+// A headFault is a fault at a line of the head of a file.
+type headFault struct {
+	line int
+	err  error
+}
+
+// detectFormat finds the format from the first lines of a file. What stands above the header or the first rating is a
+// title, unless it could be a damaged rating: that is left to be reported.
+func detectFormat(head []string) (format, *headFault) {
+	var doubtful []format // Those of lines that resemble a rating but are none.
+	for i, line := range head {
+		for _, separator := range separators {
+			fields, err := split(nil, strings.TrimLeft(line, "#%"), separator)
+			if err != nil || len(fields) < len(roles) {
+				continue
+			}
+			f := newFormat(separator, fields, i+1)
+			// The words of a title or a comment can look like names, but then the next line is not a row under them.
+			prose := separator == spaces || isComment(line)
+			if namedColumns(fields).complete() && (!prose || f.namesNextRow(head[i+1:])) {
+				return f.withHeader(line, fields, i+1)
+			}
+			if _, ok, _ := (&rowParser{format: f}).parse(line, 0); ok {
+				return f.withLinesAbove(head[:i])
+			}
+			if !isComment(line) && f.resemblesRow(fields) {
+				doubtful = append(doubtful, f)
+			}
+		}
+	}
+	if len(doubtful) > 0 {
+		return doubtful[0].withLinesAbove(head[:doubtful[0].firstRow-1])
+	}
+	// Nothing is recognisable, so the first line with any text will be reported.
+	return format{separator: likelySeparator(head), columns: positional, minFields: 3, maxFields: 3, firstRow: 1}, nil
+}
+
+func newFormat(separator string, fields []string, firstRow int) format {
+	filled := len(fields)
+	for filled > len(roles) && fields[filled-1] == "" {
+		filled--
+	}
+	f := format{separator: separator, columns: positional, minFields: filled, maxFields: len(fields), firstRow: firstRow}
+	// A table need not start in a spreadsheet's first column.
+	if margin := slices.IndexFunc(fields, func(s string) bool { return s != "" }); margin > 0 && filled-margin >= len(roles) {
+		f.columns = columns{margin, margin + 1, margin + 2}
+	}
+	return f
+}
+
+// namesNextRow reports whether the next line with any text, if there is one, is a row of this format's width.
+func (f format) namesNextRow(rest []string) bool {
+	next := slices.IndexFunc(rest, func(line string) bool { return !ignorable(line) })
+	if next < 0 {
+		return true
+	}
+	fields, err := split(nil, rest[next], f.separator)
+	return err == nil && len(fields) >= f.minFields && slices.ContainsFunc(fields, isNumber)
+}
+
+func (f format) withHeader(line string, names []string, number int) (format, *headFault) {
+	columns, err := resolveColumns(names)
+	if err != nil {
+		return format{}, &headFault{number, err}
+	}
+	f = newFormat(f.separator, names, number+1)
+	f.columns, f.header = columns, line
+	return f, nil
+}
+
+// withLinesAbove settles a format whose first rating came before any header that names all three columns.
+func (f format) withLinesAbove(above []string) (format, *headFault) {
+	var nearest []string
+	number := 0
+	for i, line := range above {
+		if ignorable(line) {
+			continue
+		}
+		fields, err := split(nil, line, f.separator)
+		if err != nil || startsWithNumber(fields) || f.resemblesRow(fields) || numbersOnly(line) {
+			f.firstRow = i + 1
+			break
+		}
+		nearest, number = fields, i+1
+	}
+	if len(nearest) < f.minFields || len(nearest) > f.maxFields || slices.Contains(nearest[1:len(roles)], "") {
+		return f, nil
+	}
+	return f.withHeader(above[number-1], nearest, number)
+}
+
+func likelySeparator(head []string) string {
+	for _, separator := range separators {
+		if slices.ContainsFunc(head, func(line string) bool { return strings.Contains(line, separator) }) {
+			return separator
+		}
+	}
+	return ","
+}
+
+// resemblesRow reports whether fields are a rating, sound or not, rather than a title or a header.
+func (f format) resemblesRow(fields []string) bool {
+	filled := slices.DeleteFunc(slices.Clone(fields), func(s string) bool { return s == "" })
+	if len(filled) < len(roles) {
+		return false
+	}
+	// Between spaces, a single number among words is more likely the year in a title.
+	words := len(slices.DeleteFunc(filled[:len(roles):len(roles)], isNumber))
+	return words < len(roles)-1 || f.separator != spaces && slices.ContainsFunc(fields, isNumber)
+}
+
+func numbersOnly(line string) bool {
+	return strings.ContainsFunc(line, unicode.IsDigit) && !strings.ContainsFunc(line, unicode.IsLetter)
+}
+
+func startsWithNumber(fields []string) bool { return len(fields) > 0 && isNumber(fields[0]) }
+
+func isNumber(field string) bool {
+	_, err := strconv.ParseFloat(strings.Replace(field, ",", ".", 1), 64)
+	return err == nil
+}
+
+func isComment(line string) bool {
+	return strings.HasPrefix(line, "%") || strings.HasPrefix(line, "#") && !spreadsheetError.MatchString(line)
+}
+
+// spreadsheetError matches cells such as #N/A and #REF!, which are damaged data and not comments.
+var spreadsheetError = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?])`)
+
+// ignorable reports whether a line is a comment or an empty row, which a spreadsheet saves as separators alone.
+func ignorable(line string) bool {
+	for _, c := range []byte(line) {
+		if strings.IndexByte(" \t\r,;:|\"", c) < 0 {
+			return isComment(line)
+		}
+	}
+	return true
+}
+
+// split appends the line's fields to dst, without their quotes and the space around them.
+func split(dst []string, line, separator string) ([]string, error) {
+	switch {
+	case strings.Contains(line, `"`) && len(separator) == 1:
+		if separator == spaces {
+			line = strings.TrimSpace(line)
+		}
+		reader := csv.NewReader(strings.NewReader(line))
+		reader.Comma, reader.TrimLeadingSpace = rune(separator[0]), separator != "\t"
+		reader.LazyQuotes = true
+		fields, err := reader.Read()
+		if err != nil {
+			return nil, fmt.Errorf("cannot split the line: %w", err)
+		}
+		dst = append(dst, fields...)
+	case separator == spaces:
+		dst = slices.AppendSeq(dst, strings.FieldsSeq(line))
+	default:
+		dst = slices.AppendSeq(dst, strings.SplitSeq(line, separator))
+	}
+	for i, field := range dst {
+		dst[i] = strings.TrimSpace(field)
+		if n := len(dst[i]); n > 1 && dst[i][0] == '"' && dst[i][n-1] == '"' {
+			dst[i] = dst[i][1 : n-1]
+		}
+	}
+	return dst, nil
+}

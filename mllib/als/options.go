@@ -1,0 +1,83 @@
+package als
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// Option adjusts a call of [Fit]. Of two options that set the same thing, the later counts.
+type Option interface{ apply(*settings) }
+
+type optionFunc func(*settings)
+
+func (f optionFunc) apply(s *settings) { f(s) }
+
+// Implicit treats each rating as the strength of an observation, such as a number of plays, and every missing pair as
+// weak evidence of no interest. Predictions are then preferences near 0 to 1, for ranking.
+var Implicit Option = optionFunc(func(s *settings) { s.implicit = true })
+
+// Rank sets the length of the factor vectors, from 1 to 1,024. The default is 10.
+func Rank(rank int) Option { return optionFunc(func(s *settings) { s.rank = rank }) }
+
+// MaxIter sets the number of iterations, each of which solves for products and then users. The default is 10.
+func MaxIter(n int) Option { return optionFunc(func(s *settings) { s.maxIter = n }) }
+
+// RegParam sets the ridge penalty, which is multiplied by each user's or product's number of ratings.
+// The default is 0.1.
+func RegParam(lambda float64) Option { return optionFunc(func(s *settings) { s.regParam = lambda }) }
+
+// Alpha sets the confidence 1 + alpha·|rating| that [Implicit] gives a rating. The default is 1.
+func Alpha(alpha float64) Option { return optionFunc(func(s *settings) { s.alpha = alpha }) }
+
+// Blocks sets how many blocks users and products are divided into, each from 1 to 1,024. The default is 10 and 10.
+// [AnalyzeBlocks] shows the load that a choice gives.
+func Blocks(users, products int) Option {
+	return optionFunc(func(s *settings) { s.userBlocks, s.productBlocks = users, products })
+}
+
+// Seed sets the seed of the starting factors. The default is 0.
+func Seed(seed int64) Option { return optionFunc(func(s *settings) { s.seed = seed }) }
+
+const (
+	maxRank   = 1024
+	maxBlocks = 1024
+)
+
+type settings struct {
+	rank, maxIter             int
+	userBlocks, productBlocks int
+	regParam, alpha           float64
+	implicit                  bool
+	seed                      int64
+}
+
+// newSettings applies the options over spark.ml's defaults.
+func newSettings(options []Option) (settings, error) {
+	s := settings{rank: 10, maxIter: 10, userBlocks: 10, productBlocks: 10, regParam: 0.1, alpha: 1}
+	for _, option := range options {
+		if option == nil {
+			return s, errors.New("als: an option is nil")
+		}
+		option.apply(&s)
+	}
+	switch {
+	case s.rank < 1 || s.rank > maxRank:
+		return s, fmt.Errorf("als: rank is %d, but must be at least 1 and at most %d", s.rank, maxRank)
+	case s.maxIter < 1:
+		return s, fmt.Errorf("als: MaxIter is %d, but must be at least 1", s.maxIter)
+	case !(s.regParam >= 0) || math.IsInf(s.regParam, 1):
+		return s, fmt.Errorf("als: RegParam is %v, but must be finite and not negative", s.regParam)
+	case !(s.alpha >= 0) || math.IsInf(s.alpha, 1):
+		return s, fmt.Errorf("als: Alpha is %v, but must be finite and not negative", s.alpha)
+	}
+	return s, checkBlocks(s.userBlocks, s.productBlocks)
+}
+
+func checkBlocks(users, products int) error {
+	if min(users, products) < 1 || max(users, products) > maxBlocks {
+		return fmt.Errorf("als: %d user blocks and %d product blocks: each must be at least 1 and at most %d",
+			users, products, maxBlocks)
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package flow
+
+import (
+	"context"
+	"unsafe"
+
+	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/host"
+	"github.com/sluice/sluice/internal/lineage"
+	"github.com/sluice/sluice/internal/op"
+	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/site"
+	"github.com/sluice/sluice/internal/textfile"
+)
+
+// This file reaches below the engine's public API, for what libraries need and users do not.
+
+// An RDD must be nothing but its node for wrap to be sound; this fails to compile otherwise.
+var _ [unsafe.Sizeof(engine.RDD[int]{})]byte = [unsafe.Sizeof((*lineage.Node)(nil))]byte{}
+
+func wrap[T any](n *lineage.Node) engine.RDD[T] { return *(*engine.RDD[T])(unsafe.Pointer(&n)) }
+
+// SetOwner records the model that holds r.
+func SetOwner[T any](r engine.RDD[T], owner string) { lineage.Of(r).SetOwner(owner) }
+
+// Detach returns a handle to r without the context that was given by WithContext, for a model that outlives its fit.
+func Detach[T any](r engine.RDD[T]) engine.RDD[T] {
+	return wrap[T](&lineage.Node{Dataset: lineage.Of(r).Dataset})
+}
+
+// Context returns the context that r's actions would run in, for long work on the driver.
+func Context[T any](r engine.RDD[T]) context.Context {
+	if ctx := lineage.Of(r).Ctx; ctx != nil {
+		return ctx
+	}
+	if cell := host.Current(); cell != nil {
+		return cell.Context()
+	}
+	return context.Background()
+}
+
+// ParseText streams the rows of some text files; see [op.ParseText].
+func ParseText[T any](
+	sc *engine.Context, operator, path string, newParser func(textfile.Split) (op.LineParser[T], error),
+) engine.RDD[T] {
+	site.Helper()
+	return wrap[T](op.ParseText((*scheduler.Runtime)(sc), operator, path, newParser))
+}

@@ -1,0 +1,44 @@
+package lda
+
+import (
+	"fmt"
+	"math"
+)
+
+// Document is a bag of words.
+type Document struct {
+	// Label is the caller's own mark for the document. Fitting ignores it, and it need not be unique.
+	Label float64
+	// Terms lists indices into the vocabulary, from 0, in any order. If it is nil, Counts is dense: it has an entry for
+	// every term in turn.
+	Terms []int
+	// Counts says how often each of the terms occurs.
+	Counts []float64
+}
+
+// maxTerm is the largest term index, as in Spark.
+const maxTerm = math.MaxInt32 - 1
+
+func (d Document) term(i int) int {
+	if d.Terms == nil {
+		return i
+	}
+	return d.Terms[i]
+}
+
+func (d Document) validate() error {
+	if d.Terms != nil && len(d.Terms) != len(d.Counts) {
+		return fmt.Errorf("it has %d terms but %d counts", len(d.Terms), len(d.Counts))
+	}
+	for i, count := range d.Counts {
+		if term := d.term(i); term < 0 || term > maxTerm {
+			return fmt.Errorf("term %d is not between 0 and %d", term, maxTerm)
+		}
+		if !validCount(count) {
+			return fmt.Errorf("term %d has the count %v, but counts must be finite and not negative", d.term(i), count)
+		}
+	}
+	return nil
+}
+
+func validCount(count float64) bool { return count >= 0 && !math.IsInf(count, 1) }

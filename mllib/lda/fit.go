@@ -1,0 +1,39 @@
+// Package lda finds topics in bags of words by latent Dirichlet allocation, with the two optimizers and the defaults
+// of Spark's spark.ml.
+package lda
+
+import (
+	"errors"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/sluice/sluice/engine"
+)
+
+// Fit fits a topic model. The vocabulary runs from term 0 to the largest that a document mentions.
+//
+// The documents are read once, so they need not be cached. The result depends on their order, the options and the
+// seed, and not on partitions or cores. A fit that fails or is cancelled leaves nothing persisted.
+func Fit(docs engine.RDD[Document], options ...Option) (*Model, error) {
+	s, err := newSettings(options)
+	if err != nil {
+		return nil, err
+	}
+	c, err := readCorpus(docs, s.k)
+	if err != nil {
+		return nil, err
+	}
+	if s.optimizer == EM {
+		return fitEM(c, s)
+	}
+	return fitOnline(c, s)
+}
+
+func newModel(topics []float64, c corpus, s settings) (*Model, error) {
+	if total := floats.Sum(topics); math.IsNaN(total) || math.IsInf(total, 0) {
+		return nil, errors.New("lda: the topics overflowed: scale the counts or the concentrations down")
+	}
+	return &Model{topics: mat.NewDense(c.Vocabulary, s.k, topics), settings: s, documents: c.Documents}, nil
+}
