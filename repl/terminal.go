@@ -80,6 +80,7 @@ func newEditor(prompt func() string) (*readline.Shell, error) {
 	for keys, action := range map[string]string{
 		`\M-[A`: "up-line-or-history", `\M-OA`: "up-line-or-history",
 		`\M-[B`: "down-line-or-history", `\M-OB`: "down-line-or-history",
+		`\C-i`: "tab-insert",
 	} {
 		err = errors.Join(err, config.Bind("emacs", inputrc.Unescape(keys), action, false))
 	}
