@@ -22,6 +22,8 @@ type format struct {
 	columns   columns
 	// A row has at least minFields fields, and any past maxFields are empty.
 	minFields, maxFields int
+	// decimalCommas is true if a rating in the head of the file has one.
+	decimalCommas bool
 	// header is kept because files that were joined end to end repeat it.
 	header string
 	// firstRow is the number of the first line that can hold a rating.
@@ -107,7 +109,7 @@ func (f format) withLinesAbove(above []string) (format, *headFault) {
 			continue
 		}
 		fields, err := split(nil, line, f.separator)
-		if err != nil || startsWithNumber(fields) || f.resemblesRow(fields) || numbersOnly(line) {
+		if err != nil || startsWithNumber(fields) || f.resemblesRow(fields) || isNumeric(line) {
 			f.firstRow = i + 1
 			break
 		}
@@ -117,6 +119,12 @@ func (f format) withLinesAbove(above []string) (format, *headFault) {
 		return f, nil
 	}
 	return f.withHeader(above[number-1], nearest, number)
+}
+
+// hasDecimalComma reports whether the rating on a line is written with a comma.
+func (f format) hasDecimalComma(line string) bool {
+	fields, err := split(nil, line, f.separator)
+	return err == nil && len(fields) > f.columns[2] && strings.Contains(fields[f.columns[2]], ",") && isNumber(fields[f.columns[2]])
 }
 
 func likelySeparator(head []string) string {
@@ -139,8 +147,13 @@ func (f format) resemblesRow(fields []string) bool {
 	return words < len(roles)-1 || f.separator != spaces && slices.ContainsFunc(fields, isNumber)
 }
 
-func numbersOnly(line string) bool {
-	return strings.ContainsFunc(line, unicode.IsDigit) && !strings.ContainsFunc(line, unicode.IsLetter)
+var twoNumbersFirst = regexp.MustCompile(`^\W*\d+[\s,;:|"]+-?\d`)
+
+// isNumeric reports whether a line has numbers and no words, or starts with two ids, whatever separates them.
+func isNumeric(line string) bool {
+	digits := strings.IndexFunc(line, unicode.IsDigit)
+	letters := strings.IndexFunc(line, unicode.IsLetter)
+	return digits >= 0 && (letters < 0 || twoNumbersFirst.MatchString(line))
 }
 
 func startsWithNumber(fields []string) bool { return len(fields) > 0 && isNumber(fields[0]) }

@@ -2,6 +2,7 @@ package als
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/internal/op"
@@ -34,6 +35,7 @@ func newRatingParser(split textfile.Split) (op.LineParser[Rating], error) {
 	if fault != nil {
 		return nil, head[fault.line-1].Errorf("%w", fault.err)
 	}
+	f.decimalCommas = slices.ContainsFunc(texts, f.hasDecimalComma)
 	parser := rowParser{format: f, start: math.MaxInt64}
 	if f.firstRow <= len(head) {
 		parser.start = head[f.firstRow-1].Offset

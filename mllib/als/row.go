@@ -39,7 +39,7 @@ func (p *rowParser) parse(line string, offset int64) (r Rating, ok bool, err err
 	if r.Product, err = parseID("product", p.fields[p.columns[1]]); err != nil {
 		return Rating{}, false, err
 	}
-	r.Rating, err = parseRating(p.fields[p.columns[2]], p.separator)
+	r.Rating, err = p.parseRating(p.fields[p.columns[2]])
 	return r, err == nil, err
 }
 
@@ -51,26 +51,27 @@ func parseID(role, field string) (int, error) {
 		return id, nil
 	case field == "":
 		return 0, fmt.Errorf("the %s id is missing", role)
+	case groupedDigits.MatchString(field):
+		return 0, fmt.Errorf("the %s id %.40q is not an integer: save ids without thousands separators", role, field)
 	case errors.Is(err, strconv.ErrRange):
 		return 0, fmt.Errorf("the %s id %.40s does not fit in %d bits", role, field, strconv.IntSize)
 	}
 	return 0, fmt.Errorf("the %s id %.40q is not an integer: give each %s a number first", role, field, role)
 }
 
-var groupedThousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+// groupedDigits matches what may be a whole number with thousands separators.
+var groupedDigits = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([,.'\p{Zs}]\d{3})+$`)
 
-func parseRating(field, separator string) (float64, error) {
+func (f *format) parseRating(field string) (float64, error) {
 	if field == "" {
 		return 0, errors.New("the rating is missing")
 	}
-	text := field
-	if strings.Contains(field, ",") {
-		if separator != ";" && groupedThousands.MatchString(field) {
-			return 0, fmt.Errorf("the rating %q is ambiguous: write it with a decimal point or without the comma", field)
-		}
-		text = strings.Replace(field, ",", ".", 1)
+	// A mark that the file gives no reason to take for the decimal one may separate thousands.
+	comma := strings.Contains(field, ",")
+	if (comma && f.separator != ";" || !comma && f.decimalCommas) && groupedDigits.MatchString(field) {
+		return 0, fmt.Errorf("the rating %q is ambiguous: save ratings with decimal points and no thousands separators", field)
 	}
-	rating, err := strconv.ParseFloat(text, 64)
+	rating, err := strconv.ParseFloat(strings.Replace(field, ",", ".", 1), 64)
 	if err != nil || math.IsNaN(rating) || math.IsInf(rating, 0) {
 		return 0, fmt.Errorf("the rating %.40q is not a finite number", field)
 	}

@@ -116,7 +116,7 @@ func (h halfStep) confidences(ratings []float32, weights, targets []float64) (po
 
 func finite(x []float32) bool {
 	for _, v := range x {
-		if v-v != 0 { //nolint:staticcheck // True of NaN and the infinities alone.
+		if !(math.Abs(float64(v)) <= math.MaxFloat32) {
 			return false
 		}
 	}

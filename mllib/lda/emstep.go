@@ -22,8 +22,8 @@ func termVertex(term int) int { return -term - 1 }
 // edgesPerCheck is how many edges are visited between looks at the context.
 const edgesPerCheck = 1024
 
-// emStep is one iteration of smoothed EM, from Asuncion, Welling, Smyth and Teh, "On smoothing and inference for topic
-// models" (2009). The count of term w in document j is shared among the topics in proportion to
+// emStep is one iteration of smoothed EM, from Asuncion et al., "On smoothing and inference for topic models" (2009).
+// The count of term w in document j is shared among the topics in proportion to
 //
 //	(N_wk + η - 1) (N_kj + α - 1) / (N_k + W(η - 1)).
 type emStep struct {
