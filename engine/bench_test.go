@@ -22,6 +22,21 @@ func BenchmarkEmptyTwoStageJob(b *testing.B) {
 	}
 }
 
+func BenchmarkJobBehindShuffles(b *testing.B) {
+	for _, depth := range []int{1, 2000} {
+		b.Run(fmt.Sprint(depth), func(b *testing.B) {
+			r := open(b).Range(0, 2)
+			for range depth {
+				r = engine.Map(engine.ReduceByKey(modulo(r, 2), add), key)
+			}
+			count(b, r)
+			for b.Loop() {
+				count(b, r)
+			}
+		})
+	}
+}
+
 func BenchmarkMapFilterSum(b *testing.B) {
 	tripled := engine.Map(open(b).Range(0, 50_000_000), func(i int) int { return 3 * i })
 	for b.Loop() {
@@ -35,7 +50,7 @@ func BenchmarkWordCount(b *testing.B) {
 	var text strings.Builder
 	zipf := rand.NewZipf(rand.New(rand.NewPCG(1, 1)), 1.1, 1, 100_000)
 	for i := range 4_000_000 {
-		text.WriteString(fmt.Sprint("w", zipf.Uint64(), []string{" ", " ", " ", " ", " ", " ", " ", "\n"}[i%8]))
+		fmt.Fprintf(&text, "w%d%c", zipf.Uint64(), "       \n"[i%8])
 	}
 	b.Run("engine", func(b *testing.B) {
 		words := engine.FlatMap(open(b).TextFile(write(b, b.TempDir(), "words", text.String())), strings.Fields)

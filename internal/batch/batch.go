@@ -79,6 +79,8 @@ func (b Batch) CopyFrom(src Batch) {
 	switch {
 	case b.Type.Flat:
 		copy(b.Bytes(), src.Bytes())
+	case b.Type.text:
+		copy(View[string](b), View[string](src))
 	case src.Len <= 32:
 		b.Type.Copy(src.Len, b.Column(), src.Column())
 	default:

@@ -19,6 +19,7 @@ type Type struct {
 	Mutable bool
 
 	slice   reflect.Type
+	text    bool // Whether the values are strings.
 	moves   []move
 	strings []uintptr // The offsets of the strings held directly.
 }
@@ -39,7 +40,7 @@ func TypeOf(t reflect.Type) *Type {
 	if known, ok := types.Load(t); ok {
 		return known.(*Type)
 	}
-	layout := &Type{Go: t, Size: t.Size(), slice: reflect.SliceOf(t)}
+	layout := &Type{Go: t, Size: t.Size(), slice: reflect.SliceOf(t), text: t.Kind() == reflect.String}
 	pointers := map[uintptr]bool{}
 	layout.survey(t, 0, pointers)
 	layout.Flat = len(pointers) == 0
@@ -90,7 +91,7 @@ func (t *Type) Field(i int) Field {
 // Copy assigns the first n values of src to those of dst, which must not overlap them.
 func (t *Type) Copy(n int, dst, src udf.Column) {
 	switch {
-	case t.Size == 0:
+	case n == 0 || t.Size == 0:
 	case t.Flat && t.Size == 4:
 		copyAs[[4]byte](n, dst, src)
 	case t.Flat && t.Size == 8:
@@ -103,7 +104,7 @@ func (t *Type) Copy(n int, dst, src udf.Column) {
 		for i := range n {
 			copy(unsafe.Slice((*byte)(udf.At(&dst, i)), t.Size), unsafe.Slice((*byte)(udf.At(&src, i)), t.Size))
 		}
-	case t.Go.Kind() == reflect.String:
+	case t.text:
 		copyAs[string](n, dst, src)
 	default:
 		for _, m := range t.moves {
@@ -119,6 +120,13 @@ func (t *Type) Copy(n int, dst, src udf.Column) {
 }
 
 func copyAs[T any](n int, dst, src udf.Column) {
+	if out := udf.Dense[T](&dst, n); out != nil && src.Index != nil {
+		base, stride := src.Base, int(src.Stride)
+		for i, row := range src.Index[:n] {
+			out[i] = *(*T)(unsafe.Add(base, int(row)*stride))
+		}
+		return
+	}
 	for i := range n {
 		*(*T)(udf.At(&dst, i)) = *(*T)(udf.At(&src, i))
 	}

@@ -78,11 +78,7 @@ func Filter(parent *lineage.Node, fn *udf.Func) *lineage.Node {
 		return lineage.Transform(func(in batch.Batch) batch.Batch {
 			verdicts, index = resize(verdicts, in.Len), resize(index, in.Len)
 			f.Call(in.Len, in.Column(), columnOf(verdicts))
-			kept := 0
-			for i, verdict := range verdicts {
-				index[kept] = int32(i)
-				kept += int(verdict)
-			}
+			kept := positions(verdicts, index)
 			if kept == in.Len {
 				return in
 			}
@@ -90,6 +86,15 @@ func Filter(parent *lineage.Node, fn *udf.Func) *lineage.Node {
 			return out.Batch
 		})
 	})
+}
+
+// positions stores the places of the ones in index, and counts them.
+func positions(verdicts []uint8, index []int32) (kept int) {
+	for i, verdict := range verdicts {
+		index[kept] = int32(i)
+		kept += int(verdict)
+	}
+	return kept
 }
 
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -98,11 +98,11 @@ func (s *sorter) chooseBounds(blocks [][]sortedRun) {
 func (s *sorter) read(t *lineage.Task, _ []batch.Batch) lineage.Stream {
 	blocks := make([][]sortedRun, s.output.Len())
 	for i := range blocks {
-		block := s.output.Block(i)
-		if block == nil {
+		if block := s.output.Block(i); block != nil {
+			blocks[i] = block.Index.([]sortedRun)
+		} else {
 			t.Must(storage.ErrLost)
 		}
-		blocks[i] = block.Index.([]sortedRun)
 	}
 	s.once.Do(func() { s.chooseBounds(blocks) })
 	if t.Partition > s.bounds.Len {

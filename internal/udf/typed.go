@@ -1,6 +1,9 @@
 package udf
 
-import "reflect"
+import (
+	"reflect"
+	"unsafe"
+)
 
 // The constructors in this file are named for their counts of parameters and results. In a cell, each one stands
 // for Reflect.
@@ -19,6 +22,13 @@ func Of1x0[A any](f func(A)) *Func {
 // Of1x1 wraps a function of one parameter and one result.
 func Of1x1[A, R any](f func(A) R) *Func {
 	return compiled(f, func(n int, c []Column, at *int) {
+		if in, out := Dense[A](&c[0], n), Dense[R](&c[1], n); in != nil && len(out) == len(in) {
+			for i, a := range in {
+				*at = i
+				out[i] = f(a)
+			}
+			return
+		}
 		a, r := c[0], c[1]
 		for i := range n {
 			*at = i
@@ -41,6 +51,14 @@ func Of1x2[A, R, S any](f func(A) (R, S)) *Func {
 // Of2x1 wraps a function of two parameters and one result.
 func Of2x1[A, B, R any](f func(A, B) R) *Func {
 	return compiled(f, func(n int, c []Column, at *int) {
+		if in := Dense[B](&c[1], n); in != nil && c[0].Stride == 0 && c[2].Stride == 0 {
+			a, r := (*A)(c[0].Base), (*R)(c[2].Base)
+			for i, b := range in {
+				*at = i
+				*r = f(*a, b)
+			}
+			return
+		}
 		a, b, r := c[0], c[1], c[2]
 		for i := range n {
 			*at = i
@@ -68,6 +86,14 @@ func Of4x2[A, B, C, D, R, S any](f func(A, B, C, D) (R, S)) *Func {
 				*(*A)(At(&c[0], i)), *(*B)(At(&c[1], i)), *(*C)(At(&c[2], i)), *(*D)(At(&c[3], i)))
 		}
 	})
+}
+
+// Dense returns the first n values of a column if they lie side by side, and otherwise nil.
+func Dense[T any](c *Column, n int) []T {
+	if first := (*T)(c.Base); c.Index == nil && first != nil && c.Stride == unsafe.Sizeof(*first) {
+		return unsafe.Slice(first, n)
+	}
+	return nil
 }
 
 func compiled(f any, loop Loop) *Func {
