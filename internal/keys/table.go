@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 	"reflect"
 	"strings"
@@ -14,12 +15,13 @@ import (
 type Table struct {
 	key     *Type
 	keys    *batch.Buffer
-	entries []entry // Open addressing with linear probing, at most half full.
+	text    strings.Builder // Holds copies of string keys, so that they do not keep alive the text they were cut from.
+	entries []entry         // Open addressing with linear probing, at most half full.
 }
 
 type entry struct {
-	hash uint32
-	slot int32 // One more than the key's number; zero marks a free entry.
+	word uint64 // The key itself if it fits, which saves a trip to memory, and otherwise its hash.
+	slot int32  // One more than the key's number; zero marks a free entry.
 }
 
 // Absent is the number that Find gives to a key that is not in the table.
@@ -57,13 +59,13 @@ func (t *Table) look(keys udf.Column, slots []int32, add bool) {
 func (t *Table) lookStrings(keys udf.Column, slots []int32, add bool) {
 	for i := range slots {
 		key := *(*string)(udf.At(&keys, i))
-		hash, mask := uint32(maphash.String(seed, key)), uint32(len(t.entries)-1)
-		for at := hash & mask; ; at = (at + 1) & mask {
+		word, mask := pack(key), uint64(len(t.entries)-1)
+		for at := mix(word) & mask; ; at = (at + 1) & mask {
 			e := t.entries[at]
 			if e.slot == 0 && add {
-				*(*string)(t.keys.Extend(1).Base) = strings.Clone(key)
-				e = t.claim(at, hash)
-			} else if e.slot != 0 && (e.hash != hash || batch.View[string](t.keys.Batch)[e.slot-1] != key) {
+				*(*string)(t.keys.Extend(1).Base) = t.keep(key)
+				e = t.claim(at, word)
+			} else if e.slot != 0 && (e.word != word || len(key) > packable && batch.View[string](t.keys.Batch)[e.slot-1] != key) {
 				continue
 			}
 			slots[i] = e.slot - 1
@@ -72,16 +74,42 @@ func (t *Table) lookStrings(keys udf.Column, slots []int32, add bool) {
 	}
 }
 
+const packable = 7
+
+// pack returns a short string's bytes and length, or a long one's hash under a length that no short one has.
+func pack(s string) uint64 {
+	n := len(s)
+	length := uint64(n) << 56
+	switch b := unsafe.Slice(unsafe.StringData(s), n); {
+	case n > packable:
+		return maphash.String(seed, s) | 0xff<<56
+	case n >= 4:
+		return length | uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[n-4:]))<<(8*(n-4))
+	case n > 0:
+		return length | uint64(b[0]) | uint64(b[n/2])<<8 | uint64(b[n-1])<<16
+	}
+	return 0
+}
+
+func (t *Table) keep(key string) string {
+	if t.text.Len()+len(key) > t.text.Cap() {
+		t.text.Reset()
+		t.text.Grow(max(len(key), min(8*t.keys.Len, 4096)))
+	}
+	t.text.WriteString(key)
+	return t.text.String()[t.text.Len()-len(key):]
+}
+
 func lookIntegers[T uint32 | uint64](t *Table, keys udf.Column, slots []int32, add bool) {
 	for i := range slots {
 		key := *(*T)(udf.At(&keys, i))
-		hash, mask := uint32(mix(uint64(key))), uint32(len(t.entries)-1)
-		for at := hash & mask; ; at = (at + 1) & mask {
+		word, mask := uint64(key), uint64(len(t.entries)-1)
+		for at := mix(word) & mask; ; at = (at + 1) & mask {
 			e := t.entries[at]
 			if e.slot == 0 && add {
 				*(*T)(t.keys.Extend(1).Base) = key
-				e = t.claim(at, hash)
-			} else if e.slot != 0 && (e.hash != hash || *(*T)(t.at(e)) != key) {
+				e = t.claim(at, word)
+			} else if e.slot != 0 && e.word != word {
 				continue
 			}
 			slots[i] = e.slot - 1
@@ -93,15 +121,15 @@ func lookIntegers[T uint32 | uint64](t *Table, keys udf.Column, slots []int32, a
 func (t *Table) lookAny(keys udf.Column, slots []int32, add bool) {
 	for i := range slots {
 		key := udf.At(&keys, i)
-		hash, mask := uint32(t.key.scatter(key)), uint32(len(t.entries)-1)
-		for at := hash & mask; ; at = (at + 1) & mask {
+		word, mask := t.key.scatter(key), uint64(len(t.entries)-1)
+		for at := mix(word) & mask; ; at = (at + 1) & mask {
 			e := t.entries[at]
 			if e.slot == 0 && add {
 				kept := t.keys.Extend(1)
 				t.key.Copy(1, kept.Column(), udf.Column{Base: key})
 				kept.Detach()
-				e = t.claim(at, hash)
-			} else if e.slot != 0 && (e.hash != hash || !t.key.equal(t.at(e), key)) {
+				e = t.claim(at, word)
+			} else if e.slot != 0 && (e.word != word || !t.key.equal(t.at(e), key)) {
 				continue
 			}
 			slots[i] = e.slot - 1
@@ -113,17 +141,17 @@ func (t *Table) lookAny(keys udf.Column, slots []int32, add bool) {
 func (t *Table) at(e entry) unsafe.Pointer { return t.keys.At(int(e.slot - 1)) }
 
 // claim gives a free entry to the key that was appended last.
-func (t *Table) claim(at, hash uint32) entry {
-	claimed := entry{hash, int32(t.keys.Len)}
+func (t *Table) claim(at, word uint64) entry {
+	claimed := entry{word, int32(t.keys.Len)}
 	t.entries[at] = claimed
 	if 2*t.keys.Len <= len(t.entries) {
 		return claimed
 	}
 	grown := make([]entry, 2*len(t.entries))
-	mask := uint32(len(grown) - 1)
+	mask := uint64(len(grown) - 1)
 	for _, e := range t.entries {
 		if e.slot != 0 {
-			free := e.hash & mask
+			free := mix(e.word) & mask
 			for grown[free].slot != 0 {
 				free = (free + 1) & mask
 			}
