@@ -41,17 +41,17 @@ type boundMethod struct {
 	byPointer, byValue int32
 }
 
-// SetMethods replaces the method set of the type and of its pointer.
-func (f *Forged) SetMethods(methods []Method) error {
+// SetMethods replaces the method set of the type and of its pointer, and reports whether more than bodies changed.
+func (f *Forged) SetMethods(methods []Method) (changed bool, err error) {
 	if len(methods) > f.capacity {
-		return fmt.Errorf("type %v has room for %d methods; declare it again together with them", f.Type, f.capacity)
+		return false, fmt.Errorf("type %v has room for %d methods; declare it again together with them", f.Type, f.capacity)
 	}
 	var onValue, onPointer []methodEntry
 	var exported [2]uint16
 	for _, m := range sorted(methods) {
 		bound, err := f.bind(m)
 		if err != nil {
-			return err
+			return false, err
 		}
 		entry := methodEntry{nameOffset(m.Name, m.PkgPath), typeOffset(m.Type), bound.byPointer, bound.byPointer}
 		isExported := uint16(1 - min(len(m.PkgPath), 1))
@@ -64,14 +64,17 @@ func (f *Forged) SetMethods(methods []Method) error {
 			onValue, exported[1] = append(onValue, entry), exported[1]+isExported
 		}
 	}
-	f.pointer.uncommon().set(onPointer, exported[0])
-	f.value.uncommon().set(onValue, exported[1])
-	return nil
+	changed = f.pointer.uncommon().set(onPointer, exported[0])
+	return f.value.uncommon().set(onValue, exported[1]) || changed, nil
 }
 
-func (u *uncommon) set(entries []methodEntry, exported uint16) {
+func (u *uncommon) set(entries []methodEntry, exported uint16) (changed bool) {
+	if slices.Equal(entries, u.entries(int(u.count))) {
+		return false
+	}
 	copy(u.entries(len(entries)), entries)
 	u.count, u.exported = uint16(len(entries)), exported
+	return true
 }
 
 func (f *Forged) bind(m Method) (*boundMethod, error) {

@@ -27,7 +27,7 @@ func TestNamedTypeOfEveryKind(t *testing.T) {
 		struct{ A, B int }{}, struct{ P *int }{},
 	} {
 		f := named("T", reflect.TypeOf(model))
-		if err := f.SetMethods([]Method{stringMethod(func(unsafe.Pointer) string { return "tee" })}); err != nil {
+		if _, err := f.SetMethods([]Method{stringMethod(func(unsafe.Pointer) string { return "tee" })}); err != nil {
 			t.Fatal(err)
 		}
 		value := reflect.ValueOf(model).Convert(f.Type)
@@ -52,7 +52,7 @@ func TestMethodAddedAfterUse(t *testing.T) {
 		}
 	}
 	set := func(methods ...Method) {
-		if err := f.SetMethods(methods); err != nil {
+		if _, err := f.SetMethods(methods); err != nil {
 			t.Fatal(err)
 		}
 		if !f.ForgetAssertions() {

@@ -66,3 +66,6 @@ func BodyOf(fn unsafe.Pointer) func([]reflect.Value) []reflect.Value {
 	}
 	return (*madeFunc)(fn).body
 }
+
+// HasPointers reports whether the garbage collector looks inside values of type t.
+func HasPointers(t reflect.Type) bool { return headerOf(t).ptrBytes > 0 }

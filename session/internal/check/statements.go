@@ -1,0 +1,219 @@
+package check
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/tools/go/types/typeutil"
+)
+
+// The functions through which a cell's statements report to the session. No cell can spell their names.
+const (
+	// Define(i int, address any) says that Cell.Vars[i] now lives at address.
+	Define = "·define"
+	// Show(values ...any) passes the values of the final expression.
+	Show = "·show"
+	// ShowOrFail is Show for a call whose last result is an error.
+	ShowOrFail = "·showOrFail"
+	// Unread(err any) passes a value of err that the cell never looks at.
+	Unread = "·unread"
+)
+
+func (c *checker) declareIntrinsics() {
+	anything := types.Universe.Lookup("any").Type()
+	declare := func(name string, variadic bool, parameters ...types.Type) {
+		var list []*types.Var
+		for _, t := range parameters {
+			list = append(list, types.NewParam(token.NoPos, c.pkg, "", t))
+		}
+		signature := types.NewSignatureType(nil, nil, nil, types.NewTuple(list...), nil, variadic)
+		c.outer.Insert(types.NewFunc(token.NoPos, c.pkg, name, signature))
+	}
+	declare(Define, false, types.Typ[types.Int], anything)
+	declare(Show, true, types.NewSlice(anything))
+	declare(ShowOrFail, true, types.NewSlice(anything))
+	declare(Unread, false, anything)
+}
+
+func intrinsic(name string, pos token.Pos, args ...ast.Expr) *ast.ExprStmt {
+	return &ast.ExprStmt{X: &ast.CallExpr{Fun: &ast.Ident{Name: name, NamePos: pos}, Lparen: pos, Args: args, Rparen: pos}}
+}
+
+// definition is a top-level statement's declaration of one variable, and the call to Define that follows it.
+type definition struct {
+	by   ast.Stmt
+	call *ast.ExprStmt
+	name *ast.Ident
+}
+
+// body returns the cell's statements as a function body. Each variable stays local to it for the type checker's
+// sake, and is handed to the session as soon as it has its value.
+func (c *checker) body() *ast.BlockStmt {
+	body := &ast.BlockStmt{Lbrace: c.syntax.start, Rbrace: c.syntax.start}
+	block, declared := body, map[string]bool{}
+	for _, stmt := range c.syntax.statements {
+		names, short := declaredBy(stmt)
+		isNew := func(name *ast.Ident) bool { return !declared[name.Name] }
+		isOld := func(name *ast.Ident) bool { return declared[name.Name] }
+		if len(names) > 0 && (!slices.ContainsFunc(names, isNew) || !short && slices.ContainsFunc(names, isOld)) {
+			// Go would refuse to declare these again, but a notebook does it all the time.
+			inner := &ast.BlockStmt{Lbrace: stmt.Pos(), Rbrace: stmt.Pos()}
+			block.List, block = append(block.List, inner), inner
+			clear(declared)
+		}
+		block.List = append(block.List, stmt)
+		for _, name := range names {
+			if isNew(name) {
+				declared[name.Name] = true
+				block.List = append(block.List, c.define(stmt, name))
+			}
+		}
+	}
+	if n := len(c.syntax.statements); n > 0 {
+		if last, ok := c.syntax.statements[n-1].(*ast.ExprStmt); ok {
+			c.final, c.show = last, intrinsic(Show, last.Pos())
+			block.List = append(block.List, c.show)
+		}
+	}
+	c.watchErrors(body)
+	return body
+}
+
+func (c *checker) define(stmt ast.Stmt, name *ast.Ident) *ast.ExprStmt {
+	use := &ast.Ident{Name: name.Name, NamePos: name.Pos()}
+	index := &ast.BasicLit{Kind: token.INT, Value: strconv.Itoa(len(c.definitions)), ValuePos: name.Pos()}
+	call := intrinsic(Define, name.Pos(), index, &ast.UnaryExpr{Op: token.AND, X: use, OpPos: name.Pos()})
+	c.definitions = append(c.definitions, definition{stmt, call, use})
+	return call
+}
+
+// declaredBy returns the variables that a statement declares, and whether it does so with :=.
+func declaredBy(stmt ast.Stmt) (names []*ast.Ident, short bool) {
+	switch stmt := stmt.(type) {
+	case *ast.LabeledStmt:
+		return declaredBy(stmt.Stmt)
+	case *ast.AssignStmt:
+		for _, target := range stmt.Lhs {
+			if name, ok := target.(*ast.Ident); ok && stmt.Tok == token.DEFINE {
+				names = append(names, name)
+			}
+		}
+		short = true
+	case *ast.DeclStmt:
+		if decl := stmt.Decl.(*ast.GenDecl); decl.Tok == token.VAR {
+			for _, spec := range decl.Specs {
+				names = append(names, spec.(*ast.ValueSpec).Names...)
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name *ast.Ident) bool { return name.Name == "_" }), short
+}
+
+// promoteVariables runs once the statements have been checked and before the cell's functions are, so that those
+// can use the variables.
+func (c *checker) promoteVariables() {
+	final := map[string]*types.Var{}
+	for _, d := range c.definitions {
+		local, ok := c.info.Uses[d.name].(*types.Var)
+		if !ok {
+			continue
+		}
+		global := types.NewVar(local.Pos(), c.pkg, local.Name(), local.Type())
+		var previous types.Object = final[local.Name()]
+		if final[local.Name()] == nil {
+			previous = c.outer.Lookup(local.Name())
+		}
+		c.cell.Vars = append(c.cell.Vars, c.declaration(global, previous))
+		c.globals[local], final[local.Name()] = global, global
+	}
+	for _, global := range final {
+		if other := c.pkg.Scope().Insert(global); other != nil {
+			c.complain(max(global.Pos(), other.Pos()), "%s redeclared in this cell", global.Name())
+		}
+	}
+}
+
+// redirectUses makes every use of a top-level variable, except handing it over, go through the session.
+func (c *checker) redirectUses() {
+	handovers := map[*ast.Ident]bool{}
+	for _, d := range c.definitions {
+		handovers[d.name] = true
+		// A later part of a var group may use an earlier one before the group has been handed over.
+		if group, ok := d.by.(*ast.DeclStmt); ok {
+			for n := range ast.Preorder(group) {
+				if name, ok := n.(*ast.Ident); ok && c.info.Uses[name] == c.info.Uses[d.name] {
+					handovers[name] = true
+				}
+			}
+		}
+	}
+	for name, object := range c.info.Uses {
+		if local, ok := object.(*types.Var); ok && c.globals[local] != nil && !handovers[name] {
+			c.info.Uses[name] = c.globals[local]
+		}
+	}
+}
+
+// passFinalValue moves the final expression into the call to Show, unless it has nothing to show.
+func (c *checker) passFinalValue() {
+	if c.final == nil {
+		return
+	}
+	expr, show := ast.Unparen(c.final.X), c.show.X.(*ast.CallExpr)
+	value := c.info.Types[expr]
+	if !value.IsVoid() && !c.prints(expr) {
+		c.removed[c.final] = true
+		show.Args = []ast.Expr{expr}
+	}
+	if value.IsNil() {
+		show.Args = nil
+	}
+	if value.Value != nil && value.Value.Kind() == constant.Int && value.Type == types.Typ[types.UntypedInt] {
+		if _, fits := constant.Int64Val(value.Value); !fits {
+			value.Type, value.Value = types.Typ[types.String], constant.MakeString(value.Value.ExactString())
+			c.info.Types[expr] = value
+		}
+	}
+	last := value.Type
+	if results, ok := last.(*types.Tuple); ok && results.Len() > 0 {
+		last = results.At(results.Len() - 1).Type()
+	}
+	if call, ok := expr.(*ast.CallExpr); ok && show.Args != nil && isError(last) && !c.info.Types[call.Fun].IsType() {
+		c.info.Uses[show.Fun.(*ast.Ident)] = c.outer.Lookup(ShowOrFail)
+	}
+}
+
+func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
+
+// prints reports whether expr calls one of fmt's printing functions, whose results nobody wants to see.
+func (c *checker) prints(expr ast.Expr) bool {
+	call, ok := expr.(*ast.CallExpr)
+	if !ok {
+		return false
+	}
+	callee := typeutil.Callee(c.info, call)
+	return callee != nil && callee.Pkg() != nil && callee.Pkg().Path() == "fmt" &&
+		(strings.HasPrefix(callee.Name(), "Print") || strings.HasPrefix(callee.Name(), "Fprint"))
+}
+
+// eachList calls rewrite for each list of statements under root, outside function literals, and keeps its result.
+func eachList(root ast.Node, rewrite func([]ast.Stmt) []ast.Stmt) {
+	ast.Inspect(root, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit:
+			return false
+		case *ast.BlockStmt:
+			n.List = rewrite(n.List)
+		case *ast.CaseClause:
+			n.Body = rewrite(n.Body)
+		case *ast.CommClause:
+			n.Body = rewrite(n.Body)
+		}
+		return true
+	})
+}

@@ -1,0 +1,145 @@
+package lower
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// step is an instruction and the place in the source that it comes from.
+type step struct {
+	instr ssa.Instruction
+	pos   token.Pos
+}
+
+// schedule orders a block's instructions as the Go compiler would. The language leaves it open whether a variable
+// is read before or after a call in the same statement. SSA reads it before and the compiler after, and programs
+// such as "return v, json.Unmarshal(data, &v)" rely on the compiler.
+func schedule(block *ssa.BasicBlock) []step {
+	steps := locate(block)
+	var ordered, waiting []step
+	var need func(ssa.Instruction)
+	need = func(instr ssa.Instruction) {
+		for _, operand := range instr.Operands(nil) {
+			if i := slices.IndexFunc(waiting, func(s step) bool { return s.instr.(ssa.Value) == *operand }); i >= 0 {
+				s := waiting[i]
+				waiting = slices.Delete(waiting, i, i+1)
+				need(s.instr)
+				ordered = append(ordered, s)
+			}
+		}
+	}
+	for _, s := range steps {
+		if isRead(s.instr) {
+			waiting = append(waiting, s)
+			continue
+		}
+		if isOrdered(s.instr) && len(waiting) > 0 {
+			within := statementAt(block.Parent(), s.pos)
+			// Everything up to the last read from another statement stays where it was.
+			n := len(waiting)
+			for n > 0 && within != nil && statementAt(block.Parent(), waiting[n-1].pos) == within {
+				n--
+			}
+			ordered, waiting = append(ordered, waiting[:n]...), waiting[n:]
+			need(s.instr)
+		} else if !isScratch(s.instr) {
+			ordered, waiting = append(ordered, waiting...), nil
+		} else {
+			need(s.instr)
+		}
+		ordered = append(ordered, s)
+	}
+	return ordered
+}
+
+// locate drops the debugging references, which serve to give a position to the instructions before them.
+func locate(block *ssa.BasicBlock) []step {
+	var steps []step
+	var next token.Pos
+	for _, instr := range slices.Backward(block.Instrs) {
+		if instr.Pos().IsValid() {
+			next = instr.Pos()
+		}
+		if _, debug := instr.(*ssa.DebugRef); !debug {
+			steps = append(steps, step{instr, next})
+		}
+	}
+	slices.Reverse(steps)
+	return steps
+}
+
+// isRead reports whether the compiler leaves the instruction until the statement's calls have been made.
+func isRead(instr ssa.Instruction) bool {
+	switch instr := instr.(type) {
+	case *ssa.UnOp:
+		return instr.Op != token.ARROW
+	case *ssa.BinOp, *ssa.FieldAddr, *ssa.IndexAddr, *ssa.Field, *ssa.Index, *ssa.ChangeType, *ssa.MakeInterface:
+		return true
+	case *ssa.Lookup:
+		return !instr.CommaOk
+	case *ssa.Convert:
+		return isNumeric(instr.Type()) && isNumeric(instr.X.Type())
+	}
+	return false
+}
+
+// isOrdered reports whether the language orders the instruction from left to right.
+func isOrdered(instr ssa.Instruction) bool {
+	switch instr.(type) {
+	case *ssa.Call, *ssa.UnOp:
+		return true
+	}
+	return false
+}
+
+// isScratch reports whether the instruction changes nothing that a waiting read could see.
+func isScratch(instr ssa.Instruction) bool {
+	switch instr := instr.(type) {
+	case *ssa.Alloc:
+		return instr.Heap
+	case *ssa.Store:
+		element, ok := instr.Addr.(*ssa.IndexAddr)
+		if !ok {
+			return false
+		}
+		array, ok := element.X.(*ssa.Alloc)
+		return ok && array.Comment == "varargs"
+	case *ssa.Slice, *ssa.Extract, *ssa.MakeClosure, *ssa.Convert, *ssa.ChangeInterface:
+		return true
+	}
+	return false
+}
+
+// statementAt returns the innermost statement of fn that contains pos.
+func statementAt(fn *ssa.Function, pos token.Pos) (innermost ast.Node) {
+	if fn.Syntax() == nil {
+		return nil
+	}
+	ast.Inspect(fn.Syntax(), func(n ast.Node) bool {
+		switch n.(type) {
+		case nil:
+			return false
+		case *ast.FuncDecl, *ast.BlockStmt:
+			// A cell's own have no extent.
+			return true
+		}
+		if pos < n.Pos() || pos >= n.End() {
+			return false
+		}
+		switch n.(type) {
+		case ast.Stmt, *ast.ValueSpec:
+			innermost = n
+		}
+		return true
+	})
+	return innermost
+}
+
+func isNumeric(t types.Type) bool {
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&types.IsNumeric != 0
+}

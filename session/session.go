@@ -1,0 +1,114 @@
+// Package session evaluates cells of Go against live state.
+//
+// A cell passes through three packages: check type-checks it, lower rewrites it as a plain subset of Go, and link
+// has yaegi run that. docs/architecture.md gives the reasons.
+package session
+
+import (
+	"context"
+	"fmt"
+	"go/types"
+	"os"
+	"runtime/debug"
+	"sync"
+
+	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/mime"
+	"github.com/sluice/sluice/session/internal/bind"
+	"github.com/sluice/sluice/session/internal/check"
+	"github.com/sluice/sluice/session/internal/link"
+	"github.com/sluice/sluice/session/internal/rt"
+	"github.com/sluice/sluice/session/internal/rtype"
+)
+
+// Config holds the settings of a session, spelled as on the command line. An empty one takes its default.
+type Config struct {
+	Master string
+	Memory string
+	Native string
+}
+
+// Cell is a piece of source and the places where its output goes. What it prints goes to os.Stdout and os.Stderr.
+type Cell struct {
+	Code string
+	// Number names the cell in messages. Zero leaves it unnumbered.
+	Number int
+	// Show receives what the cell displays while it runs. It may be called from any goroutine, even after the
+	// cell has ended.
+	Show func(mime.Bundle)
+}
+
+// Session holds the variables, functions and types that its cells have declared.
+type Session struct {
+	sc      *engine.Context
+	sources sources
+
+	// mu lets one cell run at a time.
+	mu     sync.Mutex
+	scope  *check.Scope
+	linker *link.Linker
+}
+
+// New starts a session.
+func New(config Config) (*Session, error) {
+	if err := rtype.Verify(); err != nil {
+		return nil, err
+	}
+	pkg, err := bind.Import(bind.Module + "/engine")
+	if err != nil {
+		return nil, err
+	}
+	sc, err := engine.NewContext(engine.Master(config.Master), engine.Memory(config.Memory))
+	if err != nil {
+		return nil, err
+	}
+	prepareProcess()
+	s := &Session{sc: sc, scope: check.NewScope()}
+	s.linker = link.New(s.scope.Files)
+	s.scope.Predeclare("sc", types.NewPointer(pkg.Scope().Lookup("Context").Type()))
+	s.linker.Predeclare("sc", &sc)
+	return s, nil
+}
+
+// Close releases the session's engine and its files.
+func (s *Session) Close() error { return s.sc.Close() }
+
+// Incomplete reports whether code is the beginning of a cell that needs more lines.
+func Incomplete(code string) bool { return check.Incomplete(code) }
+
+// Run evaluates a cell and returns the display of its final expression, if it has one. Cancelling ctx while it runs
+// interrupts it. A non-nil error is an *Error. Cells run one at a time.
+func (s *Session) Run(ctx context.Context, cell Cell) (*mime.Bundle, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	name := "cell"
+	if cell.Number > 0 {
+		name = fmt.Sprint("cell ", cell.Number)
+	}
+	s.sources.add(name, cell.Code)
+	checked, err := s.check(name, cell.Code)
+	if err != nil {
+		return nil, s.sources.compileError(err)
+	}
+	return s.execute(ctx, checked, cell.Show)
+}
+
+// check keeps a fault in the type checker or in SSA from costing the user the session.
+func (s *Session) check(name, code string) (cell *check.Cell, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("internal error in Sluice: %v\n%s", p, debug.Stack())
+		}
+	}()
+	return s.scope.Check(name, code)
+}
+
+func warn(warnings ...string) {
+	for _, warning := range warnings {
+		if warning != "" {
+			fmt.Fprintln(os.Stderr, warning)
+		}
+	}
+}
+
+func (s *Session) reportLate(failure *rt.Failure) { warn(s.sources.runError(failure).Traceback...) }
