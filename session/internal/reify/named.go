@@ -43,8 +43,8 @@ type declaration struct {
 const (
 	// spareMethods is the room that a cell's type keeps for the methods of later cells.
 	spareMethods = 128
-	// maxNameLength stops a generic type or function from instantiating itself for ever.
-	maxNameLength = 8000
+	// These stop a generic type or function from instantiating itself for ever.
+	maxNameLength, maxNesting = 8000, 200
 )
 
 // Lookup returns the named type that t was made for, or nil.
@@ -172,7 +172,7 @@ func (r *Types) forge(n *Named, key namedKey) {
 func Key(arguments []reflect.Type) string {
 	var key []byte
 	for _, t := range arguments {
-		if len(t.String()) > maxNameLength {
+		if name := t.String(); len(name) > maxNameLength || strings.Count(name, "[")+strings.Count(name, "*") > maxNesting {
 			Refuse("instantiation cycle: a generic type or function instantiates itself with ever larger types")
 		}
 		key = fmt.Appendf(key, "%p,", rtype.Descriptor(t))
