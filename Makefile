@@ -10,7 +10,7 @@ LINTER := $(abspath $(TOOLS))/lint-$(GOLANGCI_VERSION)
 MICROMAMBA := $(shell command -v micromamba)
 CREATE := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 
-.PHONY: build test lab lint cross clean jupyter linter
+.PHONY: build test lab notebooks generate lint cross clean jupyter linter
 
 build:
 	go build -o sluice .
@@ -21,15 +21,26 @@ test: jupyter
 lab: jupyter
 	PATH="$(JUPYTER)/bin:$$PATH" go run . lab --prefix "$(JUPYTER)" -- notebooks $(LABFLAGS)
 
+# Runs each notebook and saves its outputs in place.
+notebooks: build
+	for notebook in notebooks/*.ipynb; do ./sluice run "$$notebook" -o "$$notebook" >/dev/null || exit; done
+
+# Regenerates the bindings through which cells reach packages. After a change to the API or the generic code of
+# engine, mllib or display, "cd session/internal/bind && go run ./gen -own" is enough, and quicker.
+generate:
+	go generate ./session/internal/bind
+
 lint: linter
+	cd session/internal/bind && go run ./gen -check
 	go vet ./...
 	"$(LINTER)/bin/golangci-lint" run ./...
 
-# Only success matters here, and unoptimised code compiles sooner.
+# Three targets cover each system and both architectures that the session has assembly for. Only success matters here,
+# and unoptimised code compiles sooner.
 cross:
-	for os in linux darwin windows; do \
-		echo "build for $$os"; \
-		CGO_ENABLED=0 GOOS=$$os go build -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w' ./... || exit; \
+	for target in linux/amd64 darwin/arm64 windows/amd64; do \
+		echo "build for $$target"; \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w' ./... || exit; \
 	done
 
 clean:

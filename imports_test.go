@@ -1,0 +1,100 @@
+package main
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+const (
+	module = "github.com/sluice/sluice"
+	yaegi  = "github.com/traefik/yaegi"
+	plot   = "gonum.org/v1/plot"
+)
+
+// mayImport lists the folders that each top-level folder may import, besides itself and internal.
+var mayImport = map[string][]string{
+	".":        {"install", "kernel", "repl", "session"},
+	"install":  {},
+	"kernel":   {"session", "display", "mllib", "engine"},
+	"repl":     {"session", "display", "mllib", "engine"},
+	"session":  {"display", "mllib", "engine"},
+	"display":  {"mllib", "engine"},
+	"mllib":    {"engine"},
+	"engine":   {},
+	"internal": {},
+}
+
+// confined lists the only folders that may import each heavy dependency, so that programs which use engine and mllib
+// as libraries do not link it.
+var confined = map[string][]string{
+	yaegi:                       {"session"},
+	plot:                        {"session", "display", "internal/render"},
+	module + "/internal/render": {".", "kernel", "repl", "session", "display", "internal/render"},
+}
+
+func within(path, folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") }
+
+func importAllowed(dir, imported string) bool {
+	for dependency, folders := range confined {
+		if within(imported, dependency) {
+			return slices.ContainsFunc(folders, func(folder string) bool { return within(dir, folder) })
+		}
+	}
+	own, ours := strings.CutPrefix(imported, module+"/")
+	from, _, _ := strings.Cut(dir, "/")
+	to, _, _ := strings.Cut(own, "/")
+	return !ours || to == from || to == "internal" || slices.Contains(mayImport[from], to)
+}
+
+// Reading the files, rather than asking go list, covers every operating system at once.
+func TestImportsFollowTheArchitecture(t *testing.T) {
+	checked := 0
+	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if entry.IsDir() && path != "." && (entry.Name() == "testdata" || strings.HasPrefix(entry.Name(), ".")) {
+			return fs.SkipDir
+		}
+		if filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
+			return nil
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		for _, spec := range file.Imports {
+			checked++
+			if imported, _ := strconv.Unquote(spec.Path.Value); !importAllowed(filepath.ToSlash(filepath.Dir(path)), imported) {
+				t.Errorf("%s may not import %s", path, imported)
+			}
+		}
+		return nil
+	})
+	if err != nil || checked == 0 {
+		t.Fatalf("checked %d imports: %v", checked, err)
+	}
+}
+
+func TestImportRuleRefusesWrongArrows(t *testing.T) {
+	for _, c := range [][2]string{
+		{"engine", module + "/mllib/lda"},
+		{"engine", yaegi + "/interp"},
+		{"mllib/als", plot + "/vg"},
+		{"mllib/als", module + "/internal/render"},
+		{"internal/op", module + "/internal/render"},
+		{"internal/op", module + "/engine"},
+		{"repl", module + "/kernel"},
+		{"unlisted", module + "/engine"},
+	} {
+		if importAllowed(c[0], c[1]) {
+			t.Errorf("%s is allowed to import %s", c[0], c[1])
+		}
+	}
+}
