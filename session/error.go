@@ -66,7 +66,7 @@ func (s *sources) runError(failure *rt.Failure) *Error {
 	lines := []string{failure.Message}
 	for _, entry := range rt.Abridge(failure.Stack) {
 		lines = append(lines, "  "+entry.String())
-		if entry.Omitted == 0 {
+		if entry.Position.IsValid() {
 			text, _ := s.line(entry.Position)
 			lines = append(lines, "      "+strings.TrimSpace(text))
 		}

@@ -7,15 +7,16 @@ import (
 	"os"
 	"sync"
 
-	"github.com/pbnjay/memory"
+	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/sluice/sluice/session/internal/rt"
 )
 
 // prepareProcess makes the process look to cells like a program that has just started.
 var prepareProcess = sync.OnceFunc(func() {
-	if total := memory.TotalMemory(); total > 0 {
-		rt.MaxAllocation = total
+	if available, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)(); err == nil {
+		// The rest is for the system, and for what a cell allocates between two looks.
+		rt.MemoryLimit.Store(available / 100 * 85)
 	}
 	// Sluice's own arguments are not the cell's to parse.
 	os.Args = os.Args[:min(1, len(os.Args))]

@@ -103,13 +103,13 @@ func (c *checker) run(signaturesOnly bool) []ast.Decl {
 	c.statements = function(statementsName, start, c.body())
 	declarations := withoutTypes(c.syntax.declarations, c.unchanged)
 
-	// Signatures are checked in this order, and then bodies in this order.
+	// After the types, signatures are checked in this order, and then bodies in this order.
 	ordered := []ast.Decl{c.statements, function("_", start, &ast.BlockStmt{List: []ast.Stmt{intrinsic(afterStatements, start)}})}
 	for _, method := range c.late {
 		ordered = append(ordered, method)
 	}
-	ordered = append(ordered, &ast.GenDecl{Tok: token.TYPE, Specs: []ast.Spec{&ast.TypeSpec{
-		Name: &ast.Ident{Name: "_", NamePos: start}, Type: &ast.Ident{Name: afterLateMethods, NamePos: start},
+	ordered = append(ordered, &ast.GenDecl{Tok: token.CONST, Specs: []ast.Spec{&ast.ValueSpec{
+		Names: []*ast.Ident{{Name: "_", NamePos: start}}, Values: []ast.Expr{&ast.Ident{Name: afterLateMethods, NamePos: start}},
 	}}})
 	for _, decl := range declarations {
 		if fn, ok := decl.(*ast.FuncDecl); !ok || !slices.Contains(c.late, fn) {

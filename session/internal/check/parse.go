@@ -17,12 +17,13 @@ type syntax struct {
 	statements   []ast.Stmt
 	// program says that the cell began with a package clause.
 	program bool
-	start   token.Pos
+	// start is the position of whatever is added to the cell.
+	start token.Pos
 }
 
 func parse(files *token.FileSet, name, code string) (*syntax, error) {
 	parts := split(code)
-	s := &syntax{program: parts[packagePart] != nil, start: token.Pos(files.Base())}
+	s := &syntax{program: parts[packagePart] != nil, start: files.AddFile(name, -1, 0).Pos(0)}
 	var problems []Problem
 	parsePart := func(kind part, before, after string) *ast.File {
 		if parts[kind] == nil {

@@ -69,7 +69,9 @@ func withoutTypes(declarations []ast.Decl, names map[string]bool) (kept []ast.De
 			rest.Specs = slices.DeleteFunc(slices.Clone(group.Specs), func(spec ast.Spec) bool {
 				return names[spec.(*ast.TypeSpec).Name.Name]
 			})
-			decl = &rest
+			if decl = &rest; len(rest.Specs) == 0 {
+				continue
+			}
 		}
 		kept = append(kept, decl)
 	}

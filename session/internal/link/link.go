@@ -152,7 +152,7 @@ func (l *Linker) declareEntities(cell *check.Cell) map[types.Object]entity {
 }
 
 func newStorage(t reflect.Type) unsafe.Pointer {
-	if uint64(t.Size()) > rt.MaxAllocation {
+	if uint64(t.Size()) > rt.MemoryLimit.Load() {
 		reify.Refuse("a variable of type %v is larger than this machine's memory", t)
 	}
 	return reflect.New(t).UnsafePointer()

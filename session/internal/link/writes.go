@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/sluice/sluice/session/internal/bind"
 	"github.com/sluice/sluice/session/internal/reify"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
@@ -46,6 +47,9 @@ func (w *writeFinder) inClosure(f *linked) {
 	var names []string
 	for _, v := range f.fn.FreeVars {
 		names = append(names, v.Name())
+	}
+	if f.fn.Object() != nil && names != nil {
+		names[0] = "that is the receiver of " + f.fn.Object().Name()
 	}
 	w.inFunction(f, names)
 }
@@ -200,6 +204,10 @@ func (fl flow) compiledCall(fn *ssa.Function, args []ssa.Value) {
 		return
 	}
 	switch name := object.Name(); object.Pkg().Path() {
+	case bind.Module + "/session/internal/bind/assist":
+		if strings.HasPrefix(name, "Mutate") {
+			fl.refuse(args[0])
+		}
 	case "sync/atomic":
 		if !strings.HasPrefix(name, "Load") {
 			fl.refuse(args[0])

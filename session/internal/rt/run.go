@@ -80,6 +80,7 @@ func (r *Run) Execute(ctx context.Context, main func()) *Failure {
 		t.main = true
 		t.root(main)
 	}()
+	defer r.watchMemory()()
 	select {
 	case <-done:
 	case <-r.ctx.Done():

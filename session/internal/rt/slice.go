@@ -2,23 +2,12 @@ package rt
 
 import (
 	"fmt"
-	"math"
 	"reflect"
 	"unicode/utf8"
 	"unsafe"
 
 	"github.com/sluice/sluice/session/internal/rtype"
 )
-
-// MaxAllocation is the size in bytes above which an allocation panics. The runtime would end the process.
-var MaxAllocation uint64 = math.MaxInt64
-
-func checkAllocation(count int, size uintptr) {
-	if size > 0 && count > 0 && uint64(count) > MaxAllocation/uint64(size) {
-		panic(runtimeError(fmt.Sprintf("runtime error: out of memory: cannot allocate %.3g GB on a machine that has %.3g GB",
-			float64(count)*float64(size)/1e9, float64(MaxAllocation)/1e9)))
-	}
-}
 
 // New returns the allocator of a type too large to allocate unchecked.
 func New(t reflect.Type) func() unsafe.Pointer {

@@ -2,6 +2,7 @@ package rt
 
 import (
 	"fmt"
+	"slices"
 )
 
 // String gives the line and the function, if it has a name.
@@ -13,29 +14,44 @@ func (at Location) String() string {
 	return text
 }
 
-// Entry is a line of a traceback: a call, or a note of how many were left out.
-type Entry struct {
-	Location
-	Omitted int
+func (at Location) sameLine(other Location) bool {
+	at.Position.Offset, at.Position.Column = other.Position.Offset, other.Position.Column
+	return at == other
 }
 
-// Abridge keeps both ends of a long stack.
+// Entry is a line of a traceback: a number of calls at one place or, with no place, a number left out.
+type Entry struct {
+	Location
+	Calls int
+}
+
+// Abridge folds repeated calls, and keeps both ends of what is still too long.
 func Abridge(stack []Location) []Entry {
-	const inner, outer = 8, 6
 	var entries []Entry
-	for i, at := range stack {
-		if i < inner || i >= len(stack)-outer || len(stack) == inner+outer+1 {
-			entries = append(entries, Entry{Location: at})
-		} else if i == inner {
-			entries = append(entries, Entry{Omitted: len(stack) - inner - outer})
+	for _, at := range stack {
+		if last := len(entries) - 1; last >= 0 && entries[last].sameLine(at) {
+			entries[last].Calls++
+		} else {
+			entries = append(entries, Entry{at, 1})
 		}
 	}
-	return entries
+	const inner, outer = 8, 6
+	if len(entries) <= inner+outer+1 {
+		return entries
+	}
+	var omitted Entry
+	for _, entry := range entries[inner : len(entries)-outer] {
+		omitted.Calls += entry.Calls
+	}
+	return slices.Replace(entries, inner, len(entries)-outer, omitted)
 }
 
 func (e Entry) String() string {
-	if e.Omitted > 0 {
-		return fmt.Sprintf("... %d more calls", e.Omitted)
+	switch {
+	case !e.Position.IsValid():
+		return fmt.Sprintf("... %d more calls", e.Calls)
+	case e.Calls > 1:
+		return fmt.Sprintf("%v (%d times)", e.Location, e.Calls)
 	}
 	return e.Location.String()
 }

@@ -1,0 +1,62 @@
+package session
+
+import (
+	"context"
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+var update = flag.Bool("update", false, "rewrite the transcripts with what the cells show")
+
+// A transcript is cells divided by "====", each followed by "----" and all that it shows. A cell that prints
+// "interrupt me" is interrupted.
+func TestTranscripts(t *testing.T) {
+	files, err := filepath.Glob("testdata/transcripts/*.txt")
+	if err != nil || len(files) == 0 {
+		t.Fatal("no transcripts:", err)
+	}
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			text, err := os.ReadFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			n := newNotebook(t)
+			var rewritten []string
+			for section := range strings.SplitSeq(string(text), "====\n") {
+				code, want, _ := strings.Cut(section, "----\n")
+				got := n.runInterruptibly(code).String()
+				if got != want && !*update {
+					t.Errorf("cell %d:\n%sgot:\n%swant:\n%s", n.cells, code, got, want)
+				}
+				rewritten = append(rewritten, code+"----\n"+got)
+			}
+			if *update {
+				if err := os.WriteFile(file, []byte(strings.Join(rewritten, "====\n")), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+func (n *notebook) runInterruptibly(code string) outcome {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	go func() {
+		for ctx.Err() == nil {
+			n.mu.Lock()
+			asked := strings.Contains(n.streams["stdout"], "interrupt me")
+			n.mu.Unlock()
+			// The pause also lets the cell get from its request to where it blocks.
+			if time.Sleep(100 * time.Millisecond); asked {
+				cancel()
+			}
+		}
+	}()
+	return n.runContext(ctx, code)
+}
