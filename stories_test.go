@@ -113,7 +113,7 @@ func TestBadInputLeavesNothingBehind(t *testing.T) {
 		"bad document":    {fitLDA(dataFile(t, "bad.txt", "0 1:2\n1 2:many\n"), "lda.EM"), []string{"bad.txt:2", "many"}},
 		"bad rating":      {fitALS(dataFile(t, "bad.csv", "1,2,3\n4,5,3\n6,7,good\n")), []string{"bad.csv:3", "good"}},
 		"empty corpus":    {fitLDA(dataFile(t, "none.txt", ""), "lda.EM"), []string{"empty"}},
-		"one topic":       {fitLDA(dataFile(t, "good.txt", "0 1:2\n"), "lda.EM, lda.K(1)"), []string{"from 2"}},
+		"one topic":       {fitLDA(dataFile(t, "good.txt", "0 1:2\n"), "lda.EM, lda.K(1)"), []string{"k is 1", "at least 2"}},
 		"type error":      {"sc.Range(0, 3).Cache(); kept = `text`", []string{"cannot use"}},
 		"syntax error":    {"sc.Range(0, 3).Cache(); kept = = 1", []string{"expected operand"}},
 	} {
