@@ -8,6 +8,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"slices"
+	"strings"
 )
 
 // syntax is a parsed cell.
@@ -37,6 +38,9 @@ func parse(files *token.FileSet, name, code string) (*syntax, error) {
 		return file
 	}
 	parsePart(packagePart, "", "")
+	if at := findEmbed(name, code); at.IsValid() {
+		problems = append(problems, Problem{at, "cells cannot use //go:embed; read the file with os.ReadFile or os.DirFS"})
+	}
 	s.imports = parsePart(importPart, "package main", "").Imports
 	s.declarations = parsePart(declarationPart, "package main", "").Decls
 	if body := parsePart(statementPart, "package main; func _() {", "}").Decls; len(body) > 0 && problems == nil {
@@ -53,6 +57,19 @@ func parse(files *token.FileSet, name, code string) (*syntax, error) {
 	}
 	s.hoistVariables()
 	return s, nil
+}
+
+// findEmbed finds a directive that would pass for a comment and leave its variable silently empty.
+func findEmbed(name, code string) token.Position {
+	file := token.NewFileSet().AddFile(name, -1, len(code))
+	var s scanner.Scanner
+	s.Init(file, []byte(code), nil, scanner.ScanComments)
+	for pos, tok, text := s.Scan(); tok != token.EOF; pos, tok, text = s.Scan() {
+		if tok == token.COMMENT && strings.HasPrefix(text, "//go:embed ") {
+			return file.Position(pos)
+		}
+	}
+	return token.Position{}
 }
 
 // hoistVariables treats a cell that only declares as Go treats a package, whose variables are initialised in the
