@@ -7,9 +7,8 @@ package bind
 import (
 	"archive/zip"
 	"bytes"
-	_ "embed"
+	"embed"
 	"fmt"
-	"go/token"
 	"go/types"
 	"io/fs"
 	"path"
@@ -17,61 +16,50 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/tools/go/gcexportdata"
-
 	"github.com/sluice/sluice/session/internal/bind/symbols"
 )
 
 // Module is the path of Sluice's own module.
 const Module = "github.com/sluice/sluice"
 
-// Each archive holds types/PATH, the export data for linux/amd64; types/PATH@GOOS_GOARCH where a platform's
-// differs; and source/PATH/FILE for packages with generic code.
 var (
+	// The archive holds types/PATH, the export data for linux/amd64, and types/PATH@GOOS_GOARCH where a platform's
+	// differs.
+	//
 	//go:embed libraries.zip
 	librariesArchive []byte
-	//go:embed sluice.zip
-	sluiceArchive []byte
 
-	archives = sync.OnceValue(func() []*zip.Reader {
-		return []*zip.Reader{open(sluiceArchive), open(librariesArchive)}
+	// Sluice's own packages change often, so they are plain files, of which git stores differences: own/types/PATH,
+	// the export data for linux/amd64, and own/source/PATH/FILE.txt for packages with generic code.
+	//
+	//go:embed own
+	own embed.FS
+
+	libraries = sync.OnceValue(func() fs.FS {
+		r, err := zip.NewReader(bytes.NewReader(librariesArchive), int64(len(librariesArchive)))
+		if err != nil {
+			panic(fmt.Sprintf("bind: damaged archive: %v", err))
+		}
+		return r
 	})
 )
 
-func open(archive []byte) *zip.Reader {
-	r, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
-	if err != nil {
-		panic(fmt.Sprintf("bind: damaged archive: %v", err))
-	}
-	return r
-}
-
 var (
 	mu       sync.Mutex
-	imported = map[string]*types.Package{"unsafe": types.Unsafe}
+	imported = newUniverse(runtime.GOOS + "_" + runtime.GOARCH)
 	loaded   = map[string]map[string]any{}
 )
 
 // Has reports whether the package is bound.
-func Has(importPath string) bool { return symbols.Packages[importPath] != nil || importPath == "unsafe" }
+func Has(importPath string) bool {
+	return symbols.Packages[importPath] != nil || importPath == "unsafe"
+}
 
 // Import returns the type information of a bound package.
 func Import(importPath string) (*types.Package, error) {
 	mu.Lock()
 	defer mu.Unlock()
-	if pkg := imported[importPath]; pkg != nil && pkg.Complete() {
-		return pkg, nil
-	}
-	if Has(importPath) {
-		for _, archive := range archives() {
-			for _, platform := range []string{"@" + runtime.GOOS + "_" + runtime.GOARCH, ""} {
-				if data, err := fs.ReadFile(archive, "types/"+entryName(importPath)+platform); err == nil {
-					return gcexportdata.Read(bytes.NewReader(data), token.NewFileSet(), imported, importPath)
-				}
-			}
-		}
-	}
-	return nil, fmt.Errorf("package %s is not available in cells", importPath)
+	return imported.load(importPath)
 }
 
 // Symbol returns a function of a bound package, a pointer to one of its variables, or a nil pointer to one of its
@@ -90,9 +78,9 @@ func Symbol(importPath, name string) any {
 func Source(importPath string) (checkAs string, files map[string][]byte) {
 	files = map[string][]byte{}
 	for _, checkAs = range []string{importPath, Module + "/session/internal/bind/generic/" + importPath} {
-		names, _ := fs.Glob(archives()[0], "source/"+entryName(checkAs)+"/*.go")
+		names, _ := fs.Glob(own, "own/source/"+entryName(checkAs)+"/*.txt")
 		for _, name := range names {
-			files[path.Base(name)], _ = fs.ReadFile(archives()[0], name)
+			files[strings.TrimSuffix(path.Base(name), ".txt")], _ = own.ReadFile(name)
 		}
 		if len(files) > 0 {
 			break

@@ -25,6 +25,16 @@ type output struct {
 	entries map[string][]byte
 }
 
+func (o output) write() error {
+	if o.content == nil {
+		return os.Remove(o.name)
+	}
+	if err := os.MkdirAll(filepath.Dir(o.name), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(o.name, o.content, 0o644)
+}
+
 func (o output) current() bool {
 	existing, err := os.ReadFile(o.name)
 	if err != nil || o.entries == nil {
@@ -42,14 +52,15 @@ func (o output) current() bool {
 	return true
 }
 
-func writeArchive(g group, worlds []*world) (output, error) {
+// collect returns the export data and the generic source of a group.
+func collect(worlds []*world) (map[string][]byte, error) {
 	entries := map[string][]byte{}
 	for _, w := range worlds {
 		for path, pkg := range w.bound {
 			// An empty file set leaves out positions, and with them the paths of this machine.
 			var data bytes.Buffer
 			if err := gcexportdata.Write(&data, token.NewFileSet(), pkg); err != nil {
-				return output{}, err
+				return nil, err
 			}
 			if name := "types/" + entryName(path); w == worlds[0] {
 				entries[name] = data.Bytes()
@@ -62,13 +73,32 @@ func writeArchive(g group, worlds []*world) (output, error) {
 		for _, name := range files {
 			source, err := interpretedPart(name)
 			if err != nil {
-				return output{}, err
+				return nil, err
 			}
-			entries["source/"+entryName(path)+"/"+filepath.Base(name)] = source
+			entries["source/"+entryName(path)+"/"+filepath.Base(name)+".txt"] = source
 		}
 	}
+	return entries, nil
+}
+
+func asArchive(entries map[string][]byte) ([]output, error) {
 	content, err := compress(entries)
-	return output{g.name + ".zip", content, entries}, err
+	return []output{{"libraries.zip", content, entries}}, err
+}
+
+// asFiles also returns, without content, each file that is no longer wanted.
+func asFiles(entries map[string][]byte) (outputs []output, err error) {
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		outputs = append(outputs, output{name: "own/" + name, content: entries[name]})
+	}
+	existing, err := fs.Glob(os.DirFS("own"), "types/*")
+	sources, _ := fs.Glob(os.DirFS("own"), "source/*/*")
+	for _, name := range append(existing, sources...) {
+		if entries[name] == nil {
+			outputs = append(outputs, output{name: "own/" + name})
+		}
+	}
+	return outputs, err
 }
 
 func entryName(importPath string) string { return strings.ReplaceAll(importPath, "/", "+") }

@@ -18,15 +18,21 @@ const module = "github.com/sluice/sluice"
 // The first platform is the one from which the others are stored as differences.
 var platforms = []string{"linux_amd64", "linux_arm64", "darwin_amd64", "darwin_arm64", "windows_amd64", "windows_arm64"}
 
-// group is a set of packages that share an archive.
+// group is a set of packages that are generated together.
 type group struct {
-	name     string
-	patterns []string
+	name      string
+	platforms []string
+	store     func(entries map[string][]byte) ([]output, error)
+	patterns  []string
 }
 
-var sluice = group{"sluice", under(module, "engine/... mllib/... display/... session/internal/bind/generic/...")}
+// Sluice declares the same on every platform. Package bind corrects the library types that its export data repeats.
+var sluice = group{
+	"sluice", platforms[:1], asFiles,
+	under(module, "engine/... mllib/... display/... session/internal/bind/generic/..."),
+}
 
-var libraries = group{"libraries", slices.Concat(
+var libraries = group{"libraries", platforms, asArchive, slices.Concat(
 	[]string{"std"},
 	under("gonum.org/v1/gonum", `blas blas/blas64 cmplxs diff/fd dsp/fourier dsp/window floats floats/scalar graph
 		graph/community graph/network graph/path graph/simple graph/topo graph/traverse integrate integrate/quad interp

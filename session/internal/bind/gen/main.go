@@ -6,7 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"os"
+	"runtime/debug"
 	"strings"
 )
 
@@ -14,6 +14,8 @@ func main() {
 	check := flag.Bool("check", false, "fail if a generated file is out of date")
 	own := flag.Bool("own", false, "leave out the standard library and gonum, which seldom change")
 	flag.Parse()
+	// Nearly all that is allocated stays live, so collecting it is wasted time.
+	debug.SetGCPercent(400)
 	log.SetFlags(0)
 	log.SetPrefix("gen: ")
 
@@ -33,7 +35,7 @@ func main() {
 			}
 			stale = append(stale, out.name)
 			if !*check {
-				if err := os.WriteFile(out.name, out.content, 0o644); err != nil {
+				if err := out.write(); err != nil {
 					log.Fatal(err)
 				}
 			}
@@ -45,17 +47,21 @@ func main() {
 }
 
 func generate(g group) ([]output, error) {
-	worlds := make([]*world, len(platforms))
-	for i, platform := range platforms {
+	worlds := make([]*world, len(g.platforms))
+	for i, platform := range g.platforms {
 		var err error
 		if worlds[i], err = load(g, platform); err != nil {
 			return nil, fmt.Errorf("%s: %w", platform, err)
 		}
 	}
-	archive, err := writeArchive(g, worlds)
+	entries, err := collect(worlds)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := g.store(entries)
 	if err != nil {
 		return nil, err
 	}
 	outputs, err := writeSymbols(g, worlds)
-	return append(outputs, archive), err
+	return append(outputs, stored...), err
 }
