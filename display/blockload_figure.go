@@ -61,16 +61,19 @@ func blockLoadFigure(sides []side) render.Figure {
 	}}
 }
 
+// room is the width to leave for text, which a browser may draw in a wider font than the one it was measured in.
+func room(style draw.TextStyle, text string) vg.Length { return style.Width(text) * 1.2 }
+
 func drawKey(c draw.Canvas) {
 	style := regular(12, muted)
 	x := c.Max.X
 	for _, item := range []string{"skew = max / mean", "darker bar = busiest block", "mean"} {
-		x -= style.Width(item)
+		x -= room(style, item)
 		c.FillText(style, vg.Point{X: x, Y: c.Max.Y - 32*px}, item)
-		x -= 24 * px
+		x -= 8 * px
 	}
 	y := c.Max.Y - 27*px
-	c.StrokeLine2(meanLine(), x-6*px, y, x+18*px, y)
+	c.StrokeLine2(meanLine(), x-22*px, y, x+2*px, y)
 }
 
 func drawSide(c draw.Canvas, s side) {
@@ -81,7 +84,7 @@ func drawSide(c draw.Canvas, s side) {
 	c.StrokeLine2(draw.LineStyle{Color: faint, Width: px}, c.Min.X, c.Max.Y, c.Max.X, c.Max.Y)
 	heading, at := bold(14, colors.busiest), below(c, 24)
 	c.FillText(heading, at, s.title())
-	at.X += heading.Width(s.title()) + 10*px
+	at.X += room(heading, s.title()) + 6*px
 	c.FillText(regular(12, muted), at, s.size())
 
 	tiles := draw.Tiles{Rows: 1, Cols: len(s.loads), PadX: panelGap * px, PadTop: 34 * px, PadBottom: 8 * px}
