@@ -112,8 +112,13 @@ func (c *checker) run(signaturesOnly bool) []ast.Decl {
 		Names: []*ast.Ident{{Name: "_", NamePos: start}}, Values: []ast.Expr{&ast.Ident{Name: afterLateMethods, NamePos: start}},
 	}}})
 	for _, decl := range declarations {
-		if fn, ok := decl.(*ast.FuncDecl); !ok || !slices.Contains(c.late, fn) {
+		fn, isFunc := decl.(*ast.FuncDecl)
+		if !isFunc || !slices.Contains(c.late, fn) {
 			ordered = append(ordered, decl)
+		}
+		// The checker would take it for one written in assembly.
+		if isFunc && fn.Body == nil && fn.Type.TypeParams == nil {
+			c.complain(fn.Name.Pos(), "missing function body")
 		}
 	}
 	config := &types.Config{Error: c.onError, IgnoreFuncBodies: signaturesOnly}
