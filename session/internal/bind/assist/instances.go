@@ -7,17 +7,9 @@ import (
 	"database/sql/driver"
 	"hash"
 	"hash/maphash"
-	"iter"
 	"sync"
 	_ "unsafe" // for go:linkname
-
-	"github.com/sluice/sluice/session/internal/rt"
 )
-
-// Pull is iter.Pull. The guard lets a panic in the sequence reach whoever called next or stop.
-func Pull(seq func(yield func(any) bool)) (next func() (any, bool), stop func()) {
-	return iter.Pull(func(yield func(any) bool) { rt.Guard(nil, func() { seq(yield) }) })
-}
 
 // OnceValue is sync.OnceValue.
 func OnceValue(f func() any) func() any { return sync.OnceValue(f) }

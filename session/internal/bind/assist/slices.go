@@ -25,11 +25,25 @@ func MutateSortFunc(slice, compare any, stable bool) {
 	}
 	f := reflect.ValueOf(compare)
 	less := func(i, j int) bool { return call(f, s.Index(i), s.Index(j)).Int() < 0 }
+	if closure := closureOf(f); closure != nil {
+		shape, at := rtype.Shape(s.Type().Elem()), elements(s)
+		less = func(i, j int) bool {
+			return closure.Call([]reflect.Value{rtype.At(shape, at(i)), rtype.At(shape, at(j))})[0].Int() < 0
+		}
+	}
 	if stable {
 		sort.SliceStable(slice, less)
 	} else {
 		sort.Slice(slice, less)
 	}
+}
+
+// closureOf returns the cell's function behind f, if any. Calling that saves a round trip through reflect.
+func closureOf(f reflect.Value) *rt.Closure {
+	if f.IsNil() {
+		return nil
+	}
+	return rt.ClosureOf(rtype.Word(f.Interface()))
 }
 
 func call(f reflect.Value, args ...reflect.Value) reflect.Value {
