@@ -118,7 +118,7 @@ func TestGenericLibrariesInCells(t *testing.T) {
 		{`pp := []*P{{"b", 2}, {"a", 1}}; slices.SortFunc(pp, func(a, b *P) int { return a.Age - b.Age }); fmt.Println(*pp[0], slices.Index([]error{nil, io.EOF}, io.EOF))`, "{a 1} 1"},
 		{`m := maps.Collect(slices.All(people())); c := maps.Clone(m); fmt.Println(slices.Sorted(maps.Keys(m)), maps.Equal(m, c), len(slices.Collect(maps.Values(m))))`, "[0 1 2] true 3"},
 		{`maps.DeleteFunc(c, func(k int, _ P) bool { return k > 0 }); fmt.Println(c); maps.Copy(c, m); maps.Insert(c, maps.All(m)); fmt.Println(len(c))`, "map[0:{c 3}]\n3"},
-		{`func first() ID { for v := range slices.Values(s) { return v }; return 0 }; fmt.Println(first())`, "3"},
+		{`func first() ID { for v := range slices.Values(s) { defer fmt.Print("d"); return v }; return 0 }; fmt.Println(first())`, "d3"},
 		{`fmt.Println(cmp.Or(ID(0), 4), cmp.Less(math.NaN(), 0), cmp.Compare("b", "a"), cmp.Compare(math.NaN(), math.NaN()))`, "4 true 1 0"},
 		{`f, ok := errors.AsType[*Fault](fmt.Errorf("x: %w", &Fault{7})); _, other := errors.AsType[*fs.PathError](f); fmt.Println(f.Code, ok, other)`, "7 true false"},
 		{`next, stop := iter.Pull(slices.Values(people())); fmt.Println(next())`, "{c 3} true"},

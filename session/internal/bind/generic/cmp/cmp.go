@@ -12,9 +12,9 @@ func Compare[T cmp.Ordered](x, y T) int {
 		return 1
 	case x == y:
 		return 0
-	case y == y: //nolint:staticcheck,gocritic // Only NaN differs from itself, and it comes first.
+	case y == y: //nolint:gocritic // Only NaN differs from itself, and it comes first.
 		return -1
-	case x == x: //nolint:staticcheck,gocritic // As above.
+	case x == x: //nolint:gocritic // As above.
 		return 1
 	}
 	return 0
@@ -22,7 +22,7 @@ func Compare[T cmp.Ordered](x, y T) int {
 
 // Less stands for cmp.Less.
 func Less[T cmp.Ordered](x, y T) bool {
-	return x < y || x != x && y == y //nolint:staticcheck,gocritic // Only NaN differs from itself, and it comes first.
+	return x < y || x != x && y == y //nolint:gocritic // Only NaN differs from itself, and it comes first.
 }
 
 // Or stands for cmp.Or.
