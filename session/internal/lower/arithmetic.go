@@ -19,6 +19,9 @@ func isFloat(t reflect.Type) bool    { return t.Kind() == reflect.Float32 || t.K
 func (e *emitter) unary(v *ssa.UnOp) operand {
 	shape := e.shapeOf(v)
 	if v.Op == token.MUL {
+		if e.isUnevaluated(v) {
+			return operand{}
+		}
 		return e.compute(shape, "%s", e.access(v.X))
 	}
 	x := e.variable(e.value(v.X))
@@ -69,6 +72,10 @@ func (e *emitter) condition(v *ssa.BinOp, text string) operand {
 
 func (e *emitter) equality(v *ssa.BinOp, x, y operand) string {
 	t := e.typeOf(v.X)
+	if other := e.typeOf(v.Y); t.Kind() == reflect.Interface && other != t && !y.isZero() {
+		// Interface types with the same methods still have method tables of their own.
+		y = e.convert(y, other, t)
+	}
 	if x.constant.IsValid() {
 		x, y = y, x
 	}
@@ -78,7 +85,7 @@ func (e *emitter) equality(v *ssa.BinOp, x, y operand) string {
 			x = e.variable(e.value(v.Y))
 		}
 		return fmt.Sprint(x, " ", v.Op, " nil")
-	case t.Kind() == reflect.Interface && y.constant.IsValid() && y.constant.IsZero():
+	case t.Kind() == reflect.Interface && y.isZero():
 		return fmt.Sprint(x.field("Tab"), " ", v.Op, " ", e.zero(rtype.PointerShape))
 	case t.Kind() == reflect.Interface || t.Kind() == reflect.Struct || t.Kind() == reflect.Array:
 		e.track()

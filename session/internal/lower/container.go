@@ -41,9 +41,9 @@ func (e *emitter) element(v *ssa.Index) operand {
 	}
 	if t.Kind() == reflect.Array {
 		length = t.Len()
-		e.checkIndex(i, e.integer(length))
+		e.checkIndex(v.Index, i, e.integer(length))
 	} else {
-		e.checkIndex(i, lengthOf(x))
+		e.checkIndex(v.Index, i, lengthOf(x))
 	}
 	return e.compute(e.shapeOf(v), "%s[%s]", x, e.subscript(i, length))
 }
@@ -67,6 +67,7 @@ func (e *emitter) slice(v *ssa.Slice) operand {
 		high = e.compute(intShape, "%s", lengthOf(x))
 	}
 	e.track()
+	e.checkBounds(v, t, x, low, high)
 	switch {
 	case t.Kind() == reflect.String:
 		return e.get(shape, rt.Substring, x, low, high)
@@ -74,6 +75,33 @@ func (e *emitter) slice(v *ssa.Slice) operand {
 		return e.get(shape, rt.Reslice3, x, low, high, e.index(v.Max), e.integer(int(t.Elem().Size())))
 	}
 	return e.get(shape, rt.Reslice, x, low, high, e.integer(int(t.Elem().Size())))
+}
+
+// mayExceedInt reports whether an index or a bound, which may be nil, can turn negative as an int.
+func (e *emitter) mayExceedInt(v ssa.Value) bool {
+	return v != nil && isUnsigned(e.typeOf(v)) && e.typeOf(v).Size() >= intShape.Size()
+}
+
+// checkBounds gives Go's message where slicing x, which stands for a value of type t, would give another.
+func (e *emitter) checkBounds(v *ssa.Slice, t reflect.Type, x, low, high operand) {
+	if array, ok := v.X.(*ssa.Alloc); ok && array.Comment == "makeslice" {
+		// SSA turns make with a constant capacity into a slice of a new array.
+		if !high.constant.IsValid() {
+			e.call(rt.CheckMake, nil, high, e.integer(t.Len()))
+		}
+		return
+	}
+	bounds := rt.Bounds{
+		Unsigned: [3]bool{e.mayExceedInt(v.Low), e.mayExceedInt(v.High), e.mayExceedInt(v.Max)},
+		Full:     v.Max != nil, Fixed: t.Kind() != reflect.Slice,
+	}
+	if t.Kind() == reflect.Array || bounds.Unsigned != [3]bool{} {
+		measure := "cap"
+		if bounds.Fixed {
+			measure = "len"
+		}
+		e.call(bounds.Check, nil, low, high, e.indexOr(v.Max, 0), e.measure(measure, t, x))
+	}
 }
 
 func (e *emitter) lookup(v *ssa.Lookup) []operand {

@@ -31,13 +31,9 @@ func (e *emitter) instruction(instr ssa.Instruction) {
 	case *ssa.If:
 		e.branch(instr)
 	case *ssa.Return:
-		results := list(e.valuesOf(instr.Results))
-		// yaegi overflows its stack on a return that has two predecessors.
-		e.emit("{\n}\nreturn %s", results)
+		e.leave(instr)
 	case *ssa.Panic:
-		e.track()
-		e.call(rt.Panic, nil, e.value(instr.X))
-		e.emit("return")
+		e.raise(instr)
 	case *ssa.RunDefers:
 		e.track()
 		e.call(rt.RunDeferred, nil, frame)
@@ -54,8 +50,7 @@ func (e *emitter) instruction(instr ssa.Instruction) {
 	case *ssa.IndexAddr:
 		e.indexAddress(instr)
 	case *ssa.Store:
-		value := e.value(instr.Val)
-		e.emit("%s = %s", e.access(instr.Addr), value)
+		e.store(instr)
 	case *ssa.MapUpdate:
 		e.track()
 		e.call(rt.Map{Type: e.typeOf(instr.Map)}.Update, nil,
@@ -66,6 +61,39 @@ func (e *emitter) instruction(instr ssa.Instruction) {
 	case ssa.Value:
 		e.define(instr, e.expression(instr))
 	}
+}
+
+// iteratorFaults holds Go's words for the panics that SSA adds to a range over a function, by the name of the block.
+var iteratorFaults = map[string]string{
+	"yield-invalid":         "range function continued iteration after function for loop body returned false",
+	"rangefunc.resume.busy": "range function recovered a loop body panic and did not resume panicking",
+}
+
+func (e *emitter) raise(instr *ssa.Panic) {
+	e.track()
+	if message, ok := iteratorFaults[instr.Block().Comment]; ok {
+		e.call(func() { rt.RuntimePanic(message) }, nil)
+	} else {
+		e.call(rt.Panic, nil, e.value(instr.X))
+	}
+	e.emit("return")
+}
+
+func (e *emitter) leave(instr *ssa.Return) {
+	runsDefers := slices.ContainsFunc(instr.Block().Instrs, func(instr ssa.Instruction) bool {
+		_, ok := instr.(*ssa.RunDefers)
+		return ok
+	})
+	if e.fn.Recover != nil && instr.Block() != e.fn.Recover && !runsDefers {
+		// SSA overlooks the deferred calls of a function that defers only in the body of a range over a function.
+		// They may change the results, which its block for recovering reads afresh.
+		e.track()
+		e.call(rt.RunDeferred, nil, frame)
+		e.block(e.fn.Recover)
+		return
+	}
+	// yaegi overflows its stack on a return that has two predecessors.
+	e.emit("{\n}\nreturn %s", list(e.valuesOf(instr.Results)))
 }
 
 // define records the results of an instruction.

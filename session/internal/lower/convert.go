@@ -29,6 +29,9 @@ func (e *emitter) convert(x operand, from, to reflect.Type) operand {
 		return x
 	case (isInteger(from) || isFloat(from)) && (isInteger(to) || isFloat(to)):
 		return e.number(x, shape)
+	case x.constant.IsValid() && (isInteger(from) || isFloat(from)) && reflect.Zero(to).CanComplex():
+		// Only a constant converts to complex, and SSA leaves that undone for a type parameter.
+		return e.constantOf(reflect.ValueOf(complex(x.constant.Convert(reflect.TypeFor[float64]()).Float(), 0)).Convert(shape))
 	case from.Kind() == reflect.Slice && to.Kind() == reflect.Pointer:
 		e.track()
 		return e.get(shape, rt.ArrayPointer, x, e.integer(to.Elem().Len()))
@@ -95,7 +98,14 @@ func (e *emitter) assert(v *ssa.TypeAssert) []operand {
 	if v.CommaOk {
 		return results
 	}
-	e.unlikely(fmt.Sprint("!", results[1]), func() { e.call(rt.Assertion{From: from, To: to}.Fail, nil, x) })
+	e.unlikely(fmt.Sprint("!", results[1]), func() {
+		if from == to && len(*v.Referrers()) == 0 {
+			// No expression stands for this assertion: it is SSA's check of a method value's receiver.
+			e.call(rt.NilPanic, nil)
+		} else {
+			e.call(rt.Assertion{From: from, To: to}.Fail, nil, x)
+		}
+	})
 	return results[:1]
 }
 

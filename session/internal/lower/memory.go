@@ -64,6 +64,15 @@ func (e *emitter) access(pointer ssa.Value) place {
 	return p
 }
 
+func (e *emitter) store(instr *ssa.Store) {
+	// A blank field stays zero, so that comparing and printing need not know of it.
+	if field, ok := instr.Addr.(*ssa.FieldAddr); ok && e.fieldOf(field).Name == "_" {
+		return
+	}
+	value := e.value(instr.Val)
+	e.emit("%s = %s", e.access(instr.Addr), value)
+}
+
 // setPlace records where v points, and computes v itself only if something needs it.
 func (e *emitter) setPlace(v ssa.Value, p place) {
 	e.places[v] = p
@@ -145,17 +154,22 @@ func (e *emitter) fieldIndex(t types.Type, i int) int {
 	return field.Index[0]
 }
 
-func (e *emitter) fieldAddress(v *ssa.FieldAddr) {
-	structure, i := e.typeOf(v.X).Elem(), v.Field
+func (e *emitter) fieldOf(v *ssa.FieldAddr) reflect.StructField {
+	i := v.Field
 	if pointer, ok := v.X.Type().Underlying().(*types.Pointer); ok {
 		i = e.fieldIndex(pointer.Elem(), i)
 	}
-	if field := structure.Field(i); isLarge(field.Type) {
+	return e.typeOf(v.X).Elem().Field(i)
+}
+
+func (e *emitter) fieldAddress(v *ssa.FieldAddr) {
+	field := e.fieldOf(v)
+	if isLarge(field.Type) {
 		e.values[v] = e.offset(e.value(v.X), e.integer(1), field.Offset)
 		return
 	}
 	base := e.placeOf(v.X)
-	text := fmt.Sprintf("%s.F%d", base.selector, i)
+	text := fmt.Sprintf("%s.F%d", base.selector, field.Index[0])
 	e.setPlace(v, place{text, text, base.faults})
 }
 
@@ -166,9 +180,9 @@ func (e *emitter) offset(p, index operand, size uintptr) operand {
 
 func (e *emitter) indexAddress(v *ssa.IndexAddr) {
 	t, i := e.typeOf(v.X), e.index(v.Index)
-	if t.Kind() == reflect.Pointer {
+	if t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Array {
 		array := t.Elem()
-		e.checkIndex(i, e.integer(array.Len()))
+		e.checkIndex(v.Index, i, e.integer(array.Len()))
 		if isLarge(array) {
 			e.values[v] = e.offset(e.value(v.X), i, array.Elem().Size())
 			return
@@ -178,8 +192,20 @@ func (e *emitter) indexAddress(v *ssa.IndexAddr) {
 		e.setPlace(v, place{text, text, base.faults})
 		return
 	}
-	slice := e.variable(e.value(v.X))
-	e.checkIndex(i, lengthOf(slice))
+	var slice operand
+	if t.Kind() == reflect.Slice {
+		slice = e.variable(e.value(v.X))
+	} else {
+		// Generic code that allows an array takes the address of a slice, or of a pointer to an array, as well.
+		t = t.Elem()
+		slice = e.compute(rtype.Shape(t), "%s", e.access(v.X))
+	}
+	if t.Kind() == reflect.Pointer {
+		e.checkIndex(v.Index, i, e.integer(t.Elem().Len()))
+		e.values[v] = e.offset(slice, i, t.Elem().Elem().Size())
+		return
+	}
+	e.checkIndex(v.Index, i, lengthOf(slice))
 	if rtype.Opaque(t) || isLarge(t.Elem()) {
 		e.values[v] = e.offset(e.get(rtype.PointerShape, rt.SliceData, slice), i, t.Elem().Size())
 		return
@@ -197,7 +223,7 @@ func (e *emitter) subscript(i operand, length int) operand {
 }
 
 // checkIndex gives Go's message for an index out of range. yaegi's has neither the index nor the length.
-func (e *emitter) checkIndex(i, length operand) {
+func (e *emitter) checkIndex(index ssa.Value, i, length operand) {
 	condition := ""
 	switch {
 	case !i.constant.IsValid():
@@ -209,7 +235,11 @@ func (e *emitter) checkIndex(i, length operand) {
 	default:
 		return
 	}
+	var fail any = rt.IndexPanic
+	if e.mayExceedInt(index) {
+		fail = rt.UnsignedIndexPanic
+	}
 	e.unlikely(condition, func() {
-		e.call(rt.IndexPanic, nil, i, e.compute(intShape, "%s", length))
+		e.call(fail, nil, i, e.compute(intShape, "%s", length))
 	})
 }

@@ -23,6 +23,8 @@ type operand struct {
 
 func (o operand) String() string { return o.text }
 
+func (o operand) isZero() bool { return o.constant.IsValid() && o.constant.IsZero() }
+
 // field returns a word of an interface.
 func (o operand) field(name string) operand {
 	return operand{text: o.text + "." + name, shape: rtype.PointerShape}
@@ -123,6 +125,9 @@ func constantValue(c constant.Value, shape reflect.Type) reflect.Value {
 	case v.CanUint():
 		n, _ := constant.Uint64Val(constant.ToInt(c))
 		v.SetUint(n)
+	case shape == rtype.PointerShape:
+		n, _ := constant.Uint64Val(constant.ToInt(c))
+		*(*uintptr)(v.Addr().UnsafePointer()) = uintptr(n)
 	case v.CanFloat():
 		v.SetFloat(rounded(c, shape.Bits()))
 	case v.CanComplex():

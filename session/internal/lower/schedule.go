@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"reflect"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -15,6 +16,9 @@ type step struct {
 	pos   token.Pos
 }
 
+// maxWaiting keeps scheduling linear in the length of a large literal.
+const maxWaiting = 512
+
 // schedule orders a block's instructions as the Go compiler would. The language leaves it open whether a variable
 // is read before or after a call in the same statement. SSA reads it before and the compiler after, and programs
 // such as "return v, json.Unmarshal(data, &v)" rely on the compiler.
@@ -23,16 +27,21 @@ func schedule(block *ssa.BasicBlock) []step {
 	var ordered, waiting []step
 	var need func(ssa.Instruction)
 	need = func(instr ssa.Instruction) {
-		for _, operand := range instr.Operands(nil) {
-			if i := slices.IndexFunc(waiting, func(s step) bool { return s.instr.(ssa.Value) == *operand }); i >= 0 {
-				s := waiting[i]
-				waiting = slices.Delete(waiting, i, i+1)
-				need(s.instr)
-				ordered = append(ordered, s)
+		for {
+			i := slices.IndexFunc(waiting, func(s step) bool { return dependsOn(instr, s.instr) })
+			if i < 0 {
+				return
 			}
+			s := waiting[i]
+			waiting = slices.Delete(waiting, i, i+1)
+			need(s.instr)
+			ordered = append(ordered, s)
 		}
 	}
 	for _, s := range steps {
+		if len(waiting) == maxWaiting {
+			ordered, waiting = append(ordered, waiting...), nil
+		}
 		if isRead(s.instr) {
 			waiting = append(waiting, s)
 			continue
@@ -54,6 +63,35 @@ func schedule(block *ssa.BasicBlock) []step {
 		ordered = append(ordered, s)
 	}
 	return ordered
+}
+
+// dependsOn reports whether instr uses the result of a read, or the literal that it fills.
+func dependsOn(instr, read ssa.Instruction) bool {
+	if store, ok := read.(*ssa.Store); ok {
+		switch instr := instr.(type) {
+		case *ssa.Slice:
+			return literalAt(instr.X) == literalAt(store.Addr)
+		case *ssa.UnOp:
+			return literalAt(instr.X) == literalAt(store.Addr)
+		}
+		return false
+	}
+	return slices.ContainsFunc(instr.Operands(nil), func(operand *ssa.Value) bool { return *operand == read.(ssa.Value) })
+}
+
+// literalAt returns the literal under construction that an address lies in, if nothing else can point to it.
+func literalAt(address ssa.Value) ssa.Value {
+	switch address := address.(type) {
+	case *ssa.FieldAddr:
+		return literalAt(address.X)
+	case *ssa.IndexAddr:
+		return literalAt(address.X)
+	case *ssa.Alloc:
+		if address.Comment == "slicelit" || address.Comment == "complit" && !address.Heap {
+			return address
+		}
+	}
+	return nil
 }
 
 // locate drops the debugging references, which serve to give a position to the instructions before them.
@@ -79,6 +117,10 @@ func isRead(instr ssa.Instruction) bool {
 		return instr.Op != token.ARROW
 	case *ssa.BinOp, *ssa.FieldAddr, *ssa.IndexAddr, *ssa.Field, *ssa.Index, *ssa.ChangeType, *ssa.MakeInterface:
 		return true
+	case *ssa.Store:
+		return literalAt(instr.Addr) != nil
+	case *ssa.Slice:
+		return literalAt(instr.X) != nil
 	case *ssa.Lookup:
 		return !instr.CommaOk
 	case *ssa.Convert:
@@ -100,7 +142,7 @@ func isOrdered(instr ssa.Instruction) bool {
 func isScratch(instr ssa.Instruction) bool {
 	switch instr := instr.(type) {
 	case *ssa.Alloc:
-		return instr.Heap
+		return instr.Heap || literalAt(instr) != nil
 	case *ssa.Store:
 		element, ok := instr.Addr.(*ssa.IndexAddr)
 		if !ok {
@@ -137,6 +179,25 @@ func statementAt(fn *ssa.Function, pos token.Pos) (innermost ast.Node) {
 		return true
 	})
 	return innermost
+}
+
+// isUnevaluated reports whether v loads an array of which a range wants only the length. Go does not evaluate that
+// unless it contains a call or a receive, so a nil pointer on the way is harmless.
+func (e *emitter) isUnevaluated(v *ssa.UnOp) bool {
+	if e.typeOf(v).Kind() != reflect.Array || len(users(v)) > 0 {
+		return false
+	}
+	loop, ok := statementAt(e.fn, e.pos).(*ast.RangeStmt)
+	if !ok {
+		return false
+	}
+	for n := range ast.Preorder(loop.X) {
+		_, isCall := n.(*ast.CallExpr)
+		if unary, ok := n.(*ast.UnaryExpr); isCall || ok && unary.Op == token.ARROW {
+			return false
+		}
+	}
+	return true
 }
 
 func isNumeric(t types.Type) bool {
