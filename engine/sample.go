@@ -1,0 +1,53 @@
+package engine
+
+import (
+	"math/rand/v2"
+
+	"github.com/sluice/sluice/internal/op"
+	"github.com/sluice/sluice/internal/udf"
+)
+
+// WithReplacement lets [RDD.Sample] and [RDD.TakeSample] take a row more than once.
+const WithReplacement = op.WithReplacement
+
+// Sample keeps each row with probability fraction, in order, and keeps the partitioner. [WithReplacement] makes
+// fraction the mean number of copies of a row, which may be above 1. The same rows, partitions and seed give the same
+// sample.
+func (r RDD[T]) Sample(fraction float64, seed int64, options ...Option) RDD[T] {
+	return wrap[T](op.Sample(node(r), fraction, seed, options))
+}
+
+// RandomSplit returns a data set for each weight. Each row is in exactly one, with a chance in proportion to its
+// weight. Each of them computes r, so cache r if it is costly or does not give the same rows every time.
+func (r RDD[T]) RandomSplit(weights []float64, seed int64) []RDD[T] {
+	var splits []RDD[T]
+	for _, n := range op.RandomSplit(node(r), weights, seed) {
+		splits = append(splits, wrap[T](n))
+	}
+	return splits
+}
+
+// TakeSample returns n random rows in random order, or all the rows if there are fewer. It computes r twice.
+// It takes [WithReplacement].
+func (r RDD[T]) TakeSample(n int, seed int64, options ...Option) ([]T, error) {
+	rows, err := op.TakeSample(node(r), n, seed, options)
+	return rows.([]T), err
+}
+
+// SampleWeighted keeps each row with probability rate × weight, where the weight is the row's value and rates maps
+// the number of its partition to a rate from 0 to 1. A partition that is left out has rate 0, and rate 1 keeps every
+// row, whatever its weight. Each partition has a seed of its own, derived from seed, so recomputing gives the same rows.
+// It takes [PreservePartitioning] and a [Sampler].
+func SampleWeighted[T any](r RDD[Pair[T, float32]], rates map[int]float64, seed int64, options ...Option) RDD[Pair[T, float32]] {
+	return wrap[Pair[T, float32]](op.SampleWeighted(node(r), rates, seed, options))
+}
+
+// Sampler is an [Option] that replaces the rule by which [SampleWeighted] chooses rows.
+type Sampler = op.Sampler
+
+// NewSampler makes a [Sampler] that calls f once with all the rows of each partition, the partition's rate, and a
+// generator with the partition's seed. The slice is f's own to reorder or return. If f draws from random alone,
+// recomputing gives the same rows.
+func NewSampler[T any](f func(rows []Pair[T, float32], rate float64, random *rand.Rand) []Pair[T, float32]) Sampler {
+	return op.NewSampler(udf.Reflect(f))
+}
