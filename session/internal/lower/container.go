@@ -60,7 +60,8 @@ func (e *emitter) slice(v *ssa.Slice) operand {
 	if v.Low == nil && v.High == nil {
 		return x
 	}
-	low, high := e.indexOr(v.Low, 0), operand{}
+	low := e.indexOr(v.Low, 0)
+	var high operand
 	if v.High != nil {
 		high = e.index(v.High)
 	} else {
@@ -86,7 +87,7 @@ func (e *emitter) mayExceedInt(v ssa.Value) bool {
 func (e *emitter) checkBounds(v *ssa.Slice, t reflect.Type, x, low, high operand) {
 	if array, ok := v.X.(*ssa.Alloc); ok && array.Comment == "makeslice" {
 		// SSA turns make with a constant capacity into a slice of a new array.
-		if !high.constant.IsValid() {
+		if !high.constant.IsValid() || high.constant.Int() < 0 || high.constant.Int() > int64(t.Len()) {
 			e.call(rt.CheckMake, nil, high, e.integer(t.Len()))
 		}
 		return

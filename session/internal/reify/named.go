@@ -259,12 +259,23 @@ func funcName(t reflect.Type) string {
 	}
 }
 
+// namedAfterType is false for a field that embeds an alias, an instance or a predeclared type.
+func namedAfterType(field reflect.StructField) bool {
+	t := field.Type
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t.Name() == field.Name && (field.IsExported() || t.PkgPath() == field.PkgPath)
+}
+
 func structName(t reflect.Type) string {
 	var fields []string
 	for field := range t.Fields() {
-		text := argumentName(field.Type)
+		name, text := strings.TrimPrefix(field.PkgPath+"."+field.Name, "."), argumentName(field.Type)
 		if !field.Anonymous {
-			text = strings.TrimPrefix(field.PkgPath+"."+field.Name, ".") + " " + text
+			text = name + " " + text
+		} else if !namedAfterType(field) {
+			text = name + " = " + text
 		}
 		if field.Tag != "" {
 			text += " " + strconv.Quote(string(field.Tag))

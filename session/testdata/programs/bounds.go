@@ -29,6 +29,10 @@ func sweep[I int | uint64](bounds ...I) {
 }
 
 func main() {
+	try(func() {
+		length := 2
+		_ = make([]int, length, 1)
+	})
 	sweep(-1, 0, 3, 4)
 	sweep[uint64](0, 3, 4, 1<<63)
 }
