@@ -42,6 +42,10 @@ type Dataset struct {
 type Plan struct {
 	// Parents give their partition of the same number.
 	Parents []*Dataset
+	// Streamed means that Source is given no partitions, and reads those it wants of Parents with scheduler.Read.
+	Streamed bool
+	// Parts, if not nil, says which partitions of Parents make up a partition when they are put end to end.
+	Parts func(partition int) []Part
 	// Shuffles must be complete before any partition starts.
 	Shuffles []*Shuffle
 	// Func is the user's function, if there is one.

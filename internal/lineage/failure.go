@@ -14,6 +14,9 @@ import (
 
 // explain turns what a task panicked with into its error. It runs on top of the panicking stack.
 func (t *Task) explain(recovered any) error {
+	if inner, ok := recovered.(explained); ok {
+		return inner.error
+	}
 	if a, ok := recovered.(abort); ok {
 		return fmt.Errorf("%s, partition %d: %w", t.Running.Describe(), t.Partition, a.err)
 	}
@@ -43,7 +46,7 @@ func (t *Task) explain(recovered any) error {
 
 // arguments shows what the failed call was given, unless that was a whole partition.
 func (c *Caller) arguments() string {
-	if strings.Contains(c.dataset.Operator, "Partitions") {
+	if strings.Contains(c.dataset.Operator, "Partitions") || c.dataset.Operator == "ForeachPartition" {
 		return ""
 	}
 	var shown []string

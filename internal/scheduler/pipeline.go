@@ -30,7 +30,7 @@ func compute(t *lineage.Task, d *lineage.Dataset, sink lineage.Sink) {
 	output := t.Running
 	for stack := []*pipeline{trace(t, d)}; ; {
 		top := stack[len(stack)-1]
-		if ready := len(top.parents); ready < len(top.plan.Parents) {
+		if ready := len(top.parents); ready < len(top.plan.Parents) && !top.plan.Streamed {
 			stack = append(stack, trace(t, top.plan.Parents[ready]))
 			continue
 		}
