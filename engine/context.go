@@ -10,7 +10,7 @@ import (
 // Context owns the cores, the memory budget and the temporary files of its data sets. It is safe for concurrent use.
 type Context scheduler.Runtime
 
-// ContextOption is a setting of [NewContext]: a [Master] or a [Memory].
+// ContextOption is a setting of [NewContext]: a [Master], a [Memory] or a [CheckpointDir].
 type ContextOption interface {
 	configure(*scheduler.Config)
 }
@@ -20,13 +20,19 @@ type ContextOption interface {
 type Master string
 
 // Memory is the budget for cached partitions and shuffle output, such as "512m" or "4g".
-// The default is the variable SLUICE_MEMORY, or else "1g".
+// The default is the variable SLUICE_MEMORY, or else a quarter of the machine's or the container's memory.
 type Memory string
 
-func (m Master) configure(c *scheduler.Config) { c.Master = string(m) }
-func (m Memory) configure(c *scheduler.Config) { c.Memory = string(m) }
+// CheckpointDir is the folder under which checkpoints are written. They last no longer than the context.
+// The default is the variable SLUICE_CHECKPOINT_DIR, or else the system's folder for temporary files.
+type CheckpointDir string
 
-// NewContext starts an engine. Close it to remove its temporary files.
+func (d CheckpointDir) configure(c *scheduler.Config) { c.CheckpointDir = string(d) }
+func (m Master) configure(c *scheduler.Config)        { c.Master = string(m) }
+func (m Memory) configure(c *scheduler.Config)        { c.Memory = string(m) }
+
+// NewContext starts an engine. Close it to remove its temporary files. It removes those that a process left
+// by ending without that.
 func NewContext(options ...ContextOption) (*Context, error) {
 	var config scheduler.Config
 	for _, option := range options {
@@ -37,6 +43,9 @@ func NewContext(options ...ContextOption) (*Context, error) {
 	}
 	if config.Memory == "" {
 		config.Memory = os.Getenv("SLUICE_MEMORY")
+	}
+	if config.CheckpointDir == "" {
+		config.CheckpointDir = os.Getenv("SLUICE_CHECKPOINT_DIR")
 	}
 	rt, err := scheduler.New(config)
 	return (*Context)(rt), err

@@ -18,6 +18,10 @@ const (
 	MemoryAndDisk = storage.MemoryAndDisk
 	// DiskOnly keeps every partition in a temporary file.
 	DiskOnly = storage.DiskOnly
+	// MemoryOnlySerialized is MemoryOnly with the rows kept as bytes, which is smaller and slower to read.
+	MemoryOnlySerialized = storage.MemoryOnlySerialized
+	// MemoryAndDiskSerialized is MemoryAndDisk with the rows in memory kept as bytes.
+	MemoryAndDiskSerialized = storage.MemoryAndDiskSerialized
 )
 
 // Site is where something was asked for. User is the line of the cell or program, such as "cell 3:2". Library is the
@@ -40,8 +44,8 @@ func (r RDD[T]) Unpersist() RDD[T] { return r.Persist(NotPersisted) }
 // Level returns the level that r is persisted at.
 func (r RDD[T]) Level() Level { return node(r).Level() }
 
-// Checkpoint computes r now, writes it to temporary files and forgets its lineage, so that what it was made from can
-// be freed. The files go when nothing refers to r any more.
+// Checkpoint computes r now, writes it under the [CheckpointDir] and forgets its lineage, so that what it was made
+// from can be freed. If it fails, r is unchanged. The files go when nothing refers to r any more.
 func (r RDD[T]) Checkpoint() error { return scheduler.Checkpoint(node(r)) }
 
 // IsCheckpointed reports whether Checkpoint has succeeded.

@@ -17,7 +17,7 @@ func temporaryFiles(t *testing.T) func() []string {
 	t.Setenv("TMPDIR", folder)
 	t.Setenv("TMP", folder)
 	return func() []string {
-		files, _ := filepath.Glob(filepath.Join(folder, "*", "*"))
+		files, _ := filepath.Glob(filepath.Join(folder, "*", "block-*"))
 		return files
 	}
 }

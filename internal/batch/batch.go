@@ -26,6 +26,9 @@ type Header struct {
 
 // Make returns n zero rows.
 func (t *Type) Make(n int) Batch {
+	if t.Flat && t.Size%8 == 0 { // Spares the slice header that reflection would allocate.
+		return Batch{t, unsafe.Pointer(unsafe.SliceData(make([]uint64, n*int(t.Size/8)))), n}
+	}
 	return Batch{t, reflect.MakeSlice(t.slice, n, n).UnsafePointer(), n}
 }
 

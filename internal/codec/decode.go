@@ -35,13 +35,39 @@ func (d *decoder) text() string {
 	if n == 0 {
 		return ""
 	}
+	if n >= sharedBytes {
+		return d.longText(n)
+	}
 	if d.page == "" || len(d.data)-n < d.end {
-		d.page = string(d.data[:min(len(d.data), max(n, 512))])
+		d.page = string(d.data[:min(len(d.data), sharedBytes)])
 		d.end = len(d.data) - len(d.page)
 	}
 	start := len(d.page) - (len(d.data) - d.end)
 	d.data = d.data[n:]
 	return d.page[start : start+n]
+}
+
+func (d *decoder) longText(n int) string {
+	if known := d.number(); known >= earlier {
+		return unsafe.String((*byte)(d.seen[known-earlier]), n)
+	}
+	v := string(d.data[:n])
+	d.data, d.seen = d.data[n:], append(d.seen, unsafe.Pointer(unsafe.StringData(v)))
+	return v
+}
+
+func (d *decoder) slice(s *shape, h *batch.Header, n, depth int) {
+	tracked := s.tracks(n, depth)
+	if tracked {
+		if known := d.number(); known >= earlier {
+			*h = batch.Header{Base: d.seen[known-earlier], Len: n, Cap: n}
+			return
+		}
+	}
+	if *h = (batch.Header{Base: s.rows.Make(n).Base, Len: n, Cap: n}); tracked {
+		d.seen = append(d.seen, h.Base)
+	}
+	d.run(s.elem, h.Base, n, depth)
 }
 
 func (d *decoder) run(s *shape, p unsafe.Pointer, n, depth int) {
@@ -73,9 +99,7 @@ func (d *decoder) value(s *shape, p unsafe.Pointer, depth int) {
 		*(*string)(p) = d.text()
 	case slice:
 		if n := d.number() - 1; n >= 0 {
-			base := reflect.MakeSlice(s.typ, n, n).UnsafePointer()
-			*(*batch.Header)(p) = batch.Header{Base: base, Len: n, Cap: n}
-			d.run(s.elem, base, n, depth)
+			d.slice(s, (*batch.Header)(p), n, depth)
 		}
 	case array:
 		d.run(s.elem, p, s.length, depth)

@@ -15,8 +15,17 @@ type Kept struct {
 	shapes []*shape // The types found in interfaces.
 }
 
-// Encode returns the bytes of the rows, which for flat rows are the rows' own memory. Pointers and maps that the rows
-// share are still shared after decoding.
+// Size returns the memory that holds the kept values, without what they refer to.
+func (k Kept) Size() int64 {
+	total := int64(cap(k.values)) * int64(unsafe.Sizeof(reflect.Value{}))
+	for _, v := range k.values {
+		total += int64(v.Type().Size())
+	}
+	return total
+}
+
+// Encode returns the bytes of the rows, which for flat rows are the rows' own memory. Pointers, maps, and long
+// strings and slices that the rows share are still shared after decoding.
 func Encode(rows batch.Batch) ([]byte, Kept) {
 	if rows.Type.Flat {
 		return rows.Bytes(), Kept{}
@@ -41,7 +50,7 @@ type encoder struct {
 	seen map[reference]int
 }
 
-// A pointer or map is written as one of these, or as earlier plus the number of one already written.
+// A reference is written as one of these, or as earlier plus the number of one already written.
 const (
 	null = iota
 	fresh
@@ -71,14 +80,17 @@ func (e *encoder) value(s *shape, p unsafe.Pointer, depth int) {
 	case flat, opaque:
 		e.run(s, p, 1, depth)
 	case text:
-		e.number(len(*(*string)(p)))
-		e.data = append(e.data, *(*string)(p)...)
+		v := *(*string)(p)
+		if e.number(len(v)); len(v) < sharedBytes || e.refer(textReference(s, v)) {
+			e.data = append(e.data, v...)
+		}
 	case slice:
 		if h := (*batch.Header)(p); h.Base == nil {
 			e.number(null)
 		} else {
-			e.number(h.Len + 1)
-			e.run(s.elem, h.Base, h.Len, depth)
+			if e.number(h.Len + 1); !s.tracks(h.Len, depth) || e.refer(reference{h.Base, s, h.Len}) {
+				e.run(s.elem, h.Base, h.Len, depth)
+			}
 		}
 	case array:
 		e.run(s.elem, p, s.length, depth)
@@ -87,11 +99,11 @@ func (e *encoder) value(s *shape, p unsafe.Pointer, depth int) {
 			e.value(f.shape, unsafe.Add(p, f.offset), depth)
 		}
 	case pointer:
-		if e.refer(s, p) {
+		if e.refer(reference{to: *(*unsafe.Pointer)(p), as: s}) {
 			e.run(s.elem, *(*unsafe.Pointer)(p), 1, depth)
 		}
 	case mapping:
-		if e.refer(s, p) {
+		if e.refer(reference{to: *(*unsafe.Pointer)(p), as: s}) {
 			e.number(s.value(p).Len())
 			s.entries(p, func(key, value unsafe.Pointer) {
 				e.run(s.key, key, 1, depth)
@@ -110,9 +122,8 @@ func (e *encoder) value(s *shape, p unsafe.Pointer, depth int) {
 	}
 }
 
-// refer writes the pointer or map at p, and reports whether its content must follow.
-func (e *encoder) refer(s *shape, p unsafe.Pointer) bool {
-	r := reference{*(*unsafe.Pointer)(p), s}
+// refer writes a reference, and reports whether its content must follow.
+func (e *encoder) refer(r reference) bool {
 	if r.to == nil {
 		e.number(null)
 		return false

@@ -37,6 +37,7 @@ type shape struct {
 	size      uintptr
 	length    int
 	key, elem *shape
+	rows      *batch.Type // The elements of a slice.
 	fields    []field
 }
 
@@ -67,7 +68,7 @@ func build(t reflect.Type, begun map[reflect.Type]*shape) *shape {
 	case k == reflect.String:
 		s.kind = text
 	case k == reflect.Slice:
-		s.kind, s.elem = slice, build(t.Elem(), begun)
+		s.kind, s.elem, s.rows = slice, build(t.Elem(), begun), batch.TypeOf(t.Elem())
 	case k == reflect.Array:
 		s.kind, s.elem, s.length = array, build(t.Elem(), begun), t.Len()
 	case k == reflect.Pointer && !isHandle(t.Elem()):
@@ -99,10 +100,24 @@ func isHandle(t reflect.Type) bool {
 	}
 }
 
-// reference identifies what a pointer or a map refers to.
+// reference identifies what a pointer, a map, a slice or a string refers to.
 type reference struct {
-	to unsafe.Pointer
-	as *shape
+	to     unsafe.Pointer
+	as     *shape
+	length int
+}
+
+func textReference(s *shape, v string) reference {
+	return reference{unsafe.Pointer(unsafe.StringData(v)), s, len(v)}
+}
+
+// sharedBytes is the size from which a string or a slice that occurs twice stays one. Remembering each smaller one
+// would cost more than sometimes having two.
+const sharedBytes = 512
+
+// tracks reports whether a slice of n elements is remembered. One that lies deep may be part of a cycle.
+func (s *shape) tracks(n, depth int) bool {
+	return n*int(s.elem.size) >= sharedBytes || n > 0 && depth > 4 && s.elem.kind != flat
 }
 
 func (s *shape) value(p unsafe.Pointer) reflect.Value { return reflect.NewAt(s.typ, p).Elem() }

@@ -18,6 +18,8 @@ type Task struct {
 	Running *Dataset
 	// BatchRows is the size of the next batch. It doubles up to MaxRows.
 	BatchRows, MaxRows int
+	// Called, if not nil, is told of each Caller's first call.
+	Called func(*Dataset, *udf.Func)
 
 	calling  *Caller
 	cleanups []func()
@@ -71,6 +73,7 @@ type Caller struct {
 	burst   int // How many calls to make between checks for cancellation.
 	columns []udf.Column
 	at      int
+	used    bool
 }
 
 // Caller prepares to apply fn on behalf of the running data set.
@@ -81,6 +84,10 @@ func (t *Task) Caller(fn *udf.Func) *Caller {
 // Call applies the function n times; see udf.Loop. It makes the calls in bursts of about a millisecond, so that a slow
 // function is cancelled promptly and a fast one runs a whole batch in one loop.
 func (c *Caller) Call(n int, columns ...udf.Column) {
+	if !c.used && n > 0 && c.task.Called != nil {
+		c.used = true
+		c.task.Called(c.dataset, c.fn)
+	}
 	c.columns = append(c.columns[:0], columns...)
 	for n > 0 {
 		c.task.Check()

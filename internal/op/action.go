@@ -56,10 +56,14 @@ func Count(n *lineage.Node) (int64, error) {
 
 // Collect returns every row.
 func Collect(n *lineage.Node) (any, error) {
-	parts, err := gather(n, scheduler.Job{Action: "Collect"}, func(*lineage.Task) (func(batch.Batch) bool, func() []batch.Batch) {
+	var haul scheduler.Haul
+	parts, err := gather(n, scheduler.Job{Action: "Collect"}, func(t *lineage.Task) (func(batch.Batch) bool, func() []batch.Batch) {
 		var pieces []batch.Batch
-		return func(rows batch.Batch) bool { pieces = append(pieces, rows.Clone()); return true },
-			func() []batch.Batch { return pieces }
+		return func(rows batch.Batch) bool {
+			t.Must(haul.Add(rows))
+			pieces = append(pieces, rows.Clone())
+			return true
+		}, func() []batch.Batch { return pieces }
 	})
 	total := 0
 	for _, pieces := range parts {
@@ -96,15 +100,20 @@ func take(n *lineage.Node, action string, count int) (batch.Batch, error) {
 	if count < 0 {
 		return taken.Batch, fmt.Errorf("%s: cannot take %d rows", action, count)
 	}
+	var haul scheduler.Haul
 	for next, round := 0, 1; taken.Len < count && next < n.Partitions; round *= 4 {
 		wanted := count - taken.Len
 		job := scheduler.Job{Action: action, FirstBatch: min(wanted, batch.Rows)}
 		for ; len(job.Partitions) < round && next < n.Partitions; next++ {
 			job.Partitions = append(job.Partitions, next)
 		}
-		parts, err := gather(n, job, func(*lineage.Task) (func(batch.Batch) bool, func() batch.Batch) {
+		parts, err := gather(n, job, func(t *lineage.Task) (func(batch.Batch) bool, func() batch.Batch) {
 			kept := n.Type.Buffer()
-			return func(rows batch.Batch) bool { kept.Append(rows); return kept.Len < wanted }, kept.Take
+			return func(rows batch.Batch) bool {
+				t.Must(haul.Add(rows))
+				kept.Append(rows)
+				return kept.Len < wanted
+			}, kept.Take
 		})
 		if err != nil {
 			return batch.Batch{Type: n.Type}, err

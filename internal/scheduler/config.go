@@ -2,6 +2,8 @@ package scheduler
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"strconv"
@@ -10,14 +12,12 @@ import (
 
 // Config holds the settings as the user wrote them. An empty one takes its default.
 type Config struct {
-	Master string
-	Memory string
+	Master        string
+	Memory        string
+	CheckpointDir string
 }
 
-const (
-	defaultBudget = 1 << 30
-	maxCores      = 4096
-)
+const maxCores = 4096
 
 var localMaster = regexp.MustCompile(`^local\[\s*(\d+)\s*\]$`)
 
@@ -47,7 +47,7 @@ var memorySize = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?([` + units + `])(?:i?b)?
 func (c Config) budget() (int64, error) {
 	memory := strings.ToLower(strings.TrimSpace(c.Memory))
 	if memory == "" {
-		return defaultBudget, nil
+		return defaultBudget(processMemory()), nil
 	}
 	if match := memorySize.FindStringSubmatch(memory); match != nil {
 		n, err := strconv.ParseFloat(match[1], 64)
@@ -58,9 +58,22 @@ func (c Config) budget() (int64, error) {
 	return 0, fmt.Errorf("memory %q is not a size: write a positive number and a unit, such as 512m or 4g", c.Memory)
 }
 
+// checkpointFolder makes the folder, and returns a path that a change of the working folder does not affect.
+func (c Config) checkpointFolder() (string, error) {
+	if c.CheckpointDir == "" {
+		return "", nil
+	}
+	if err := os.MkdirAll(c.CheckpointDir, 0o750); err != nil {
+		return "", fmt.Errorf("the checkpoint folder cannot be used: %w", err)
+	}
+	return filepath.Abs(c.CheckpointDir)
+}
+
 // Budget returns the memory budget as a setting would spell it.
-func (rt *Runtime) Budget() string {
-	n, unit := float64(rt.store.Budget())/1024, 0
+func (rt *Runtime) Budget() string { return spell(rt.store.Budget()) }
+
+func spell(bytes int64) string {
+	n, unit := float64(bytes)/1024, 0
 	for ; n >= 1024 && unit < len(units)-1; unit++ {
 		n /= 1024
 	}

@@ -20,15 +20,18 @@ type Job struct {
 	Partitions []int
 	// FirstBatch, if not zero, is how many rows a task starts with, for an action that may need few.
 	FirstBatch int
+	// Serial runs the last stage's tasks one after another, on no core of the runtime's. It is for a job that takes
+	// turns with its caller, who may start other jobs meanwhile.
+	Serial bool
 	// Open starts a task. It is called again for a partition whose task had to be repeated.
 	Open func(t *lineage.Task) lineage.Sink
 }
 
 // attempts bounds how often a job recomputes blocks that were lost.
-const attempts = 4
+const attempts = 8
 
 // Run returns when the job has ended. After an error, tasks that are stuck in a user function may still be running.
-func Run(n *lineage.Node, job Job) error {
+func Run(n *lineage.Node, job Job) (err error) {
 	if n.Err != nil {
 		return n.Err
 	}
@@ -37,26 +40,43 @@ func Run(n *lineage.Node, job Job) error {
 	if err := rt.admit(); err != nil {
 		return fmt.Errorf("%s: %w", action.Describe(), err)
 	}
-	ctx, cancel := context.WithCancel(contextOf(n))
+	record := rt.begin(action)
+	defer func() { rt.finish(record, err) }()
+	defer rt.store.Busy()()
+	ctx, cancel := context.WithCancel(ContextOf(n))
 	defer cancel()
 	defer context.AfterFunc(rt.life, cancel)()
 
-	last := &stage{input: n.Dataset, output: action, todo: job.Partitions, firstBatch: job.FirstBatch, open: job.Open}
+	last := &stage{input: n.Dataset, output: action, todo: job.Partitions, firstBatch: job.FirstBatch, open: job.Open, serial: job.Serial}
 	for p := 0; job.Partitions == nil && p < n.Partitions; p++ {
 		last.todo = append(last.todo, p)
 	}
-	err := rt.runStages(ctx, last)
-	for attempt := 1; attempt < attempts && errors.Is(err, storage.ErrLost); attempt++ {
-		rt.store.Audit()
-		err = rt.runStages(ctx, last)
+	err = rt.runStages(ctx, record, last)
+	for attempt := 1; attempt < attempts && ctx.Err() == nil && rt.mend(err); attempt++ {
+		err = rt.runStages(ctx, record, last)
 	}
 	switch {
 	case err != nil && rt.life.Err() != nil:
 		return fmt.Errorf("%s: %w: %w", action.Describe(), errClosed, context.Canceled)
 	case err != nil && ctx.Err() != nil:
 		return fmt.Errorf("%s: %w", action.Describe(), ctx.Err())
+	case errors.Is(err, storage.ErrLost):
+		return fmt.Errorf("%w; gave up after %d attempts, so check the disk and whatever cleans temporary files", err, attempts)
+	case errors.Is(err, storage.ErrDisk):
+		for _, s := range missingShuffles(n.Dataset) {
+			s.Output.Clear() // Half a shuffle would keep the disk full.
+		}
 	}
 	return err
+}
+
+// mend reports whether a job that failed with err is worth another attempt, and prepares for it.
+func (rt *Runtime) mend(err error) bool {
+	if errors.Is(err, storage.ErrLost) {
+		rt.store.Audit()
+		return true
+	}
+	return errors.Is(err, storage.ErrDisk) && rt.store.Reclaim()
 }
 
 func (rt *Runtime) admit() error {
@@ -69,7 +89,8 @@ func (rt *Runtime) admit() error {
 	return nil
 }
 
-func contextOf(n *lineage.Node) context.Context {
+// ContextOf returns the context that an action on n obeys.
+func ContextOf(n *lineage.Node) context.Context {
 	if n.Ctx != nil {
 		return n.Ctx
 	}
@@ -79,13 +100,13 @@ func contextOf(n *lineage.Node) context.Context {
 	return context.Background()
 }
 
-func (rt *Runtime) runStages(ctx context.Context, last *stage) error {
+func (rt *Runtime) runStages(ctx context.Context, job *record, last *stage) error {
 	for _, s := range missingShuffles(last.input) {
-		if err := rt.runStage(ctx, shuffleStage(s)); err != nil {
+		if err := rt.runStage(ctx, job, shuffleStage(s)); err != nil {
 			return err
 		}
 	}
-	return rt.runStage(ctx, last)
+	return rt.runStage(ctx, job, last)
 }
 
 func shuffleStage(s *lineage.Shuffle) *stage {

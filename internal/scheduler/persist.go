@@ -47,7 +47,7 @@ func Checkpoint(n *lineage.Node) error {
 	if n.Err != nil || n.Checkpointed() {
 		return n.Err
 	}
-	files := Of(n).store.NewSet(n.Type, n.Partitions, storage.DiskOnly)
+	files := Of(n).store.NewCheckpoint(n.Type, n.Partitions)
 	err := Run(n, Job{Action: "Checkpoint", Open: func(t *lineage.Task) lineage.Sink {
 		w := files.Writer(t.Partition)
 		t.Defer(w.Abort)
@@ -62,10 +62,23 @@ func Checkpoint(n *lineage.Node) error {
 	}
 	n.SetPlan(&lineage.Plan{Checkpoint: files, Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
 		r, err := files.Open(t.Partition, 0, 0)
-		if err != nil {
-			t.Must(fmt.Errorf("its checkpoint cannot be read, so define it again: %w", err))
+		t.Must(lostCheckpoint(err))
+		t.Defer(r.Close)
+		return func() batch.Batch {
+			rows, err := r.Next()
+			if t.Must(lostCheckpoint(err)); rows.Len == 0 {
+				r.Close()
+			}
+			return rows
 		}
-		return t.Read(r)
 	}})
 	return nil
+}
+
+// lostCheckpoint does not wrap err, since no further attempt can help.
+func lostCheckpoint(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("its checkpoint cannot be read and its lineage is gone, so define it again: %s", err.Error())
 }

@@ -13,7 +13,7 @@ import (
 
 var errClosed = errors.New("the engine's context is closed")
 
-// Runtime is the state behind an engine.Context. It has no goroutine of its own.
+// Runtime is the state behind an engine.Context. It has no goroutine of its own between jobs.
 type Runtime struct {
 	cores chan struct{} // Holds a token for each running worker.
 	store *storage.Store
@@ -21,8 +21,11 @@ type Runtime struct {
 	life  context.Context
 	end   context.CancelFunc
 
+	jobIDs, tasksEnded atomic.Int64
+
 	mu        sync.Mutex
 	persisted map[int]*lineage.Dataset
+	history   []Summary
 }
 
 // New checks the settings and returns a runtime.
@@ -35,7 +38,13 @@ func New(config Config) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
-	rt := &Runtime{cores: make(chan struct{}, cores), store: storage.New(budget), persisted: map[int]*lineage.Dataset{}}
+	checkpoints, err := config.checkpointFolder()
+	if err != nil {
+		return nil, err
+	}
+	rt := &Runtime{
+		cores: make(chan struct{}, cores), store: storage.New(budget, checkpoints), persisted: map[int]*lineage.Dataset{},
+	}
 	rt.life, rt.end = context.WithCancel(context.Background())
 	return rt, nil
 }

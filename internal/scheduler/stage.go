@@ -3,10 +3,6 @@ package scheduler
 import (
 	"cmp"
 	"context"
-	"reflect"
-	"runtime"
-	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -20,6 +16,7 @@ type stage struct {
 	output     *lineage.Dataset // What the sinks work for.
 	todo       []int            // The partitions that have not succeeded, in order.
 	firstBatch int
+	serial     bool
 	open       func(*lineage.Task) lineage.Sink
 }
 
@@ -30,6 +27,7 @@ const grace = time.Second
 // stageRun is one attempt at a stage.
 type stageRun struct {
 	*stage
+	job        *record
 	partitions []int
 	next       atomic.Int64
 	outcomes   chan outcome // Has room for every task, so that an abandoned one does not block.
@@ -40,16 +38,21 @@ type outcome struct {
 	err   error
 }
 
-func (rt *Runtime) runStage(ctx context.Context, s *stage) error {
+func (rt *Runtime) runStage(ctx context.Context, job *record, s *stage) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	run := &stageRun{stage: s, partitions: s.todo, outcomes: make(chan outcome, len(s.todo))}
+	run := &stageRun{stage: s, job: job, partitions: s.todo, outcomes: make(chan outcome, len(s.todo))}
+	job.stages.Add(1)
+	if s.serial {
+		go run.drain(ctx)
+		return run.wait(ctx)
+	}
 	// The workers start here, and not in a pool, to inherit the caller's cell.
-	for range min(rt.Cores(), len(s.todo)) {
-		go rt.work(ctx, run)
+	for i := range min(rt.Cores(), len(s.todo)) {
+		go rt.work(ctx, run, i == 0)
 	}
 	return run.wait(ctx)
 }
@@ -84,54 +87,39 @@ func (run *stageRun) wait(ctx context.Context) error {
 }
 
 // work takes a core and runs tasks until none is left.
-func (rt *Runtime) work(ctx context.Context, run *stageRun) {
-	select {
-	case rt.cores <- struct{}{}:
-	case <-ctx.Done():
+func (rt *Runtime) work(ctx context.Context, run *stageRun, first bool) {
+	release := rt.takeCore(ctx, first)
+	if release == nil {
 		return
 	}
-	// A function that never returns must not keep its core from later jobs.
-	release := sync.OnceFunc(func() { <-rt.cores })
 	defer release()
+	defer enlist()()
+	// A function that never returns must not keep its core from later jobs.
 	defer context.AfterFunc(ctx, release)()
+	run.drain(ctx)
+}
+
+func (run *stageRun) drain(ctx context.Context) {
 	for ctx.Err() == nil {
 		i := int(run.next.Add(1)) - 1
 		if i >= len(run.partitions) {
 			return
 		}
 		run.task(ctx, i)
+		rt.tasksEnded.Add(1)
 	}
 }
 
-// activeTasks counts the tasks of all runtimes.
-var activeTasks atomic.Int64
-
-//go:noinline
 func (run *stageRun) task(ctx context.Context, i int) {
 	t := &lineage.Task{
 		Ctx: ctx, Partition: run.partitions[i], Running: run.output,
-		BatchRows: cmp.Or(run.firstBatch, batch.Rows), MaxRows: batch.Rows,
+		BatchRows: cmp.Or(run.firstBatch, batch.Rows), MaxRows: batch.Rows, Called: run.job.called,
 	}
-	activeTasks.Add(1)
+	run.job.tasks.Add(1)
 	t.Run(func() { compute(t, run.input, run.open(t)) }, func(err error) {
-		activeTasks.Add(-1)
 		if err != nil {
 			run.next.Store(int64(len(run.partitions)))
 		}
 		run.outcomes <- outcome{i, err}
-	})
-}
-
-// insideTask reports whether a task is on the calling goroutine's stack. A job started there would wait for the core
-// that its own caller holds.
-func insideTask() bool {
-	if activeTasks.Load() == 0 {
-		return false
-	}
-	stack := make([]uintptr, 1024)
-	entry := reflect.ValueOf((*stageRun).task).Pointer()
-	return slices.ContainsFunc(stack[:runtime.Callers(2, stack)], func(pc uintptr) bool {
-		f := runtime.FuncForPC(pc - 1)
-		return f != nil && f.Entry() == entry
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"sort"
 	"sync"
 	"sync/atomic"
+	"weak"
 
 	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/codec"
@@ -24,7 +25,9 @@ type Block struct {
 	store        *Store
 	typ          *batch.Type
 	level        Level
-	family       uint64
+	owner        weak.Pointer[Set]
+	folder       *folder
+	sole         bool // Whether the rows cannot be computed again.
 	memory, disk atomic.Int64
 	released     atomic.Bool
 	place        *list.Element // Guarded by the store.
@@ -36,7 +39,8 @@ type Block struct {
 
 type segment struct {
 	tag  int
-	rows batch.Batch // On disk, only the length remains.
+	rows batch.Batch // On disk or serialised, only the length remains.
+	data []byte      // The encoding, if it is in memory.
 
 	offset   int64
 	size     int
@@ -67,7 +71,7 @@ func (b *Block) release() {
 func (b *Block) evict() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.level == MemoryOnly {
+	if b.level.dropped() {
 		b.release()
 	}
 	if b.released.Load() || b.path != "" {
@@ -78,14 +82,18 @@ func (b *Block) evict() error {
 		return err
 	}
 	b.store.setFiled(b, true)
-	return diskError(file.Close())
+	if err := file.Close(); err != nil {
+		b.release()
+		return b.folder.explain(err)
+	}
+	return nil
 }
 
 // spill moves the segments to a new file and returns it, still open. On failure the block is unchanged.
-func (b *Block) spill() (*os.File, error) {
-	file, err := b.store.createFile()
+func (b *Block) spill() (File, error) {
+	file, err := b.folder.create(b.store.disk)
 	if err != nil {
-		return nil, diskError(err)
+		return nil, b.folder.explain(err)
 	}
 	segments := slices.Clone(b.segments)
 	for i := range segments {
@@ -99,28 +107,24 @@ func (b *Block) spill() (*os.File, error) {
 	return file, nil
 }
 
-func (b *Block) write(file *os.File, s *segment) error {
-	data, kept := codec.Encode(s.rows)
+func (b *Block) write(file File, s *segment) error {
+	data, kept := s.data, s.kept
+	if s.rows.Base != nil {
+		data, kept = codec.Encode(s.rows)
+	}
 	if _, err := file.Write(data); err != nil {
-		return diskError(err)
+		return b.folder.explain(err)
 	}
 	s.offset, s.size, s.checksum, s.kept = b.disk.Load(), len(data), crc32.Checksum(data, castagnoli), kept
-	s.rows.Base = nil
+	s.rows.Base, s.data = nil, nil
 	b.disk.Add(int64(len(data)))
 	return nil
-}
-
-func diskError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot write a temporary file (free some disk space, or set TMPDIR to another folder): %w", err)
 }
 
 // Reader returns segments of a block in the order they were written.
 type Reader struct {
 	segments []segment
-	file     *os.File
+	file     File
 	data     []byte
 	flat     *batch.Buffer
 }
@@ -140,7 +144,7 @@ func (b *Block) Open(first, last int) (*Reader, error) {
 		return r, nil
 	}
 	var err error
-	if r.file, err = os.Open(b.path); err != nil {
+	if r.file, err = b.store.disk.Open(b.path); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrLost, err)
 	}
 	r.flat = b.typ.Buffer()
@@ -166,6 +170,8 @@ func (r *Reader) Next() (batch.Batch, error) {
 	s := r.segments[0]
 	r.segments = r.segments[1:]
 	switch {
+	case s.data != nil:
+		return codec.Decode(s.rows.Type, s.rows.Len, s.data, s.kept), nil
 	case r.file == nil:
 		return s.rows, nil
 	case s.rows.Type.Flat:
@@ -187,7 +193,7 @@ func (r *Reader) Close() {
 	*r = Reader{}
 }
 
-func (s segment) read(file *os.File, data []byte) error {
+func (s segment) read(file File, data []byte) error {
 	if _, err := file.ReadAt(data, s.offset); err != nil {
 		return fmt.Errorf("%w: reading %s: %w", ErrLost, file.Name(), err)
 	}
@@ -200,10 +206,14 @@ func (s segment) read(file *os.File, data []byte) error {
 func (b *Block) intact() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	file, err := os.Open(b.path)
+	file, err := b.store.disk.Open(b.path)
 	if err != nil {
 		return false
 	}
 	defer func() { _ = file.Close() }()
-	return !slices.ContainsFunc(b.segments, func(s segment) bool { return s.read(file, make([]byte, s.size)) != nil })
+	var data []byte
+	return !slices.ContainsFunc(b.segments, func(s segment) bool {
+		data = slices.Grow(data[:0], s.size)[:s.size]
+		return s.read(file, data) != nil
+	})
 }

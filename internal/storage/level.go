@@ -5,17 +5,27 @@ import "fmt"
 // Level says where blocks are kept.
 type Level int
 
-// The levels. A MemoryOnly block is dropped when it does not fit; a MemoryAndDisk block moves to a file.
+// The levels. When it does not fit, a block of a MemoryOnly level is dropped and one of a MemoryAndDisk level moves to
+// a file.
 const (
 	None Level = iota
 	MemoryOnly
 	MemoryAndDisk
 	DiskOnly
+	MemoryOnlySerialized
+	MemoryAndDiskSerialized
 )
 
+var levelNames = [...]string{
+	"NotPersisted", "MemoryOnly", "MemoryAndDisk", "DiskOnly", "MemoryOnlySerialized", "MemoryAndDiskSerialized",
+}
+
 func (l Level) String() string {
-	if l < None || l > DiskOnly {
+	if l < None || int(l) >= len(levelNames) {
 		return fmt.Sprintf("Level(%d)", int(l))
 	}
-	return [...]string{"NotPersisted", "MemoryOnly", "MemoryAndDisk", "DiskOnly"}[l]
+	return levelNames[l]
 }
+
+func (l Level) dropped() bool    { return l == MemoryOnly || l == MemoryOnlySerialized }
+func (l Level) serialized() bool { return l == MemoryOnlySerialized || l == MemoryAndDiskSerialized }

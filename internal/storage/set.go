@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"weak"
 
 	"github.com/sluice/sluice/internal/batch"
 )
@@ -14,21 +15,30 @@ type Set struct {
 	store  *Store
 	typ    *batch.Type
 	level  Level
-	family uint64
+	folder *folder
+	sole   bool
 	slots  []atomic.Pointer[Block]
 
 	mu       sync.Mutex
 	released bool
 }
 
-var families atomic.Uint64
-
 // NewSet returns a set of n empty slots for rows of a type.
 func (s *Store) NewSet(t *batch.Type, n int, level Level) *Set {
-	set := &Set{store: s, typ: t, level: level, family: families.Add(1), slots: make([]atomic.Pointer[Block], n)}
+	set := &Set{store: s, typ: t, level: level, folder: s.scratch, slots: make([]atomic.Pointer[Block], n)}
 	runtime.AddCleanup(set, releaseAll, set.slots)
 	return set
 }
+
+// NewCheckpoint returns a set whose blocks are files in the checkpoint folder.
+func (s *Store) NewCheckpoint(t *batch.Type, n int) *Set {
+	set := s.NewSet(t, n, DiskOnly)
+	set.folder, set.sole = s.checkpoints, true
+	return set
+}
+
+// Clear frees the blocks and leaves their slots ready for new ones.
+func (s *Set) Clear() { releaseAll(s.slots) }
 
 func releaseAll(slots []atomic.Pointer[Block]) {
 	for i := range slots {
@@ -48,7 +58,7 @@ func (s *Set) Release() {
 
 // Writer starts a block for a slot.
 func (s *Set) Writer(slot int) *Writer {
-	b := &Block{store: s.store, typ: s.typ, level: s.level, family: s.family}
+	b := &Block{store: s.store, typ: s.typ, level: s.level, owner: weak.Make(s), folder: s.folder, sole: s.sole}
 	return &Writer{set: s, slot: slot, block: b, pending: s.typ.Buffer()}
 }
 

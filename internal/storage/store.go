@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"sync"
 )
@@ -18,18 +17,32 @@ var ErrLost = errors.New("stored rows were lost")
 //
 // A block's lock is taken before the store's, never after.
 type Store struct {
-	budget int64
+	budget               int64
+	disk                 Disk
+	scratch, checkpoints *folder
+	reclaimer            reclaimer
 
 	mu       sync.Mutex
 	used     int64
 	resident list.List // Of *Block, least recently used first. Blocks still being written are not in it.
 	filed    map[*Block]bool
-	folder   string // Made when first needed.
-	closed   bool
 }
 
 // New returns a store that keeps at most budget bytes in memory.
-func New(budget int64) *Store { return &Store{budget: budget, filed: map[*Block]bool{}} }
+// Checkpoints go below the folder given, or with the temporary files if that is "". It sweeps both places of what
+// dead processes left there.
+func New(budget int64, checkpoints string) *Store {
+	s := &Store{budget: budget, disk: System{}, scratch: &folder{}, filed: map[*Block]bool{}}
+	s.scratch.sweep()
+	if s.checkpoints = s.scratch; checkpoints != "" {
+		s.checkpoints = &folder{parent: checkpoints}
+		s.checkpoints.sweep()
+	}
+	return s
+}
+
+// UseDisk replaces the disk of a store that has not been used yet.
+func (s *Store) UseDisk(disk Disk) { s.disk = disk }
 
 // Budget returns the limit on memory.
 func (s *Store) Budget() int64 { return s.budget }
@@ -64,7 +77,7 @@ func (s *Store) reserve(b *Block, bytes int64) (bool, error) {
 		}
 		var victim *Block
 		for e := s.resident.Front(); e != nil && victim == nil; e = e.Next() {
-			if candidate := e.Value.(*Block); candidate.family != b.family {
+			if candidate := e.Value.(*Block); candidate.owner != b.owner && candidate.memory.Load() > 0 {
 				victim = candidate
 			}
 		}
@@ -72,7 +85,12 @@ func (s *Store) reserve(b *Block, bytes int64) (bool, error) {
 		if victim == nil {
 			break
 		}
-		if err := victim.evict(); err != nil {
+		if s.reclaimIfDue() {
+			continue
+		}
+		if err := victim.evict(); err != nil && b.level.dropped() {
+			break // A block that asks for no disk does not fail for lack of one.
+		} else if err != nil {
 			return false, err
 		}
 	}
@@ -100,20 +118,6 @@ func (s *Store) free(b *Block) {
 	}
 }
 
-func (s *Store) createFile() (*os.File, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closed {
-		return nil, os.ErrClosed
-	}
-	if _, err := os.Stat(s.folder); err != nil { // Not made yet, or swept away by a cleaner of temporary files.
-		if s.folder, err = os.MkdirTemp("", "sluice-blocks-"); err != nil {
-			return nil, err
-		}
-	}
-	return os.CreateTemp(s.folder, "block-")
-}
-
 func (s *Store) setFiled(b *Block, filed bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -133,25 +137,29 @@ func (s *Store) filedBlocks() []*Block {
 // Audit releases every block whose file is missing or damaged, so that one retry can replace them all.
 func (s *Store) Audit() {
 	for _, b := range s.filedBlocks() {
-		if !b.intact() {
+		if !b.sole && !b.intact() {
 			b.Release()
 		}
 	}
 }
 
-// Close releases every block and removes the files.
-func (s *Store) Close() error {
+func (s *Store) blocks() []*Block {
 	s.mu.Lock()
-	s.closed = true
-	blocks, folder := slices.Collect(maps.Keys(s.filed)), s.folder
+	defer s.mu.Unlock()
+	blocks := slices.Collect(maps.Keys(s.filed))
 	for e := s.resident.Front(); e != nil; e = e.Next() {
 		blocks = append(blocks, e.Value.(*Block))
 	}
-	s.mu.Unlock()
-	for _, b := range blocks {
+	return blocks
+}
+
+// Close releases every block and removes the files.
+func (s *Store) Close() error {
+	s.reclaimer.stop()
+	for _, b := range s.blocks() {
 		b.Release()
 	}
-	if err := os.RemoveAll(folder); err != nil {
+	if err := errors.Join(s.scratch.close(), s.checkpoints.close()); err != nil {
 		return fmt.Errorf("removing temporary files: %w", err)
 	}
 	return nil

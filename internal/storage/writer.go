@@ -2,7 +2,6 @@ package storage
 
 import (
 	"cmp"
-	"os"
 	"slices"
 
 	"github.com/sluice/sluice/internal/batch"
@@ -14,16 +13,24 @@ type Writer struct {
 	set     *Set
 	slot    int
 	block   *Block // Nil once it is committed, or given up for lack of memory.
-	file    *os.File
+	file    File
 	pending *batch.Buffer
+	bytes   int64 // The size of pending.
 }
+
+// segmentBytes ends a segment of large rows early, since the budget does not see pending rows.
+const segmentBytes = 1 << 20
 
 // Append adds a copy of the rows, under tag zero.
 func (w *Writer) Append(rows batch.Batch) error {
 	if w.block == nil {
 		return nil
 	}
-	if w.pending.Append(rows); w.pending.Len < batch.Rows {
+	w.pending.Append(rows)
+	if w.pending.Len < batch.Rows {
+		w.bytes += codec.Size(rows)
+	}
+	if w.pending.Len < batch.Rows && w.bytes < segmentBytes {
 		return nil
 	}
 	return w.flush()
@@ -31,7 +38,7 @@ func (w *Writer) Append(rows batch.Batch) error {
 
 func (w *Writer) flush() error {
 	rows := w.pending.Clone()
-	w.pending.Len = 0
+	w.pending.Len, w.bytes = 0, 0
 	return w.Add(0, rows)
 }
 
@@ -43,15 +50,17 @@ func (w *Writer) Add(tag int, rows batch.Batch) error {
 	}
 	s := segment{tag: tag, rows: rows}
 	if w.file == nil && b.level != DiskOnly {
-		fits, err := b.store.reserve(b, codec.Size(rows))
+		fits, err := b.store.reserve(b, s.prepare(b.level))
 		switch {
 		case err != nil:
 			return err
 		case fits:
-			rows.Detach()
+			if s.data == nil {
+				codec.Detach(rows)
+			}
 			b.segments = append(b.segments, s)
 			return nil
-		case b.level == MemoryOnly:
+		case b.level.dropped():
 			w.Abort()
 			return nil
 		}
@@ -67,6 +76,16 @@ func (w *Writer) Add(tag int, rows batch.Batch) error {
 	return err
 }
 
+// prepare serialises the segment if the level asks for it, and returns the memory that it needs.
+func (s *segment) prepare(level Level) int64 {
+	if !level.serialized() || s.rows.Type.Flat {
+		return codec.Footprint(s.rows)
+	}
+	data, kept := codec.Encode(s.rows)
+	s.data, s.kept, s.rows.Base = append([]byte{}, data...), kept, nil
+	return int64(cap(s.data)) + kept.Size()
+}
+
 // Commit puts the block in its slot, with an index for its readers, unless another writer was first.
 func (w *Writer) Commit(index any) error {
 	if err := w.flush(); err != nil || w.block == nil {
@@ -79,7 +98,7 @@ func (w *Writer) Commit(index any) error {
 		b.store.touch(b)
 	} else {
 		if err := w.file.Close(); err != nil {
-			return diskError(err)
+			return b.folder.explain(err)
 		}
 		b.store.setFiled(b, true)
 	}

@@ -30,6 +30,8 @@ type Func struct {
 	Loop Loop
 	// Err says why the function cannot be used in a data flow. The action that needs it fails with this error.
 	Err error
+	// Tier says how the function runs at the moment. Nil means "compiled".
+	Tier func() string
 }
 
 // At returns the address of the column's value for call i.

@@ -1,0 +1,108 @@
+package scheduler
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sluice/sluice/internal/lineage"
+	"github.com/sluice/sluice/internal/site"
+	"github.com/sluice/sluice/internal/udf"
+)
+
+// Limits on the history.
+const (
+	keptJobs      = 200
+	keptFunctions = 100
+)
+
+// Summary describes a job that has ended. It refers to no data set, so it keeps no shuffle output alive.
+type Summary struct {
+	ID            int
+	Action        string
+	Site          site.Mark
+	Stages, Tasks int
+	Duration      time.Duration
+	Error         string
+	Functions     []Function
+}
+
+// Function is a user function that a job called.
+type Function struct {
+	Operator string
+	Site     site.Mark
+	Tier     string
+}
+
+// record gathers the summary of a running job.
+type record struct {
+	id            int
+	action        *lineage.Dataset
+	start         time.Time
+	stages, tasks atomic.Int64
+
+	mu    sync.Mutex
+	calls []call
+	full  atomic.Bool
+}
+
+type call struct {
+	dataset *lineage.Dataset
+	fn      *udf.Func
+}
+
+func (rt *Runtime) begin(action *lineage.Dataset) *record {
+	return &record{id: int(rt.jobIDs.Add(1)), action: action, start: time.Now()}
+}
+
+func (r *record) called(d *lineage.Dataset, fn *udf.Func) {
+	if r.full.Load() {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if c := (call{d, fn}); len(r.calls) < keptFunctions && !slices.Contains(r.calls, c) {
+		r.calls = append(r.calls, c)
+		r.full.Store(len(r.calls) == keptFunctions)
+	}
+}
+
+// functions lists the calls in the order of their definition, which does not depend on the cores.
+func (r *record) functions() []Function {
+	r.mu.Lock()
+	calls := slices.Clone(r.calls)
+	r.mu.Unlock()
+	// An action has the ID zero, which this makes the greatest.
+	slices.SortStableFunc(calls, func(a, b call) int { return cmp.Compare(uint(a.dataset.ID-1), uint(b.dataset.ID-1)) })
+	var functions []Function
+	for _, c := range calls {
+		f := Function{Operator: c.dataset.Operator, Site: c.dataset.Made, Tier: "compiled"}
+		if c.fn.Tier != nil {
+			f.Tier = c.fn.Tier()
+		}
+		functions = append(functions, f)
+	}
+	return functions
+}
+
+func (rt *Runtime) finish(r *record, err error) {
+	s := Summary{
+		ID: r.id, Action: r.action.Operator, Site: r.action.Made, Duration: time.Since(r.start),
+		Stages: int(r.stages.Load()), Tasks: int(r.tasks.Load()), Functions: r.functions(),
+	}
+	if err != nil {
+		s.Error = err.Error()
+	}
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	rt.history = append(rt.history[max(0, len(rt.history)+1-keptJobs):], s)
+}
+
+// Jobs returns the jobs that ended last, in ID order.
+func (rt *Runtime) Jobs() []Summary {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	return slices.SortedFunc(slices.Values(rt.history), func(a, b Summary) int { return cmp.Compare(a.ID, b.ID) })
+}

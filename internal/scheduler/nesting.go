@@ -1,0 +1,77 @@
+package scheduler
+
+import (
+	"bytes"
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A job started from a task would wait for the core that its own caller holds. Such a job is refused where the
+// goroutine gives it away, and elsewhere it gets a core on loan.
+
+var (
+	workers     sync.Map // The numbers of the goroutines that run tasks, in all runtimes.
+	workerCount atomic.Int64
+)
+
+// enlist marks the calling goroutine as a worker until the result is called.
+func enlist() (leave func()) {
+	var trace [48]byte
+	id := goroutineNumber(trace[:runtime.Stack(trace[:], false)])
+	workers.Store(id, true)
+	workerCount.Add(1)
+	return func() {
+		workerCount.Add(-1)
+		workers.Delete(id)
+	}
+}
+
+// goroutineNumber reads the number from text that starts like "goroutine 7 [running]".
+func goroutineNumber(text []byte) string {
+	text = bytes.TrimPrefix(text, []byte("goroutine "))
+	return string(text[:len(text)-len(bytes.TrimLeft(text, "0123456789"))])
+}
+
+// insideTask reports whether the calling goroutine is a worker or was started by one.
+func insideTask() bool {
+	if workerCount.Load() == 0 {
+		return false
+	}
+	buffer := traces.Get().(*[64 << 10]byte) // A trace has at most 100 frames.
+	defer traces.Put(buffer)
+	trace := buffer[:runtime.Stack(buffer[:], false)]
+	_, origin, _ := bytes.Cut(trace, []byte("\ncreated by "))
+	_, parent, _ := bytes.Cut(origin, []byte(" in "))
+	_, own := workers.Load(goroutineNumber(trace))
+	_, inherited := workers.Load(goroutineNumber(parent))
+	return own || inherited
+}
+
+var traces = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+
+// standstill is how long a stage waits for a core while no task ends, before it runs one worker without.
+const standstill = 2 * time.Second
+
+// takeCore returns the function that gives the core back, or nil if ctx is done first.
+func (rt *Runtime) takeCore(ctx context.Context, mayBorrow bool) (release func()) {
+	for {
+		var patience <-chan time.Time
+		if mayBorrow {
+			patience = time.After(standstill)
+		}
+		ended := rt.tasksEnded.Load()
+		select {
+		case rt.cores <- struct{}{}:
+			return sync.OnceFunc(func() { <-rt.cores })
+		case <-ctx.Done():
+			return nil
+		case <-patience:
+			if rt.tasksEnded.Load() == ended {
+				return func() {}
+			}
+		}
+	}
+}
