@@ -1,0 +1,89 @@
+package toolchain
+
+import (
+	"context"
+	"crypto/sha256"
+	"debug/buildinfo"
+	"fmt"
+	"os"
+	"path/filepath"
+	"plugin"
+	"runtime"
+	"sync"
+)
+
+// Key names a plugin by everything that goes into it.
+type Key string
+
+// KeyOf returns the key of the plugin that is determined by the given text.
+func KeyOf(content string) Key {
+	r := hostRecipe()
+	return Key(fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, runtime.Version(), r.flags, r.env, content))))
+}
+
+// A process cannot load a plugin twice, or unload one.
+var (
+	openMu sync.Mutex
+	opened = map[Key]*plugin.Plugin{}
+)
+
+// Cached returns the plugin if it is loaded or in the cache, and otherwise nil. It needs no toolchain.
+func Cached(key Key) *plugin.Plugin {
+	openMu.Lock()
+	defer openMu.Unlock()
+	if opened[key] == nil && hostRecipe().unable == nil {
+		if path := findInCache(key); path != "" {
+			opened[key], _ = open(path)
+		}
+	}
+	return opened[key]
+}
+
+// BuildSource builds and loads a plugin of one file that imports only the standard library.
+func (t *Toolchain) BuildSource(ctx context.Context, source string) (*plugin.Plugin, error) {
+	dir, err := os.MkdirTemp("", "sluice-build-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	if err := os.WriteFile(filepath.Join(dir, "main.go"), []byte(source), 0o600); err != nil {
+		return nil, err
+	}
+	return t.Build(ctx, KeyOf(source), dir, "main.go")
+}
+
+// Build builds the named files of dir as a plugin, stores it under key and loads it.
+func (t *Toolchain) Build(ctx context.Context, key Key, dir string, files ...string) (*plugin.Plugin, error) {
+	if p := Cached(key); p != nil {
+		return p, nil
+	}
+	path := filepath.Join(dir, string(key)+".so")
+	args := append(append([]string{"build", "-ldflags=-w", "-o", path}, BuildFlags()...), files...)
+	if _, err := t.Go(ctx, dir, args...); err != nil {
+		return nil, err
+	}
+	openMu.Lock()
+	defer openMu.Unlock()
+	if opened[key] == nil {
+		p, err := open(path)
+		if err != nil {
+			return nil, err
+		}
+		opened[key] = p
+		// A cache that cannot be written only costs a later build.
+		_ = storeInCache(key, path)
+	}
+	return opened[key], nil
+}
+
+func open(path string) (*plugin.Plugin, error) {
+	// The runtime ends the process on a plugin from another release.
+	info, err := buildinfo.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if info.GoVersion != runtime.Version() {
+		return nil, fmt.Errorf("the plugin was built by %s, and this executable by %s", info.GoVersion, runtime.Version())
+	}
+	return plugin.Open(path)
+}
