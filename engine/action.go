@@ -34,3 +34,10 @@ func (r RDD[T]) Reduce(f func(a, b T) T) (T, error) {
 	one, err := op.Reduce(node(r), udf.Of2x1(f))
 	return one.([]T)[0], err
 }
+
+// IsEmpty reports whether there are no rows. It stops at the first.
+func (r RDD[T]) IsEmpty() (bool, error) { return op.IsEmpty(node(r)) }
+
+// Foreach calls f with each row, on several goroutines at once. If stored data is lost during the job, some rows may
+// be given twice.
+func (r RDD[T]) Foreach(f func(T)) error { return op.Foreach(node(r), udf.Of1x0(f)) }

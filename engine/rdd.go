@@ -46,3 +46,7 @@ func (r RDD[T]) WithContext(ctx context.Context) RDD[T] { return wrap[T](node(r)
 
 // String gives the element type, the partitions and the name. It runs no job.
 func (r RDD[T]) String() string { return node(r).String() }
+
+// DebugString lists the data sets that r is computed from, by stage, with what is persisted or checkpointed.
+// Each appears once. It runs no job, and its format is for people and may change.
+func (r RDD[T]) DebugString() string { return node(r).DebugString() }

@@ -1,17 +1,28 @@
 package engine
 
 import (
+	"reflect"
+
 	"github.com/sluice/sluice/internal/op"
 	"github.com/sluice/sluice/internal/scheduler"
 	"github.com/sluice/sluice/internal/textfile"
 )
 
-// Parallelize makes a data set from a copy of the slice, split into consecutive runs. It takes [Partitions].
+// Parallelize makes a data set from a copy of the slice and of all that its rows point to, split into consecutive
+// runs. It takes [Partitions].
 func Parallelize[T any](sc *Context, rows []T, options ...Option) RDD[T] {
 	return wrap[T](op.Parallelize((*scheduler.Runtime)(sc), rows, options))
 }
 
-// Range returns the integers from start up to but not including end. It takes [Partitions].
+// EmptyRDD returns a data set with no rows and no partitions, such as the start of a series of unions.
+func EmptyRDD[T any](sc *Context) RDD[T] {
+	return wrap[T](op.Empty((*scheduler.Runtime)(sc), reflect.TypeFor[T]()))
+}
+
+// Step sets the distance between the integers of [Context.Range]. A negative one counts down. The default is 1.
+func Step(n int) Option { return op.Step(n) }
+
+// Range returns the integers from start up to but not including end. It takes [Partitions] and [Step].
 func (sc *Context) Range(start, end int, options ...Option) RDD[int] {
 	return wrap[int](op.Range((*scheduler.Runtime)(sc), start, end, options))
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/sluice/sluice/internal/op"
 	"github.com/sluice/sluice/internal/udf"
@@ -56,4 +57,23 @@ func TryZipPartitions[A, B, U any](
 	a RDD[A], b RDD[B], f func(ctx context.Context, partition int, a []A, b []B) ([]U, error), options ...Option,
 ) RDD[U] {
 	return wrap[U](op.MapPartitions("TryZipPartitions", udf.Of4x2(f), options, node(a), node(b)))
+}
+
+// Glom makes each partition one row, which must fit in memory.
+func Glom[T any](r RDD[T]) RDD[[]T] { return wrap[[]T](op.Glom(node(r))) }
+
+// KeyBy pairs each row with its key.
+func KeyBy[T, K any](r RDD[T], key func(T) K) RDD[Pair[K, T]] {
+	return wrap[Pair[K, T]](op.KeyBy(node(r), udf.Of1x1(key), reflect.TypeFor[Pair[K, T]]()))
+}
+
+// Keys returns the key of each pair.
+func Keys[K, V any](r RDD[Pair[K, V]]) RDD[K] { return wrap[K](op.Project("Keys", node(r), 0)) }
+
+// Values returns the value of each pair.
+func Values[K, V any](r RDD[Pair[K, V]]) RDD[V] { return wrap[V](op.Project("Values", node(r), 1)) }
+
+// FlatMapValues pairs each key with each element of f of its value, and keeps the partitioner.
+func FlatMapValues[K, V, W any](r RDD[Pair[K, V]], f func(V) []W) RDD[Pair[K, W]] {
+	return wrap[Pair[K, W]](op.FlatMapValues(node(r), udf.Of1x1(f), reflect.TypeFor[Pair[K, W]]()))
 }

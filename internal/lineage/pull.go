@@ -22,6 +22,7 @@ func (t *Task) Pull(partition int, body func(inner *Task, add func(batch.Batch) 
 	inner.Partition, inner.calling, inner.cleanups = partition, nil, nil
 	var failure error
 	next, stop := iter.Pull(func(yield func(batch.Batch) bool) {
+		defer t.Enlist()()
 		inner.Run(func() {
 			body(&inner, func(rows batch.Batch) bool { return rows.Len == 0 || yield(rows) })
 		}, func(err error) { failure = err })

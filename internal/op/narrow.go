@@ -159,9 +159,29 @@ func MapPartitions(operator string, fn *udf.Func, options []Option, parents ...*
 	}}
 	for _, parent := range parents {
 		plan.Parents = append(plan.Parents, parent.Dataset)
-		if parent.Partitions != d.Partitions {
-			d.check(fmt.Errorf("the inputs have %d and %d partitions, and must have equally many", d.Partitions, parent.Partitions))
-		}
+		d.checkAligned(parent)
 	}
 	return d.finish(plan)
+}
+
+func (d draft) checkAligned(parent *lineage.Node) {
+	if parent.Partitions != d.Partitions {
+		d.check(fmt.Errorf("the inputs have %d and %d partitions, and must have equally many", d.Partitions, parent.Partitions))
+	}
+}
+
+// Glom makes each partition one row.
+func Glom(parent *lineage.Node) *lineage.Node {
+	d := derive("Glom", reflect.SliceOf(parent.Type.Go), parent)
+	return d.finish(&lineage.Plan{
+		Parents: []*lineage.Dataset{parent.Dataset},
+		Source: func(_ *lineage.Task, inputs []batch.Batch) lineage.Stream {
+			rows, out := inputs[0], d.Type.Make(1)
+			if rows.Len == 0 {
+				rows = parent.Type.Make(0)
+			}
+			out.Value().Index(0).Set(rows.Value())
+			return lineage.Once(out)
+		},
+	})
 }

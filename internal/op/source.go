@@ -2,11 +2,13 @@ package op
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/bits"
 	"reflect"
 
 	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/codec"
 	"github.com/sluice/sluice/internal/lineage"
 	"github.com/sluice/sluice/internal/scheduler"
 	"github.com/sluice/sluice/internal/textfile"
@@ -22,9 +24,9 @@ func share(rows, i, n int) int {
 	return int(start)
 }
 
-// Parallelize makes a data set from a copy of a slice.
+// Parallelize makes a data set from a deep copy of a slice.
 func Parallelize(rt *scheduler.Runtime, slice any, options []Option) *lineage.Node {
-	rows := batch.Of(slice).Clone()
+	rows := codec.Clone(batch.Of(slice))
 	d := root(rt, "Parallelize", rows.Type.Go)
 	d.Partitions = cmp.Or(d.settings(options, partitionsOption).partitions, defaultPartitions(rows.Len))
 	return d.finish(&lineage.Plan{Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
@@ -32,21 +34,60 @@ func Parallelize(rt *scheduler.Runtime, slice any, options []Option) *lineage.No
 	}})
 }
 
-// Range makes the integers from start up to end.
+// Empty makes a data set with no partitions.
+func Empty(rt *scheduler.Runtime, row reflect.Type) *lineage.Node {
+	return root(rt, "EmptyRDD", row).finish(&lineage.Plan{})
+}
+
+// Step sets the distance between the integers of a range.
+type Step int
+
+const stepOption = "Step"
+
+func (s Step) apply(*settings) (string, error) {
+	if s == 0 {
+		return stepOption, errors.New("the step cannot be 0")
+	}
+	return stepOption, nil
+}
+
+// lastOption returns the last option of the same type as fallback, or else fallback.
+func lastOption[O Option](options []Option, fallback O) O {
+	for _, option := range options {
+		if given, ok := option.(O); ok {
+			fallback = given
+		}
+	}
+	return fallback
+}
+
+// rangeLength is negative when the length overflows an int.
+func rangeLength(start, end, step int) int {
+	switch {
+	case step > 0 && start < end:
+		return int((uint(end-start)-1)/uint(step) + 1)
+	case step < 0 && start > end:
+		return int((uint(start-end)-1)/uint(-step) + 1)
+	}
+	return 0
+}
+
+// Range makes the integers from start towards end.
 func Range(rt *scheduler.Runtime, start, end int, options []Option) *lineage.Node {
 	d := root(rt, "Range", reflect.TypeFor[int]())
-	count := max(start, end) - start
+	step := int(lastOption(options, Step(1)))
+	count := rangeLength(start, end, step)
 	if count < 0 {
 		d.check(fmt.Errorf("there are too many integers from %d to %d", start, end))
 	}
-	d.Partitions = cmp.Or(d.settings(options, partitionsOption).partitions, defaultPartitions(count))
+	d.Partitions = cmp.Or(d.settings(options, partitionsOption, stepOption).partitions, defaultPartitions(count))
 	return d.finish(&lineage.Plan{Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
-		next, stop := start+share(count, t.Partition, d.Partitions), start+share(count, t.Partition+1, d.Partitions)
+		next, stop := share(count, t.Partition, d.Partitions), share(count, t.Partition+1, d.Partitions)
 		out := d.Type.Buffer()
 		return func() batch.Batch {
-			first, numbers := next, batch.View[int](out.Resize(min(stop-next, batch.Rows)))
+			number, numbers := start+next*step, batch.View[int](out.Resize(min(stop-next, batch.Rows)))
 			for i := range numbers {
-				numbers[i] = first + i
+				numbers[i], number = number, number+step
 			}
 			next += len(numbers)
 			return out.Batch

@@ -1,0 +1,62 @@
+package lineage
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// DebugString lists the lineage by stage, from d back to the sources. Data sets refer to each other by ID and are not
+// nested, so the text grows in step with the graph, however deep or shared that is.
+func (d *Dataset) DebugString() string {
+	if d.Err != nil {
+		return d.String()
+	}
+	var lines []string
+	seen := map[*Dataset]bool{}
+	for ends := []*Dataset{d}; len(ends) > 0; ends = ends[1:] {
+		if !seen[ends[0]] {
+			lines = append(lines, fmt.Sprintf("stage ending at #%d", ends[0].ID))
+		}
+		for todo := []*Dataset{ends[0]}; len(todo) > 0; {
+			next := todo[len(todo)-1]
+			if todo = todo[:len(todo)-1]; seen[next] {
+				continue
+			}
+			seen[next] = true
+			plan := next.Plan()
+			lines = append(lines, next.debugLine(plan))
+			for _, parent := range slices.Backward(plan.Parents) {
+				todo = append(todo, parent)
+			}
+			for _, s := range plan.Shuffles {
+				ends = append(ends, s.Parent)
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (d *Dataset) debugLine(plan *Plan) string {
+	line := fmt.Sprintf("  #%d %s, %d partition", d.ID, d.Describe(), d.Partitions)
+	if d.Partitions != 1 {
+		line += "s"
+	}
+	var inputs []string
+	for _, parent := range plan.Parents {
+		inputs = append(inputs, fmt.Sprintf("#%d", parent.ID))
+	}
+	for _, s := range plan.Shuffles {
+		inputs = append(inputs, fmt.Sprintf("the stage of #%d", s.Parent.ID))
+	}
+	if len(inputs) > 0 {
+		line += ", from " + strings.Join(inputs, ", ")
+	}
+	if cache := d.Cache(); cache != nil {
+		line += fmt.Sprintf(" [%v, %d cached]", cache.Level, cache.Usage().Blocks)
+	}
+	if plan.Checkpoint != nil {
+		line += " [checkpointed]"
+	}
+	return line
+}
