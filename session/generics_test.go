@@ -143,7 +143,7 @@ func TestGenericLibrariesInCells(t *testing.T) {
 	}
 }
 
-func TestPullingFromAnInterruptedCellIsAnError(t *testing.T) {
+func TestSuspendedIteratorOutlivesAnInterrupt(t *testing.T) {
 	n := newNotebook(t)
 	n.expect(`var next func() (int, bool)`, "")
 	ctx, cancel := context.WithCancel(t.Context())
@@ -157,9 +157,7 @@ func TestPullingFromAnInterruptedCellIsAnError(t *testing.T) {
 		cancel()
 	}()
 	n.runContext(ctx, `next, _ = iter.Pull(func(yield func(int) bool) { for yield(1) {} }); fmt.Println(next()); for {}`)
-	if got := n.run(`next()`); got.err == nil || !strings.Contains(got.String(), "was stopped") {
-		t.Errorf("got %q, want an error that gives the cause", got)
-	}
+	n.expect(`next()`, "1 true")
 }
 
 func TestGenericLibrariesInTasks(t *testing.T) {

@@ -63,6 +63,28 @@ type flow struct {
 	roots map[ssa.Value]string
 }
 
+// holder precedes the name for the address of a local variable whose value points into captured data.
+const holder = "&"
+
+// isAssignedOnce reports whether a local variable keeps the value that it is given, having been moved to memory
+// only for the sake of closures or of its fields.
+func isAssignedOnce(address ssa.Value) bool { return countWrites(address) == 1 }
+
+func countWrites(address ssa.Value) (writes int) {
+	for _, use := range *address.Referrers() {
+		switch use := use.(type) {
+		case *ssa.DebugRef, *ssa.UnOp:
+		case *ssa.FieldAddr:
+			writes += countWrites(use)
+		case *ssa.MakeClosure:
+			writes += countWrites(use.Fn.(*ssa.Function).FreeVars[slices.Index(use.Bindings, address)])
+		default:
+			writes++
+		}
+	}
+	return writes
+}
+
 // inFunction takes the variable that each captured variable and parameter points into, or "".
 func (w *writeFinder) inFunction(f *linked, inputs []string) (result string) {
 	key := visit{f, strings.TrimRight(strings.Join(inputs, ","), ",")}
@@ -123,6 +145,9 @@ func (fl flow) instruction(instr ssa.Instruction) (returned string) {
 	case *ssa.DebugRef:
 	case *ssa.Store:
 		fl.refuse(instr.Addr)
+		if local, ok := instr.Addr.(*ssa.Alloc); ok && fl.root(instr.Val) != "" && isAssignedOnce(local) {
+			fl.roots[local] = holder + strings.TrimPrefix(fl.root(instr.Val), holder)
+		}
 	case *ssa.MapUpdate:
 		fl.refuse(instr.Map)
 	case ssa.CallInstruction:
@@ -137,7 +162,9 @@ func (fl flow) instruction(instr ssa.Instruction) (returned string) {
 		fl.mark(instr, fl.root(instr.X))
 	case *ssa.Phi:
 		fl.mark(instr, cmp.Or(fl.rootsOf(instr.Edges)...))
-	case *ssa.FieldAddr, *ssa.IndexAddr, *ssa.Field, *ssa.Index, *ssa.Lookup, *ssa.UnOp, *ssa.Slice, *ssa.Extract,
+	case *ssa.UnOp:
+		fl.mark(instr, strings.TrimPrefix(fl.root(instr.X), holder))
+	case *ssa.FieldAddr, *ssa.IndexAddr, *ssa.Field, *ssa.Index, *ssa.Lookup, *ssa.Slice, *ssa.Extract,
 		*ssa.ChangeType, *ssa.ChangeInterface, *ssa.TypeAssert, *ssa.Range, *ssa.Next:
 		fl.mark(instr.(ssa.Value), fl.root(*instr.Operands(nil)[0]))
 	}
@@ -226,7 +253,7 @@ func (fl flow) compiledCall(fn *ssa.Function, args []ssa.Value) {
 }
 
 func (fl flow) refuse(target ssa.Value) {
-	if name := fl.root(target); name != "" {
+	if name := fl.root(target); name != "" && !strings.HasPrefix(name, holder) {
 		reify.Refuse("%s:%d: a function passed to a transformation cannot change the captured variable %s: "+
 			"each task works on a copy. Return the value, or use an engine.Accumulator", fl.at.Filename, fl.at.Line, name)
 	}

@@ -188,6 +188,22 @@ func Pinned(method *Slot) *Slot {
 	return method
 }
 
+// CurrentRun returns the run that the calling goroutine belongs to.
+func CurrentRun() *Run { return currentThread().run }
+
+// Stopped reports whether the run has been stopped.
+func (r *Run) Stopped() bool { return r.ctx.Err() != nil }
+
+// Join moves the calling goroutine, and its calls in progress, to the run.
+func (r *Run) Join() {
+	if t := currentThread(); t.run != r {
+		t.run = r
+		for fr := t.top; fr != nil; fr = fr.parent {
+			fr.Stop = &r.stop
+		}
+	}
+}
+
 // PanicStack returns the calls through which the panic now being recovered has come.
 func PanicStack() []Location {
 	if t := inherited(); t != nil && t.goroutine == rtype.CurrentGoroutine() && t.raised != nil {

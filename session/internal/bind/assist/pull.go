@@ -3,28 +3,30 @@ package assist
 import (
 	"iter"
 
-	"github.com/sluice/sluice/internal/host"
 	"github.com/sluice/sluice/session/internal/rt"
 )
 
-// Pull is iter.Pull. The guard lets a panic in the sequence reach whoever called next or stop.
+// Pull is iter.Pull. The sequence runs on behalf of whichever cell resumes it, and its panics reach that cell.
 func Pull(seq func(yield func(any) bool)) (next func() (any, bool), stop func()) {
-	stopped := false
+	var caller *rt.Run
+	cutShort := false
 	pull, end := iter.Pull(func(yield func(any) bool) {
-		defer func() { stopped = cellStopped() }()
-		rt.Guard(nil, func() { seq(yield) })
+		defer func() { cutShort = caller.Stopped() }()
+		rt.Guard(nil, func() {
+			caller.Join()
+			seq(func(v any) bool {
+				more := yield(v)
+				caller.Join()
+				return more
+			})
+		})
 	})
-	// The sequence ends with the cell that started it, and takes its caller along. A later cell must be told why.
-	explain := func() {
-		if stopped && !cellStopped() {
-			stopped = false
-			rt.Abort(rt.Errored, "iter.Pull: the cell that started this iterator was stopped")
+	next = func() (any, bool) {
+		if cutShort {
+			rt.Abort(rt.Errored, "iter.Pull: the iterator was stopped along with an earlier cell")
 		}
+		caller = rt.CurrentRun()
+		return pull()
 	}
-	return func() (any, bool) { defer explain(); return pull() }, func() { defer explain(); end() }
-}
-
-func cellStopped() bool {
-	cell := host.Current()
-	return cell != nil && cell.Context().Err() != nil
+	return next, func() { caller = rt.CurrentRun(); end() }
 }
