@@ -15,26 +15,6 @@ type Pair[K, V any] = struct {
 	Value V
 }
 
-// Joined holds the values that [Join] matched.
-type Joined[V, W any] = struct {
-	Left  V
-	Right W
-}
-
-// Partitioner assigns keys to partitions. It is also an [Option] of [ReduceByKey], [GroupByKey] and [Join], which
-// do not shuffle an input that already has their partitioner.
-type Partitioner = op.Partitioner
-
-// HashPartitioner spreads keys over n partitions by a hash that is the same in every process.
-// A key k of type int or int32 from 0 to n-1 goes to partition k.
-func HashPartitioner(n int) Partitioner { return op.HashPartitioner(n) }
-
-// NewPartitioner sends each key to partition f(key), which must be from 0 to n-1.
-// Two data sets are partitioned alike only if they use the result of the same call.
-func NewPartitioner[K comparable](n int, f func(K) int) Partitioner {
-	return op.NewPartitioner(n, udf.Of1x1(f))
-}
-
 // MapToPair makes a pair from the key and value that f returns for each row.
 func MapToPair[T, K, V any](r RDD[T], f func(T) (K, V)) RDD[Pair[K, V]] {
 	return wrap[Pair[K, V]](op.MapToPair(node(r), udf.Of1x2(f), reflect.TypeFor[Pair[K, V]]()))
@@ -45,15 +25,33 @@ func MapValues[K, V, W any](r RDD[Pair[K, V]], f func(V) W) RDD[Pair[K, W]] {
 	return wrap[Pair[K, W]](op.MapValues(node(r), udf.Of1x1(f), reflect.TypeFor[Pair[K, W]]()))
 }
 
-// PartitionBy moves each row to the partition of its key. Rows keep their relative order.
-func PartitionBy[K comparable, V any](r RDD[Pair[K, V]], p Partitioner) RDD[Pair[K, V]] {
-	return wrap[Pair[K, V]](op.PartitionBy(node(r), p))
-}
-
 // ReduceByKey combines the values of each key, in row order, with an associative function.
 // It takes [Partitions] or a [Partitioner].
 func ReduceByKey[K comparable, V any](r RDD[Pair[K, V]], f func(a, b V) V, options ...Option) RDD[Pair[K, V]] {
 	return wrap[Pair[K, V]](op.ReduceByKey(node(r), udf.Of2x1(f), options))
+}
+
+// FoldByKey is [AggregateByKey] with one function.
+func FoldByKey[K comparable, V any](r RDD[Pair[K, V]], zero V, f func(a, b V) V, options ...Option) RDD[Pair[K, V]] {
+	return wrap[Pair[K, V]](op.AggregateByKey(node(r), []V{zero}, udf.Of2x1(f), nil, reflect.TypeFor[Pair[K, V]](), options))
+}
+
+// AggregateByKey adds the values of each key, in row order, to a deep copy of zero, and merges such totals. A key may
+// have several in one partition, so merging zero must change nothing. Both functions may update and return their first
+// argument. It takes [Partitions] or a [Partitioner].
+func AggregateByKey[K comparable, V, U any](
+	r RDD[Pair[K, V]], zero U, add func(total U, value V) U, merge func(a, b U) U, options ...Option,
+) RDD[Pair[K, U]] {
+	row := reflect.TypeFor[Pair[K, U]]()
+	return wrap[Pair[K, U]](op.AggregateByKey(node(r), []U{zero}, udf.Of2x1(add), udf.Of2x1(merge), row, options))
+}
+
+// CombineByKey is [AggregateByKey] for totals that have no zero: create makes one from its first value.
+func CombineByKey[K comparable, V, U any](
+	r RDD[Pair[K, V]], create func(V) U, add func(total U, value V) U, merge func(a, b U) U, options ...Option,
+) RDD[Pair[K, U]] {
+	row := reflect.TypeFor[Pair[K, U]]()
+	return wrap[Pair[K, U]](op.CombineByKey(node(r), udf.Of1x1(create), udf.Of2x1(add), udf.Of2x1(merge), row, options))
 }
 
 // GroupByKey gathers the values of each key, in row order. It takes [Partitions] or a [Partitioner].
@@ -61,17 +59,31 @@ func GroupByKey[K comparable, V any](r RDD[Pair[K, V]], options ...Option) RDD[P
 	return wrap[Pair[K, []V]](op.GroupByKey(node(r), reflect.TypeFor[Pair[K, []V]](), options))
 }
 
-// Join returns a row for each left and right row with equal keys. It holds a partition of right in memory and streams
-// left past it. It takes [Partitions] or a [Partitioner].
-func Join[K comparable, V, W any](
-	left RDD[Pair[K, V]], right RDD[Pair[K, W]], options ...Option,
-) RDD[Pair[K, Joined[V, W]]] {
-	row := reflect.TypeFor[Pair[K, Joined[V, W]]]()
-	return wrap[Pair[K, Joined[V, W]]](op.Join(node(left), node(right), row, options))
-}
-
 // SortByKey orders the rows by key, across partitions. Rows with equal keys keep their order, and NaN is the largest
 // number. It takes [Partitions] and [Descending].
 func SortByKey[K cmp.Ordered, V any](r RDD[Pair[K, V]], options ...Option) RDD[Pair[K, V]] {
 	return wrap[Pair[K, V]](op.SortByKey(node(r), options))
+}
+
+// SortBy orders the rows by f of each, as [SortByKey] does by key. It calls f once for each row.
+func SortBy[T any, K cmp.Ordered](r RDD[T], f func(T) K, options ...Option) RDD[T] {
+	return wrap[T](op.SortBy(node(r), udf.Of1x1(f), reflect.TypeFor[Pair[K, T]](), options))
+}
+
+// Lookup returns the values of a key, in row order. If r has a partitioner, only the key's partition is computed.
+func Lookup[K comparable, V any](r RDD[Pair[K, V]], key K) ([]V, error) {
+	values, err := op.Lookup(node(r), []K{key})
+	return values.([]V), err
+}
+
+// CountByKey returns the number of rows with each key.
+func CountByKey[K comparable, V any](r RDD[Pair[K, V]]) (map[K]int64, error) {
+	counts, err := op.CountByKey(node(r), reflect.TypeFor[Pair[K, int64]](), reflect.TypeFor[map[K]int64]())
+	return counts.(map[K]int64), err
+}
+
+// CollectAsMap returns the last value of each key.
+func CollectAsMap[K comparable, V any](r RDD[Pair[K, V]]) (map[K]V, error) {
+	values, err := op.CollectAsMap(node(r), reflect.TypeFor[map[K]V]())
+	return values.(map[K]V), err
 }

@@ -134,6 +134,31 @@ func (k *Type) scatter(key unsafe.Pointer) uint64 {
 	return h
 }
 
+// Fingerprint is a hash that is the same in every process and unrelated to the one that chooses a partition.
+func (k *Type) Fingerprint(key unsafe.Pointer) uint64 {
+	var h uint64
+	for _, p := range k.parts {
+		if p.kind != reflect.String {
+			h = stir(h ^ p.bits(key))
+			continue
+		}
+		text := p.text(key)
+		for ; len(text) > packable; text = text[packable:] {
+			h = stir(h ^ pack(text[:packable]))
+		}
+		h = stir(h ^ pack(text))
+	}
+	return h
+}
+
+// stir is one to one, and lets every bit of v affect every bit of the result. It is the step of SplitMix64.
+func stir(v uint64) uint64 {
+	v += 0x9e3779b97f4a7c15
+	v = (v ^ v>>30) * 0xbf58476d1ce4e5b9
+	v = (v ^ v>>27) * 0x94d049bb133111eb
+	return v ^ v>>31
+}
+
 func mix(v uint64) uint64 {
 	high, low := bits.Mul64(v^0x2d358dccaa6c78a5, 0x9e3779b97f4a7c15)
 	return high ^ low

@@ -32,6 +32,15 @@ func (k *Type) NewTable() *Table {
 	return &Table{key: k, keys: k.Buffer(), entries: make([]entry, 16)}
 }
 
+// Reset empties the table. It keeps its memory unless the last keys used little of it.
+func (t *Table) Reset() {
+	if len(t.entries) > 64*t.keys.Len {
+		t.entries = make([]entry, 16)
+	}
+	clear(t.entries)
+	t.keys.Len = 0
+}
+
 // Keys returns the keys by number.
 func (t *Table) Keys() batch.Batch { return t.keys.Batch }
 

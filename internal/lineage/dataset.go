@@ -3,6 +3,7 @@ package lineage
 
 import (
 	"fmt"
+	"reflect"
 	"sync"
 	"sync/atomic"
 
@@ -69,11 +70,17 @@ type Shuffle struct {
 // Partitioner assigns keys to partitions.
 type Partitioner struct {
 	Partitions int
-	Func       *udf.Func // Nil for hashing.
+	Func       *udf.Func   // The user's rule, if there is one.
+	Bounds     batch.Batch // For ranges, the last key of each but the final one. With neither, keys are hashed.
 }
 
 // Equal reports whether both are known to put every key in the same partition.
-func (p *Partitioner) Equal(q *Partitioner) bool { return p != nil && q != nil && *p == *q }
+func (p *Partitioner) Equal(q *Partitioner) bool {
+	if p == nil || q == nil || p.Partitions != q.Partitions || p.Func != q.Func || p.Bounds.Type != q.Bounds.Type {
+		return false
+	}
+	return p.Bounds == q.Bounds || reflect.DeepEqual(p.Bounds.Value().Interface(), q.Bounds.Value().Interface())
+}
 
 // Cache is the state of a data set between being persisted and being unpersisted.
 type Cache struct {

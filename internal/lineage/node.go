@@ -42,6 +42,9 @@ func typeName(t reflect.Type) string {
 		return "[]" + typeName(t.Elem())
 	case t.Kind() == reflect.Struct && t.NumField() == 2:
 		a, b := t.Field(0), t.Field(1)
+		if a.Name == "Value" && b.Name == "Present" && b.Type.Kind() == reflect.Bool {
+			return fmt.Sprintf("Optional[%s]", typeName(a.Type))
+		}
 		if alias := map[string]string{"Key Value": "Pair", "Left Right": "Joined"}[a.Name+" "+b.Name]; alias != "" {
 			return fmt.Sprintf("%s[%s, %s]", alias, typeName(a.Type), typeName(b.Type))
 		}

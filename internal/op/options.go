@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/udf"
 )
 
 // Option is a trailing setting of an operator.
@@ -74,26 +73,4 @@ const (
 func (f Flag) apply(s *settings) (string, error) {
 	s.flags[f] = true
 	return string(f), nil
-}
-
-// Partitioner assigns keys to partitions.
-type Partitioner struct{ rule lineage.Partitioner }
-
-// HashPartitioner spreads keys by their hash.
-func HashPartitioner(n int) Partitioner { return NewPartitioner(n, nil) }
-
-// NewPartitioner asks fn for the partition of each key.
-func NewPartitioner(n int, fn *udf.Func) Partitioner {
-	return Partitioner{lineage.Partitioner{Partitions: n, Func: fn}}
-}
-
-// NumPartitions returns the number of partitions.
-func (p Partitioner) NumPartitions() int { return p.rule.Partitions }
-
-func (p Partitioner) apply(s *settings) (string, error) {
-	err := checkPartitions(p.rule.Partitions)
-	if err == nil {
-		s.partitioner = &p.rule
-	}
-	return partitionerOption, err
 }

@@ -2,59 +2,96 @@ package op
 
 import (
 	"cmp"
-	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
 	"sort"
 	"sync"
-	"unsafe"
 
 	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/keys"
 	"github.com/sluice/sluice/internal/lineage"
 	"github.com/sluice/sluice/internal/storage"
+	"github.com/sluice/sluice/internal/udf"
 )
 
-// SortByKey is an external merge sort. The first stage stores sorted runs, each with a sample of its keys. The samples
-// then decide the partitions' bounds, and each partition merges its range of every run. So the input is computed once.
+// SortByKey orders pairs by key.
 func SortByKey(parent *lineage.Node, options []Option) *lineage.Node {
-	d := deriveKeyed("SortByKey", parent.Type.Go, parent)
-	settings := d.settings(options, partitionsOption, string(Descending))
-	d.Partitions = cmp.Or(settings.partitions, parent.Partitions)
-	s := &sorter{key: d.key, order: d.key.Order(settings.flags[Descending]), row: d.Type, partitions: d.Partitions}
-	s.output = d.shuffle(parent, s.write)
-	d.plan.Source = s.read
-	return d.finish(d.plan)
+	s := newSorter(deriveKeyed("SortByKey", parent.Type.Go, parent), parent, parent.Type, options)
+	s.output = s.shuffle(parent, s.row, s.write)
+	s.plan.Source = func(t *lineage.Task, _ []batch.Batch) lineage.Stream { return s.read(t) }
+	return s.finish(s.plan)
 }
 
+// SortBy orders rows by a func(T) K, which it calls once for each. They are sorted as pairs of the given type.
+func SortBy(parent *lineage.Node, fn *udf.Func, pair reflect.Type, options []Option) *lineage.Node {
+	s := newSorter(withKey(derive("SortBy", parent.Type.Go, parent), fn.Type.Out(0)), parent, batch.TypeOf(pair), options)
+	value := s.row.Field(1)
+	s.output = s.shuffle(parent, s.row, func(t *lineage.Task, w *storage.Writer) lineage.Sink {
+		sink, f, pairs := s.write(t, w), t.Caller(fn), s.row.Buffer()
+		return lineage.Sink{Close: sink.Close, Add: func(rows batch.Batch) bool {
+			f.Call(rows.Len, rows.Column(), pairs.Resize(rows.Len).Column())
+			value.Copy(rows.Len, pairs.Field(value), rows.Column())
+			return sink.Add(pairs.Batch)
+		}}
+	})
+	s.plan.Func = fn
+	s.plan.Source = func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
+		next, out := s.read(t), value.Buffer()
+		return func() batch.Batch {
+			pairs := next()
+			value.Copy(pairs.Len, out.Resize(pairs.Len).Column(), pairs.Field(value))
+			return out.Batch
+		}
+	}
+	return s.finish(s.plan)
+}
+
+// sorter is an external merge sort. The first stage stores sorted runs, each with a sample of its keys. The samples
+// then decide the partitions' bounds, and each partition merges its range of every run. So the input is computed once.
 type sorter struct {
-	key        *keys.Type
+	*keyed
+	descending bool
 	order      keys.Order
 	row        *batch.Type
-	partitions int
 	output     *storage.Set
 
 	once   sync.Once
-	bounds batch.Batch // The last key of each partition but the final one.
+	bounds batch.Batch // In sorted order, the largest key of each partition but the one with the largest of all.
 }
 
-// sortedRun describes rows stored under consecutive tags, a page of batch.Rows to each.
+func newSorter(d *keyed, parent *lineage.Node, row *batch.Type, options []Option) *sorter {
+	settings := d.settings(options, partitionsOption, string(Descending))
+	d.Partitions = cmp.Or(settings.partitions, parent.Partitions)
+	descending := settings.flags[Descending]
+	return &sorter{keyed: d, descending: descending, order: d.key.Order(descending), row: row}
+}
+
+// sortedRun describes rows stored as pages with consecutive tags.
 type sortedRun struct {
-	firstTag int
-	fences   batch.Batch // The first key of each page.
-	samples  batch.Batch
-	weight   float64 // How many rows a sample stands for.
+	slot, firstTag int
+	perPage        int
+	fences         batch.Batch // The first key of each page.
+	samples        batch.Batch
+	weight         float64 // How many rows a sample stands for.
 }
 
 func (s *sorter) write(t *lineage.Task, w *storage.Writer) lineage.Sink {
+	sorter := borrow(t, "sorter", func() *keys.Sorter { return &keys.Sorter{} })
+	// If every run were sampled at the same ranks, the samples would bunch.
+	offsets := rand.New(rand.NewPCG(uint64(t.Partition), 0)) //nolint:gosec // It must repeat.
 	var runs []sortedRun
 	tag := 0
-	return inRuns(pileOf(s.row)(t), func(rows batch.Batch) {
-		index := s.order.Sort(rows.Column(), rows.Len)
-		run := sortedRun{firstTag: tag, fences: s.every(batch.Rows, 0, rows, index)}
-		stride := max(1, rows.Len/max(128, 4*s.partitions))
-		run.samples = s.every(stride, stride/2, rows, index)
+	return inRuns(newPile(t, s.row), func(rows batch.Batch) {
+		index := sorter.Sort(s.order, rows.Column(), rows.Len)
+		run := sortedRun{slot: t.Partition, firstTag: tag, perPage: pageRows(rows)}
+		run.fences = s.every(run.perPage, 0, rows, index)
+		stride := max(1, rows.Len/max(128, 16*s.Partitions/(s.output.Len()*(1+len(runs)))))
+		run.samples = s.every(stride, offsets.IntN(stride), rows, index)
 		run.weight = float64(rows.Len) / float64(run.samples.Len)
-		for from := 0; from < rows.Len; from, tag = from+batch.Rows, tag+1 {
-			t.Must(w.Add(tag, rows.Gather(index[from:min(from+batch.Rows, rows.Len)])))
+		for page := range slices.Chunk(index, run.perPage) {
+			t.Must(w.AddPicked(tag, rows, page))
+			tag++
 		}
 		runs = append(runs, run)
 	}, func() { t.Must(w.Commit(runs)) })
@@ -73,156 +110,119 @@ func (s *sorter) every(stride, first int, rows batch.Batch, index []int32) batch
 }
 
 // chooseBounds cuts the samples into parts of equal weight. With few distinct keys, the last partitions stay empty.
-func (s *sorter) chooseBounds(blocks [][]sortedRun) {
-	samples, bounds := s.key.Buffer(), s.key.Buffer()
+func (s *sorter) chooseBounds(runs []sortedRun) {
+	samples, bounds, rising := s.key.Buffer(), s.key.Buffer(), s.key.Order(false)
 	var weights []float64
 	var total, passed float64
-	for _, runs := range blocks {
-		for _, run := range runs {
-			samples.Append(run.samples)
-			for range run.samples.Len {
-				weights, total = append(weights, run.weight), total+run.weight
-			}
+	for _, run := range runs {
+		samples.Append(run.samples)
+		for range run.samples.Len {
+			weights, total = append(weights, run.weight), total+run.weight
 		}
 	}
-	for _, i := range s.order.Sort(samples.Column(), samples.Len) {
+	for _, i := range new(keys.Sorter).Sort(rising, samples.Column(), samples.Len) {
 		passed += weights[i]
-		due := bounds.Len < s.partitions-1 && passed >= total*float64(bounds.Len+1)/float64(s.partitions)
-		if due && (bounds.Len == 0 || s.order.Compare(bounds.At(bounds.Len-1), samples.At(int(i))) < 0) {
+		due := bounds.Len < s.Partitions-1 && passed >= total*float64(bounds.Len+1)/float64(s.Partitions)
+		if due && (bounds.Len == 0 || rising.Compare(bounds.At(bounds.Len-1), samples.At(int(i))) < 0) {
 			bounds.Append(samples.Slice(int(i), int(i)+1))
 		}
 	}
-	s.bounds = bounds.Batch
+	s.bounds = bounds.Gather(new(keys.Sorter).Sort(s.order, bounds.Column(), bounds.Len))
 }
 
-func (s *sorter) read(t *lineage.Task, _ []batch.Batch) lineage.Stream {
-	blocks := make([][]sortedRun, s.output.Len())
-	for i := range blocks {
-		if block := s.output.Block(i); block != nil {
-			blocks[i] = block.Index.([]sortedRun)
-		} else {
-			t.Must(storage.ErrLost)
-		}
+// fanIn is the most runs that are merged at once. It bounds the pages in memory and the open files.
+const fanIn = 512
+
+// source opens a sorted stream, and returns with it what frees its file or block.
+type source func() (next lineage.Stream, free func())
+
+func (s *sorter) read(t *lineage.Task) lineage.Stream {
+	var runs []sortedRun
+	for slot := range s.output.Len() {
+		runs = append(runs, indexOf[[]sortedRun](t, s.output, slot)...)
 	}
-	s.once.Do(func() { s.chooseBounds(blocks) })
-	if t.Partition > s.bounds.Len {
+	if s.once.Do(func() { s.chooseBounds(runs) }); t.Partition > s.bounds.Len {
 		return lineage.Once(batch.Batch{})
 	}
-	m := &merger{order: s.order, out: s.row.Buffer()}
-	for i, runs := range blocks {
-		r, err := s.output.Open(i, 0, math.MaxInt)
+	var sources []source
+	perPage := batch.Rows
+	for i := range runs {
+		if s.before(t.Partition+1, runs[i].fences) > 0 {
+			sources, perPage = append(sources, s.slice(t, &runs[i])), min(perPage, runs[i].perPage)
+		}
+	}
+	for len(sources) > fanIn {
+		var longer []source
+		for some := range slices.Chunk(sources, fanIn) {
+			longer = append(longer, s.store(t, some, perPage))
+		}
+		sources = longer
+	}
+	next, _ := s.merge(sources, perPage) // The task frees them.
+	return next
+}
+
+func (s *sorter) merge(sources []source, perPage int) (lineage.Stream, []func()) {
+	m := &merger{order: s.order, out: s.row.Buffer(), rows: perPage}
+	var frees []func()
+	for _, open := range sources {
+		next, free := open()
+		m.add(next)
+		frees = append(frees, free)
+	}
+	return m.next, frees
+}
+
+// store merges some sources into a block of the task's own.
+func (s *sorter) store(t *lineage.Task, sources []source, perPage int) source {
+	set, w := s.scratch(t, s.row)
+	next, frees := s.merge(sources, perPage)
+	for rows := next(); rows.Len > 0; rows = next() {
+		t.Check()
+		t.Must(w.Add(0, rows.Clone()))
+	}
+	t.Must(w.Commit(nil))
+	for _, free := range frees {
+		free()
+	}
+	return func() (lineage.Stream, func()) {
+		r, err := set.Open(0, 0, 0)
 		t.Must(err)
-		t.Defer(r.Close)
-		for _, run := range runs {
-			m.add(s.slice(t, r, run))
-		}
+		return t.Read(r), set.Release
 	}
-	return m.next
 }
 
-// slice streams the rows of a run that belong to the task's partition.
-func (s *sorter) slice(t *lineage.Task, block *storage.Reader, run sortedRun) lineage.Stream {
-	// before counts the sorted rows that belong to partitions before p.
-	before := func(p int, rows batch.Batch) int {
-		switch {
-		case p == 0:
-			return 0
-		case p > s.bounds.Len:
-			return rows.Len
-		}
-		return sort.Search(rows.Len, func(i int) bool { return s.order.Compare(rows.At(i), s.bounds.At(p-1)) > 0 })
+// before counts the sorted rows that belong to partitions before p.
+func (s *sorter) before(p int, rows batch.Batch) int {
+	switch {
+	case p == 0:
+		return 0
+	case p > s.bounds.Len:
+		return rows.Len
 	}
-	first, last := max(0, before(t.Partition, run.fences)-1), before(t.Partition+1, run.fences)-1
-	pages := block.Part(run.firstTag+first, run.firstTag+last)
-	return func() batch.Batch {
-		for {
-			page, err := pages.Next()
-			if t.Must(err); page.Len == 0 {
-				return page
+	return sort.Search(rows.Len, func(i int) bool {
+		c := s.order.Compare(rows.At(i), s.bounds.At(p-1))
+		return c > 0 || c == 0 && s.descending
+	})
+}
+
+// slice is the source of the rows of a run that belong to the task's partition.
+func (s *sorter) slice(t *lineage.Task, run *sortedRun) source {
+	return func() (lineage.Stream, func()) {
+		first, last := max(0, s.before(t.Partition, run.fences)-1), s.before(t.Partition+1, run.fences)-1
+		r, err := s.output.Open(run.slot, run.firstTag+first, run.firstTag+last)
+		t.Must(err)
+		pages := t.Read(r)
+		return func() batch.Batch {
+			for {
+				page := pages()
+				if page.Len == 0 {
+					return page
+				}
+				if rows := page.Slice(s.before(t.Partition, page), s.before(t.Partition+1, page)); rows.Len > 0 {
+					return rows
+				}
 			}
-			if rows := page.Slice(before(t.Partition, page), before(t.Partition+1, page)); rows.Len > 0 {
-				return rows
-			}
-		}
-	}
-}
-
-// merger interleaves sorted streams. Of equal keys, that of the stream added first comes first.
-type merger struct {
-	order   keys.Order
-	cursors []cursor
-	heap    []head
-	out     *batch.Buffer
-}
-
-type cursor struct {
-	next lineage.Stream
-	rows batch.Batch
-	at   int
-}
-
-type head struct {
-	rank   uint64
-	cursor int
-}
-
-func (m *merger) key(h head) unsafe.Pointer {
-	c := &m.cursors[h.cursor]
-	return c.rows.At(c.at)
-}
-
-func (m *merger) less(a, b head) bool {
-	if a.rank != b.rank {
-		return a.rank < b.rank
-	}
-	return m.breakTie(a, b)
-}
-
-func (m *merger) breakTie(a, b head) bool {
-	return cmp.Or(m.order.Compare(m.key(a), m.key(b)), a.cursor-b.cursor) < 0
-}
-
-func (m *merger) add(next lineage.Stream) {
-	rows := next()
-	if rows.Len == 0 {
-		return
-	}
-	m.heap = append(m.heap, head{m.order.Rank(rows.Base), len(m.cursors)})
-	m.cursors = append(m.cursors, cursor{next: next, rows: rows})
-	for i := len(m.heap) - 1; i > 0 && m.less(m.heap[i], m.heap[(i-1)/2]); i = (i - 1) / 2 {
-		m.heap[i], m.heap[(i-1)/2] = m.heap[(i-1)/2], m.heap[i]
-	}
-}
-
-func (m *merger) next() batch.Batch {
-	out, n := m.out.Resize(batch.Rows), 0
-	for ; n < out.Len && len(m.heap) > 0; n++ {
-		c := &m.cursors[m.heap[0].cursor]
-		out.Slice(n, n+1).CopyFrom(c.rows.Slice(c.at, c.at+1))
-		if c.at++; c.at == c.rows.Len {
-			c.rows, c.at = c.next(), 0
-		}
-		if last := len(m.heap) - 1; c.rows.Len == 0 {
-			m.heap[0], m.heap = m.heap[last], m.heap[:last]
-		} else {
-			m.heap[0].rank = m.order.Rank(c.rows.At(c.at))
-		}
-		m.sink()
-	}
-	return out.Slice(0, n)
-}
-
-// sink moves the top of the heap down to its place. The calls through container/heap's interface would cost more than
-// the rest of the merge.
-func (m *merger) sink() {
-	for h, i := m.heap, 0; 2*i+1 < len(h); {
-		child := 2*i + 1
-		if child+1 < len(h) && m.less(h[child+1], h[child]) {
-			child++
-		}
-		if !m.less(h[child], h[i]) {
-			return
-		}
-		h[i], h[child], i = h[child], h[i], child
+		}, r.Close
 	}
 }
