@@ -18,11 +18,14 @@ type Task struct {
 	Running *Dataset
 	// BatchRows is the size of the next batch. It doubles up to MaxRows.
 	BatchRows, MaxRows int
+	// Enlist marks the calling goroutine as a task's, which may start no job, until the result is called.
+	Enlist func() (leave func())
 	// Called, if not nil, is told of each Caller's first call.
 	Called func(*Dataset, *udf.Func)
 
 	calling  *Caller
 	cleanups []func()
+	ledger   ledger
 }
 
 // abort is the panic by which a task leaves its operators.
@@ -50,7 +53,7 @@ func (t *Task) Rows() int {
 
 // Run calls body, and then done with the outcome, even if body panics or ends the goroutine.
 func (t *Task) Run(body func(), done func(error)) {
-	finished := false
+	finished, closeLedger := false, t.openLedger()
 	defer func() {
 		var err error
 		if !finished {
@@ -59,6 +62,7 @@ func (t *Task) Run(body func(), done func(error)) {
 		for _, cleanup := range slices.Backward(t.cleanups) {
 			cleanup()
 		}
+		closeLedger(finished)
 		done(err)
 	}()
 	body()
@@ -74,11 +78,14 @@ type Caller struct {
 	columns []udf.Column
 	at      int
 	used    bool
+
+	partition int
+	shares    []*share
 }
 
 // Caller prepares to apply fn on behalf of the running data set.
 func (t *Task) Caller(fn *udf.Func) *Caller {
-	return &Caller{task: t, dataset: t.Running, fn: fn, burst: 1}
+	return &Caller{task: t, dataset: t.Running, fn: fn, burst: 1, partition: t.Partition}
 }
 
 // Call applies the function n times; see udf.Loop. It makes the calls in bursts of about a millisecond, so that a slow

@@ -123,6 +123,7 @@ func (p *pipeline) run(t *lineage.Task, consumer *lineage.Dataset, add func(batc
 	for _, l := range p.links {
 		if t.Running = l.dataset; l.tap != nil {
 			t.Must(l.tap.Commit(nil))
+			t.Cached(l.dataset)
 		}
 	}
 }

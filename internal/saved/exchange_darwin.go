@@ -1,0 +1,6 @@
+package saved
+
+import "golang.org/x/sys/unix"
+
+// exchange swaps two folders in one step, on file systems that can.
+func exchange(a, b string) error { return unix.RenamexNp(a, b, unix.RENAME_SWAP) }
