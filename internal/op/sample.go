@@ -112,6 +112,9 @@ func (s *chooser) Next() batch.Batch {
 			s.owed--
 		}
 	}
+	if len(s.index) == 0 {
+		return batch.Batch{}
+	}
 	s.out.Type.Copy(len(s.index), s.out.Resize(len(s.index)).Column(), batch.Pick(s.in.Column(), s.index))
 	return s.out.Batch
 }
