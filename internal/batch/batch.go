@@ -57,8 +57,13 @@ func (b Batch) Slice(from, to int) Batch {
 	return Batch{b.Type, b.At(from), to - from}
 }
 
-// Column locates the rows.
-func (b Batch) Column() udf.Column { return udf.Column{Base: b.Base, Stride: b.Type.Size} }
+// Column locates the rows, of which the zero Batch has none.
+func (b Batch) Column() udf.Column {
+	if b.Type == nil {
+		return udf.Column{}
+	}
+	return udf.Column{Base: b.Base, Stride: b.Type.Size}
+}
 
 // Field locates a field of each row.
 func (b Batch) Field(f Field) udf.Column {

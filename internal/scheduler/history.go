@@ -38,6 +38,7 @@ type Function struct {
 
 // record gathers the summary of a running job.
 type record struct {
+	rt            *Runtime
 	id            int
 	action        *lineage.Dataset
 	start         time.Time
@@ -54,7 +55,7 @@ type call struct {
 }
 
 func (rt *Runtime) begin(action *lineage.Dataset) *record {
-	return &record{id: int(rt.jobIDs.Add(1)), action: action, start: time.Now()}
+	return &record{rt: rt, id: int(rt.jobIDs.Add(1)), action: action, start: time.Now()}
 }
 
 func (r *record) called(d *lineage.Dataset, fn *udf.Func) {

@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"context"
 	"runtime"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/petermattis/goid"
 )
 
 // A job started from a task would wait for the core that its own caller holds. Such a job is refused where the
@@ -19,8 +22,7 @@ var (
 
 // enlist marks the calling goroutine as a worker until the result is called.
 func enlist() (leave func()) {
-	var trace [48]byte
-	id := goroutineNumber(trace[:runtime.Stack(trace[:], false)])
+	id := goid.Get()
 	workers.Store(id, true)
 	workerCount.Add(1)
 	return func() {
@@ -29,25 +31,25 @@ func enlist() (leave func()) {
 	}
 }
 
-// goroutineNumber reads the number from text that starts like "goroutine 7 [running]".
-func goroutineNumber(text []byte) string {
-	text = bytes.TrimPrefix(text, []byte("goroutine "))
-	return string(text[:len(text)-len(bytes.TrimLeft(text, "0123456789"))])
-}
-
 // insideTask reports whether the calling goroutine is a worker or was started by one.
 func insideTask() bool {
 	if workerCount.Load() == 0 {
 		return false
 	}
+	_, own := workers.Load(goid.Get())
+	_, inherited := workers.Load(parentGoroutine())
+	return own || inherited
+}
+
+// parentGoroutine reads the end of the caller's trace, "created by f in goroutine 7". It returns 0 if there is none.
+func parentGoroutine() int64 {
 	buffer := traces.Get().(*[64 << 10]byte) // A trace has at most 100 frames.
 	defer traces.Put(buffer)
-	trace := buffer[:runtime.Stack(buffer[:], false)]
-	_, origin, _ := bytes.Cut(trace, []byte("\ncreated by "))
-	_, parent, _ := bytes.Cut(origin, []byte(" in "))
-	_, own := workers.Load(goroutineNumber(trace))
-	_, inherited := workers.Load(goroutineNumber(parent))
-	return own || inherited
+	_, origin, _ := bytes.Cut(buffer[:runtime.Stack(buffer[:], false)], []byte("\ncreated by "))
+	origin, _, _ = bytes.Cut(origin, []byte("\n"))
+	_, number, _ := bytes.Cut(origin, []byte(" in goroutine "))
+	id, _ := strconv.ParseInt(string(number), 10, 64)
+	return id
 }
 
 var traces = sync.Pool{New: func() any { return new([64 << 10]byte) }}

@@ -47,7 +47,7 @@ func (rt *Runtime) runStage(ctx context.Context, job *record, s *stage) error {
 	run := &stageRun{stage: s, job: job, partitions: s.todo, outcomes: make(chan outcome, len(s.todo))}
 	job.stages.Add(1)
 	if s.serial {
-		go run.drain(ctx)
+		go rt.drain(ctx, run)
 		return run.wait(ctx)
 	}
 	// The workers start here, and not in a pool, to inherit the caller's cell.
@@ -93,27 +93,27 @@ func (rt *Runtime) work(ctx context.Context, run *stageRun, first bool) {
 		return
 	}
 	defer release()
-	defer enlist()()
 	// A function that never returns must not keep its core from later jobs.
 	defer context.AfterFunc(ctx, release)()
-	run.drain(ctx)
+	rt.drain(ctx, run)
 }
 
-func (run *stageRun) drain(ctx context.Context) {
+func (rt *Runtime) drain(ctx context.Context, run *stageRun) {
+	defer enlist()()
 	for ctx.Err() == nil {
 		i := int(run.next.Add(1)) - 1
 		if i >= len(run.partitions) {
 			return
 		}
 		run.task(ctx, i)
-		rt.tasksEnded.Add(1)
+		run.job.rt.tasksEnded.Add(1)
 	}
 }
 
 func (run *stageRun) task(ctx context.Context, i int) {
 	t := &lineage.Task{
 		Ctx: ctx, Partition: run.partitions[i], Running: run.output,
-		BatchRows: cmp.Or(run.firstBatch, batch.Rows), MaxRows: batch.Rows, Called: run.job.called,
+		BatchRows: cmp.Or(run.firstBatch, batch.Rows), MaxRows: batch.Rows, Called: run.job.called, Enlist: enlist,
 	}
 	run.job.tasks.Add(1)
 	t.Run(func() { compute(t, run.input, run.open(t)) }, func(err error) {
