@@ -23,7 +23,7 @@ var (
 // batchSize bounds the compiler's memory in a long run.
 const batchSize = 25
 
-// TestRandomPrograms runs each program whole and as a notebook. A long run is
+// TestRandomPrograms runs each program whole and as a notebook, and every sixth natively too. A long run is
 //
 //	go test ./session -run RandomPrograms -seed 1000 -programs 2000 -timeout 0
 func TestRandomPrograms(t *testing.T) {
@@ -36,6 +36,9 @@ func TestRandomPrograms(t *testing.T) {
 		for i, p := range batch {
 			t.Run(fmt.Sprint(p.Seed, "/whole"), func(t *testing.T) { compareCells(t, outputs[i], p.Source()) })
 			t.Run(fmt.Sprint(p.Seed, "/cells"), func(t *testing.T) { compareCells(t, outputs[i], p.Cells()...) })
+			if p.Seed%6 == 0 {
+				t.Run(fmt.Sprint(p.Seed, "/native"), func(t *testing.T) { compareNative(t, outputs[i], p.Source()) })
+			}
 		}
 	}
 }
@@ -56,6 +59,7 @@ func TestPrograms(t *testing.T) {
 	}
 	for i, want := range compiledOutputs(t, sources...) {
 		t.Run(filepath.Base(paths[i]), func(t *testing.T) { compareCells(t, want, sources[i]) })
+		t.Run(filepath.Base(paths[i])+"/native", func(t *testing.T) { compareNative(t, want, sources[i]) })
 	}
 }
 
@@ -96,16 +100,24 @@ func compiledOutputs(t *testing.T, sources ...string) (outputs []string) {
 	return outputs
 }
 
+func compareNative(t *testing.T, want, program string) {
+	needToolchain(t)
+	compareCells(t, want, "%%native\n"+program)
+}
+
 // compareCells runs cells in a new session, and reports the first line at which their output is not want.
 func compareCells(t *testing.T, want string, cells ...string) {
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
-	n := newNotebook(t)
+	n := newNotebookIn(t, "auto")
 	var got strings.Builder
 	for _, cell := range cells {
 		o := n.runContext(ctx, cell)
 		if o.err != nil {
 			t.Fatalf("%.2000s", strings.Join(o.err.Traceback, "\n"))
+		}
+		if strings.Contains(o.stderr, "is interpreted") {
+			t.Fatal(o.stderr)
 		}
 		got.WriteString(o.stdout)
 	}

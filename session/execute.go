@@ -22,9 +22,9 @@ type execution struct {
 	result *mime.Bundle
 }
 
-func (s *Session) execute(ctx context.Context, cell *check.Cell, show func(mime.Bundle)) (*mime.Bundle, error) {
+func (s *Session) execute(ctx context.Context, cell *check.Cell, options cellOptions, show func(mime.Bundle)) (*mime.Bundle, error) {
 	x := &execution{cell: cell}
-	loaded, err := s.linker.Load(cell, link.Hooks{Define: x.define, Show: x.show, ShowOrFail: x.showOrFail, Unread: failIfSet})
+	loaded, err := s.linker.Load(cell, options.native, link.Hooks{Define: x.define, Show: x.show, ShowOrFail: x.showOrFail, Unread: failIfSet})
 	if err != nil {
 		return nil, s.sources.compileError(err)
 	}

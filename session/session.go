@@ -5,11 +5,14 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"go/types"
 	"os"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/sluice/sluice/engine"
@@ -17,6 +20,7 @@ import (
 	"github.com/sluice/sluice/session/internal/bind"
 	"github.com/sluice/sluice/session/internal/check"
 	"github.com/sluice/sluice/session/internal/link"
+	"github.com/sluice/sluice/session/internal/native"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
 )
@@ -41,6 +45,7 @@ type Cell struct {
 // Session holds the variables, functions and types that its cells have declared.
 type Session struct {
 	sc      *engine.Context
+	builder *native.Builder
 	sources sources
 
 	// mu lets one cell run at a time.
@@ -58,23 +63,34 @@ func New(config Config) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	builder, err := native.NewBuilder(cmp.Or(config.Native, os.Getenv("SLUICE_NATIVE")))
+	if err != nil {
+		return nil, err
+	}
 	sc, err := engine.NewContext(engine.Master(config.Master), engine.Memory(config.Memory))
 	if err != nil {
 		return nil, err
 	}
 	prepareProcess()
-	s := &Session{sc: sc, scope: check.NewScope()}
-	s.linker = link.New(s.scope.Files)
+	s := &Session{sc: sc, builder: builder, scope: check.NewScope()}
+	s.linker = link.New(s.scope.Files, builder)
 	s.scope.Predeclare("sc", types.NewPointer(pkg.Scope().Lookup("Context").Type()))
 	s.linker.Predeclare("sc", &sc)
 	return s, nil
 }
 
 // Close releases the session's engine and its files.
-func (s *Session) Close() error { return s.sc.Close() }
+func (s *Session) Close() error {
+	s.builder.Close()
+	return s.sc.Close()
+}
 
 // Incomplete reports whether code is the beginning of a cell that needs more lines.
-func Incomplete(code string) bool { return check.Incomplete(code) }
+func Incomplete(code string) bool {
+	magics, rest := splitMagics(code)
+	// A cell magic applies to what follows it.
+	return check.Incomplete(rest) || strings.TrimSpace(rest) == "" && slices.ContainsFunc(magics, magic.forCell)
+}
 
 // Run evaluates a cell and returns the display of its final expression, if it has one. Cancelling ctx while it runs
 // interrupts it. A non-nil error is an *Error. Cells run one at a time.
@@ -86,11 +102,15 @@ func (s *Session) Run(ctx context.Context, cell Cell) (*mime.Bundle, error) {
 		name = fmt.Sprint("cell ", cell.Number)
 	}
 	s.sources.add(name, cell.Code)
-	checked, err := s.check(name, cell.Code)
+	code, options, failure := s.applyMagics(ctx, name, cell.Code)
+	if failure != nil {
+		return nil, failure
+	}
+	checked, err := s.check(name, code)
 	if err != nil {
 		return nil, s.sources.compileError(err)
 	}
-	return s.execute(ctx, checked, cell.Show)
+	return s.execute(ctx, checked, options, cell.Show)
 }
 
 // check keeps a fault in the type checker or in SSA from costing the user the session.

@@ -3,12 +3,15 @@ package session
 import (
 	"context"
 	"errors"
+	"log"
+	"os"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/sluice/sluice/internal/capture"
 	"github.com/sluice/sluice/internal/mime"
+	"github.com/sluice/sluice/session/internal/toolchain"
 )
 
 // notebook runs cells and collects what they print. Only one can exist at a time, since it owns os.Stdout.
@@ -27,9 +30,28 @@ type outcome struct {
 	err                    *Error
 }
 
-func newNotebook(t testing.TB) *notebook {
+// TestMain keeps the user's cache of builds out of the tests.
+func TestMain(m *testing.M) {
+	cache, err := os.MkdirTemp("", "sluice-test-")
+	if err = errors.Join(err, os.Setenv("SLUICE_CACHE", cache)); err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(cache) }()
+	m.Run()
+}
+
+func needToolchain(t testing.TB) {
 	t.Helper()
-	s, err := New(Config{Master: "local[2]"})
+	if _, err := toolchain.Find(t.Context()); err != nil {
+		t.Skip(err)
+	}
+}
+
+func newNotebook(t testing.TB) *notebook { return newNotebookIn(t, "off") }
+
+func newNotebookIn(t testing.TB, native string) *notebook {
+	t.Helper()
+	s, err := New(Config{Master: "local[2]", Native: native})
 	if err != nil {
 		t.Fatal(err)
 	}

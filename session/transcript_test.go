@@ -20,27 +20,39 @@ func TestTranscripts(t *testing.T) {
 		t.Fatal("no transcripts:", err)
 	}
 	for _, file := range files {
-		t.Run(filepath.Base(file), func(t *testing.T) {
-			text, err := os.ReadFile(file)
-			if err != nil {
-				t.Fatal(err)
-			}
-			n := newNotebook(t)
-			var rewritten []string
-			for section := range strings.SplitSeq(string(text), "====\n") {
-				code, want, _ := strings.Cut(section, "----\n")
-				got := n.runInterruptibly(code).String()
-				if got != want && !*update {
-					t.Errorf("cell %d:\n%sgot:\n%swant:\n%s", n.cells, code, got, want)
-				}
-				rewritten = append(rewritten, code+"----\n"+got)
-			}
-			if *update {
-				if err := os.WriteFile(file, []byte(strings.Join(rewritten, "====\n")), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			}
-		})
+		name := filepath.Base(file)
+		if !strings.HasPrefix(name, "native") {
+			t.Run(name, func(t *testing.T) { checkTranscript(t, file, "off", *update) })
+		}
+		// The engine's transcripts must read the same in both tiers.
+		if strings.HasPrefix(name, "native") || strings.HasPrefix(name, "engine") || name == "captures.txt" {
+			t.Run(name+"/always", func(t *testing.T) {
+				needToolchain(t)
+				checkTranscript(t, file, "always", *update && strings.HasPrefix(name, "native"))
+			})
+		}
+	}
+}
+
+func checkTranscript(t *testing.T, file, native string, rewrite bool) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	n := newNotebookIn(t, native)
+	var rewritten []string
+	for section := range strings.SplitSeq(string(text), "====\n") {
+		code, want, _ := strings.Cut(section, "----\n")
+		got := n.runInterruptibly(code).String()
+		if got != want && !rewrite {
+			t.Errorf("cell %d:\n%sgot:\n%swant:\n%s", n.cells, code, got, want)
+		}
+		rewritten = append(rewritten, code+"----\n"+got)
+	}
+	if rewrite {
+		if err := os.WriteFile(file, []byte(strings.Join(rewritten, "====\n")), 0o644); err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 

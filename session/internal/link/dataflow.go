@@ -22,9 +22,12 @@ func wrapsUserFunction(fn *types.Func) bool {
 	return fn.Pkg().Path() == bind.Module+"/internal/udf" && strings.HasPrefix(fn.Name(), "Of")
 }
 
-func wrapUserFunction(constructor reflect.Type) unsafe.Pointer {
+func (l *Linker) wrapUserFunction(constructor reflect.Type) unsafe.Pointer {
 	return rtype.Word(func(fn unsafe.Pointer) *udf.Func {
-		return udf.Reflect(rtype.FromWord(constructor.In(0), fn).Interface())
+		if fn == nil || rt.ClosureOf(fn) != nil {
+			return udf.Reflect(rtype.FromWord(constructor.In(0), fn).Interface())
+		}
+		return l.newTask(constructor.In(0), nil, fn)
 	})
 }
 
@@ -34,13 +37,11 @@ func adopt(f any) *udf.Func {
 	if closure == nil {
 		return nil
 	}
-	adopted := &udf.Func{Type: reflect.TypeOf(f)}
-	pinned, methods, err := originOf(closure.Code).linker.pin(closure)
+	l := originOf(closure.Code).linker
+	pinned, err := l.pin(closure)
 	if err != nil {
 		// The mistake is in the cell that is running, so that cell fails, and no data set is made.
 		rt.Abort(rt.Errored, err.Error())
 	}
-	loop := udf.LoopOver(pinned.Code.Signature, pinned.Call)
-	adopted.Loop = func(n int, columns []udf.Column, at *int) { rt.Guard(methods, func() { loop(n, columns, at) }) }
-	return adopted
+	return l.newTask(reflect.TypeOf(f), pinned, nil)
 }

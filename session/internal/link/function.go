@@ -29,6 +29,7 @@ type instance struct {
 
 func (f *function) redefine(l *Linker, s *source) {
 	f.source = s
+	defer l.redeclarations.Add(1)
 	for _, in := range f.instances {
 		in.slot.Set(l.newCode(s, s.env(in.arguments)))
 	}
@@ -90,10 +91,14 @@ type linked struct {
 func originOf(code *rt.Code) *linked { return code.Origin.(*linked) }
 
 func (f *linked) code() *rt.Code {
-	return &rt.Code{
+	code := &rt.Code{
 		Name: displayName(f.fn), Files: f.files, Wrapper: isWrapper(f.fn), Signature: f.signature,
 		Origin: f, Compile: f.compile,
 	}
+	if f.eager && f.pinned == nil {
+		code.Compile = func() (rt.Body, error) { return (&eagerBody{code: code}).call, nil }
+	}
+	return code
 }
 
 func (f *linked) resolve(ref any) any {
@@ -177,7 +182,7 @@ func (b *body) Function(fn *ssa.Function) lower.Callee {
 		return lower.Callee{Compiled: rtype.Word(compiled)}
 	}
 	if wrapsUserFunction(object) {
-		return lower.Callee{Compiled: wrapUserFunction(b.Type(fn.Signature))}
+		return lower.Callee{Compiled: b.linker.wrapUserFunction(b.Type(fn.Signature))}
 	}
 	return lower.Callee{Declared: b.linker.libraryFunction(object.Pkg().Path(), object.Name()).instantiate(b.linker, arguments)}
 }

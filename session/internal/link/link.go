@@ -12,11 +12,13 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/sluice/sluice/session/internal/check"
+	"github.com/sluice/sluice/session/internal/native"
 	"github.com/sluice/sluice/session/internal/reify"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
@@ -24,7 +26,11 @@ import (
 
 // Linker holds the run-time side of a session's scope.
 type Linker struct {
-	files *token.FileSet
+	files   *token.FileSet
+	builder *native.Builder
+	// explained holds the reasons for staying interpreted that the user has been given.
+	explained      sync.Map
+	redeclarations atomic.Int64
 
 	// mu guards the rest. A function may first be called on any goroutine, at any time.
 	mu    sync.Mutex
@@ -49,12 +55,14 @@ type source struct {
 	refs map[types.Object]entity
 	// files is nil for a library.
 	files *token.FileSet
+	// eager marks a function of a %%native cell, which is compiled before its first call.
+	eager bool
 }
 
 // New returns a linker for cells whose positions are in files.
-func New(files *token.FileSet) *Linker {
+func New(files *token.FileSet, builder *native.Builder) *Linker {
 	l := &Linker{
-		files: files, names: map[string]entity{}, methods: map[methodName][]*source{},
+		files: files, builder: builder, names: map[string]entity{}, methods: map[methodName][]*source{},
 		methodSlots: map[methodName][]*methodSlot{}, libraries: map[string]*library{},
 	}
 	l.types = reify.New(l.methodBody)
@@ -83,8 +91,8 @@ type Loaded struct {
 	Warnings []string
 }
 
-// Load declares a cell's types, functions and methods.
-func (l *Linker) Load(cell *check.Cell, hooks Hooks) (loaded Loaded, err error) {
+// Load declares a cell's types, functions and methods. If eager is set, its code is to be compiled.
+func (l *Linker) Load(cell *check.Cell, eager bool, hooks Hooks) (loaded Loaded, err error) {
 	err = l.locked(func() {
 		refs := l.declareEntities(cell)
 		intrinsics := map[string]any{
@@ -94,7 +102,7 @@ func (l *Linker) Load(cell *check.Cell, hooks Hooks) (loaded Loaded, err error) 
 			},
 		}
 		sourceOf := func(fn *ssa.Function) *source {
-			return &source{fn: fn, refs: referencedBy(fn, refs, intrinsics), files: l.files}
+			return &source{fn: fn, refs: referencedBy(fn, refs, intrinsics), files: l.files, eager: eager}
 		}
 		for _, d := range cell.Members {
 			if d.Body != nil {

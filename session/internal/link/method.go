@@ -36,6 +36,7 @@ func (l *Linker) declareMethod(s *source) {
 			receiver: l.types.Of(s.fn.Signature.Recv().Type(), nil), signature: l.types.Of(s.fn.Signature, nil),
 		}).fits(l, old)
 	}), s)
+	defer l.redeclarations.Add(1)
 	for _, m := range l.methodSlots[name] {
 		if m.fits(l, s) {
 			m.slot.Set(l.newCode(s, s.env(m.arguments)))

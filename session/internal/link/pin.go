@@ -17,6 +17,7 @@ import (
 type pinner struct {
 	linker *Linker
 	writes *writeFinder
+	result pinned
 	// copies maps each variable, slot, code and closure to its copy.
 	copies   map[any]any
 	pointers map[typedPointer]unsafe.Pointer
@@ -29,14 +30,27 @@ type typedPointer struct {
 	address unsafe.Pointer
 }
 
-// pin returns the copy, and the versions of methods that it is to reach through interfaces.
-func (l *Linker) pin(c *rt.Closure) (pinned *rt.Closure, methods map[*rt.Slot]*rt.Slot, err error) {
+// pinned is the copy of a closure.
+type pinned struct {
+	closure *rt.Closure
+	// methods maps a method to the version that calls through interfaces are to reach.
+	methods map[*rt.Slot]*rt.Slot
+	// functions are the function values in the captured data.
+	functions []capturedFunc
+}
+
+type capturedFunc struct {
+	variable *unsafe.Pointer
+	closure  *rt.Closure
+}
+
+func (l *Linker) pin(c *rt.Closure) (*pinned, error) {
 	p := &pinner{linker: l, writes: newWriteFinder(), copies: map[any]any{}, pointers: map[typedPointer]unsafe.Pointer{}}
-	err = l.locked(func() {
-		pinned = p.closure(c)
-		methods = p.dynamicMethods()
+	err := l.locked(func() {
+		p.result.closure = p.closure(c)
+		p.result.methods = p.dynamicMethods()
 	})
-	return pinned, methods, err
+	return new(p.result), err
 }
 
 func (p *pinner) closure(c *rt.Closure) *rt.Closure {
@@ -147,7 +161,8 @@ func (p *pinner) detach(t reflect.Type, at unsafe.Pointer) {
 		*word = p.mapCopy(t, *word)
 	case reflect.Func:
 		if c := rt.ClosureOf(*word); c != nil {
-			*word = p.closure(c).Func()
+			copied := p.closure(c)
+			*word, p.result.functions = copied.Func(), append(p.result.functions, capturedFunc{word, copied})
 		}
 	case reflect.Interface:
 		p.detachDynamic(t, (*rtype.Iface)(at))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/types"
 	"reflect"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -36,8 +37,12 @@ func (e *emitter) callInstruction(v *ssa.Call) {
 		}
 	}
 	fn, args := e.callee(call)
-	typed := e.through(fn, signatureOf(results, args))
-	e.callSymbol(fmt.Sprintf("(%s)", typed), results, args)
+	if signature := signatureOf(results, args); e.native != nil {
+		e.recurses = true
+		e.callSymbol(fmt.Sprintf("asFunc[%s](%s)", e.typeName(signature), fn), results, args)
+	} else {
+		e.callSymbol(fmt.Sprintf("(%s)", e.through(fn, signature)), results, args)
+	}
 	if !call.IsInvoke() || !isLocking(call.Method) {
 		e.poll()
 	}
@@ -49,8 +54,15 @@ func isLocking(method *types.Func) bool { return method.Name() == "Lock" || meth
 // callNamed calls a compiled or a declared function, and reports whether it was one.
 func (e *emitter) callNamed(callee Callee, results, args []operand) bool {
 	signature := signatureOf(results, args)
+	if name, ok := e.direct(callee); ok {
+		e.recurses = true
+		e.callSymbol(name, results, append([]operand{{text: "x"}, frame}, args...))
+		return true
+	}
 	switch {
 	case callee.Compiled != nil:
+		// It may be given a compiled closure.
+		e.recurses = e.recurses || slices.Contains(shapesOf(args), rtype.PointerShape)
 		fn, substituted := rt.Safe(callee.Compiled)
 		e.callSymbol(e.fixed(nil, rtype.FromWord(signature, fn)), results, args)
 		if !substituted {
@@ -88,7 +100,11 @@ func (e *emitter) callee(call *ssa.CallCommon) (fn operand, args []operand) {
 }
 
 func (e *emitter) functionValue(v *ssa.Function) operand {
-	switch callee := e.linker.Function(v); {
+	callee := e.linker.Function(v)
+	if value, ok := e.nativeValue(callee, nil); ok {
+		return value
+	}
+	switch {
 	case callee.Declared != nil:
 		result := e.register(rtype.PointerShape)
 		e.callSymbol(e.symbol(nil, Symbol{Ref: callee.Declared, Bind: func(ref any) reflect.Value {
@@ -106,9 +122,12 @@ func (e *emitter) functionValue(v *ssa.Function) operand {
 }
 
 func (e *emitter) closure(v *ssa.MakeClosure) operand {
-	results, captured := []operand{e.register(rtype.PointerShape)}, e.valuesOf(v.Bindings)
-	signature := signatureOf(results, captured)
-	code := e.linker.Function(v.Fn.(*ssa.Function)).Literal
+	callee, captured := e.linker.Function(v.Fn.(*ssa.Function)), e.valuesOf(v.Bindings)
+	if value, ok := e.nativeValue(callee, captured); ok {
+		return value
+	}
+	results := []operand{e.register(rtype.PointerShape)}
+	signature, code := signatureOf(results, captured), callee.Literal
 	e.callSymbol(e.symbol(nil, Symbol{Ref: code, Bind: func(ref any) reflect.Value {
 		return reflect.MakeFunc(signature, func(free []reflect.Value) []reflect.Value {
 			return []reflect.Value{reflect.ValueOf((&rt.Closure{Code: ref.(*rt.Code), Free: free}).Func())}

@@ -24,6 +24,9 @@ func (e *emitter) block(block *ssa.BasicBlock) {
 }
 
 func (e *emitter) instruction(instr ssa.Instruction) {
+	if e.current = instr; e.native != nil && e.nativeInstruction(instr) {
+		return
+	}
 	switch instr := instr.(type) {
 	case *ssa.Phi:
 	case *ssa.Jump:

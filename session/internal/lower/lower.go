@@ -70,15 +70,30 @@ type emitter struct {
 	tuples map[ssa.Value][]operand
 	places map[ssa.Value]place
 
+	current ssa.Instruction
 	// pos is the position of the current instruction, and line the last line stored in the frame by this block.
 	pos  token.Pos
 	line int
+
+	// native is nil when lowering for yaegi.
+	native *Target
+	// recurses says that the function makes a call that may come back to it.
+	recurses bool
 }
 
-// Function lowers fn. It panics with a reify.Unsupported if it cannot.
+// Function lowers fn for yaegi. It panics with a reify.Unsupported if it cannot.
 func Function(fn *ssa.Function, linker Linker, files *token.FileSet) *Unit {
+	return lower(fn, linker, files, nil)
+}
+
+// Native lowers fn for the compiler.
+func Native(fn *ssa.Function, linker Linker, target *Target) *Unit {
+	return lower(fn, linker, nil, target)
+}
+
+func lower(fn *ssa.Function, linker Linker, files *token.FileSet, native *Target) *Unit {
 	e := &emitter{
-		fn: fn, linker: linker, files: files, shared: map[any]string{},
+		fn: fn, linker: linker, files: files, native: native, shared: map[any]string{},
 		values: map[ssa.Value]operand{}, tuples: map[ssa.Value][]operand{}, places: map[ssa.Value]place{},
 	}
 	parameters := []string{"fr " + e.typeName(frame.shape)}
@@ -102,6 +117,9 @@ func Function(fn *ssa.Function, linker Linker, files *token.FileSet) *Unit {
 			e.block(block)
 		}
 	}
+	if native != nil {
+		return &Unit{Source: e.nativeSource(parameters, results), Symbols: e.symbols}
+	}
 	return &Unit{Source: e.source(parameters, results), Symbols: e.symbols}
 }
 
@@ -118,7 +136,12 @@ func (e *emitter) source(parameters, results []string) string {
 }
 
 func (e *emitter) emit(format string, args ...any) {
-	fmt.Fprintf(&e.body, format+"\n", args...)
+	for line := range strings.Lines(fmt.Sprintf(format+"\n", args...)) {
+		if e.native != nil {
+			e.markLine(&e.body, e.pos)
+		}
+		e.body.WriteString(line)
+	}
 }
 
 // track stores the current position in the frame, before an operation that can panic or call.

@@ -174,6 +174,9 @@ func (e *emitter) fieldAddress(v *ssa.FieldAddr) {
 }
 
 func (e *emitter) offset(p, index operand, size uintptr) operand {
+	if e.native != nil {
+		return e.compute(rtype.PointerShape, "offset(%s, %s, %d)", p, index, size)
+	}
 	e.track()
 	return e.get(rtype.PointerShape, rt.Offset, p, index, e.integer(int(size)))
 }
@@ -228,6 +231,9 @@ func (e *emitter) checkIndex(index ssa.Value, i, length operand) {
 	switch {
 	case !i.constant.IsValid():
 		condition = fmt.Sprintf("%[1]s < 0 || %[1]s >= %[2]s", i, length)
+		if e.native != nil {
+			condition = fmt.Sprintf("uint(%s) >= uint(%s)", i, length)
+		}
 	case !length.constant.IsValid() && i.constant.Int() >= 0:
 		condition = fmt.Sprintf("%s >= %s", i, length)
 	case i.constant.Int() < 0 || i.constant.Int() >= length.constant.Int():
@@ -241,5 +247,9 @@ func (e *emitter) checkIndex(index ssa.Value, i, length operand) {
 	}
 	e.unlikely(condition, func() {
 		e.call(fail, nil, i, e.compute(intShape, "%s", length))
+		if e.native != nil {
+			// Knowing that the branch ends, the compiler drops its own check.
+			e.emit("panic(nil)")
+		}
 	})
 }

@@ -42,6 +42,9 @@ func (e *emitter) symbol(key any, symbol Symbol) string {
 		return name
 	}
 	symbol.Name = fmt.Sprint("S", len(e.symbols))
+	if e.native != nil {
+		symbol.Name = e.native.Name + symbol.Name
+	}
 	e.symbols = append(e.symbols, symbol)
 	e.shared[key] = "x." + symbol.Name
 	return e.shared[key]
@@ -54,6 +57,9 @@ func (e *emitter) fixed(key any, value reflect.Value) string {
 func (e *emitter) typeName(shape reflect.Type) string {
 	if rtype.Basic[shape.Kind()] == shape && shape != rtype.PointerShape {
 		return shape.Name()
+	}
+	if e.native != nil {
+		return TypeName(shape)
 	}
 	return e.fixed(shape, reflect.Zero(reflect.PointerTo(shape)))
 }
@@ -81,6 +87,9 @@ func (e *emitter) variable(o operand) operand {
 
 func (e *emitter) constantOf(v reflect.Value) operand {
 	stored := rtype.At(v.Type(), rtype.Spill(v))
+	if e.native != nil && literal(stored) != "" {
+		return operand{text: literal(stored), shape: v.Type(), constant: stored}
+	}
 	return operand{text: e.fixed(nil, stored), shape: v.Type(), constant: stored}
 }
 

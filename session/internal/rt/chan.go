@@ -18,7 +18,7 @@ func (t Chan) Make(size int) unsafe.Pointer {
 	if size < 0 {
 		panic(runtimeError("makechan: size out of range"))
 	}
-	checkAllocation(size, t.typ.Elem().Size())
+	CheckAllocation(size, t.typ.Elem().Size())
 	return reflect.MakeChan(t.typ, size).UnsafePointer()
 }
 

@@ -23,6 +23,8 @@ type Code struct {
 	// Signature is in shapes, without the captured variables.
 	Signature reflect.Type
 	Compile   func() (Body, error)
+	// Native, once Compile has returned, says what each line of NativeFile stands for, if the body is compiled.
+	Native atomic.Pointer[[]Location]
 	// Origin is for the linker to find its way back.
 	Origin any
 

@@ -1,7 +1,6 @@
 package rt
 
 import (
-	"fmt"
 	"go/token"
 	"reflect"
 	"unsafe"
@@ -15,6 +14,10 @@ type Frame struct {
 	Pos int
 	// Stop points to a word that is not zero once the cell has been stopped.
 	Stop *uint32
+	// StackTop points to the address at which the goroutine's stack begins. Native code, whose calls have no frames,
+	// counts as runaway once it uses more than StackLimit bytes.
+	StackTop   *uintptr
+	StackLimit uintptr
 
 	code   *Code
 	parent *Frame
@@ -24,6 +27,8 @@ type Frame struct {
 	// results point to the variables that are returned after a panic is recovered.
 	results   []unsafe.Pointer
 	panicking *panicRecord
+	// nativeCalls are the calls that native code had made within the frame when it failed, innermost first.
+	nativeCalls []Location
 }
 
 // Location is a line of a cell in a traceback.
@@ -48,6 +53,7 @@ func (fr *Frame) location() (Location, bool) {
 func (fr *Frame) stack() []Location {
 	var stack []Location
 	for ; fr != nil; fr = fr.parent {
+		stack = append(stack, fr.nativeCalls...)
 		if at, ok := fr.location(); ok {
 			stack = append(stack, at)
 		}
@@ -55,13 +61,22 @@ func (fr *Frame) stack() []Location {
 	return stack
 }
 
+func (t *thread) newFrame(code *Code) *Frame {
+	return &Frame{
+		Stop: &t.run.stop, StackTop: t.goroutine.StackTop(), StackLimit: min(t.goroutine.StackSize()+maxNativeStack, maxStack),
+		code: code, parent: t.top, thread: t,
+	}
+}
+
+func (t *thread) overflow() { t.abort(Panicked, "stack overflow: is the recursion unbounded?") }
+
 func (t *thread) enter(code *Code) *Frame {
-	fr := &Frame{Stop: &t.run.stop, code: code, parent: t.top, thread: t}
+	fr := t.newFrame(code)
 	if t.run.stop != 0 {
 		Poll(fr)
 	}
 	if t.depth >= MaxDepth && !t.cleaningUp() || t.goroutine.StackSize() > maxStack {
-		t.abort(Panicked, fmt.Sprintf("stack overflow: %d nested calls; is the recursion unbounded?", t.depth))
+		t.overflow()
 	}
 	t.top = fr
 	t.depth++
@@ -93,6 +108,7 @@ func (fr *Frame) try(f func()) (p *panicRecord) {
 
 // identify tells a panic that a callee passed on from one that began here.
 func (fr *Frame) identify(value any) *panicRecord {
+	fr.noteNativeCalls()
 	p := fr.thread.raised
 	fr.thread.raised = nil
 	if p != nil && *(*rtype.Iface)(unsafe.Pointer(&p.value)) == *(*rtype.Iface)(unsafe.Pointer(&value)) {

@@ -47,12 +47,29 @@ func (l *mapLock) release() {
 	l.Unlock()
 }
 
+// BeginRead precedes a lookup that native code makes by itself.
+func BeginRead(m unsafe.Pointer) { readLock(m) }
+
+// EndRead follows BeginRead.
+func EndRead(m unsafe.Pointer) { lockOf(m).RUnlock() }
+
+// BeginWrite also refuses a nil map, so that the write cannot panic.
+func BeginWrite(m unsafe.Pointer) {
+	if m == nil {
+		(*(*map[int]int)(unsafe.Pointer(&m)))[0] = 0
+	}
+	writeLock(m)
+}
+
+// EndWrite follows BeginWrite.
+func EndWrite(m unsafe.Pointer) { lockOf(m).release() }
+
 // Map holds the operations of a map type. Keys and elements are passed by address.
 type Map struct{ Type reflect.Type }
 
 // Make is the built-in make.
 func (t Map) Make(hint int) unsafe.Pointer {
-	checkAllocation(hint, t.Type.Key().Size()+t.Type.Elem().Size())
+	CheckAllocation(hint, t.Type.Key().Size()+t.Type.Elem().Size())
 	return reflect.MakeMapWithSize(t.Type, max(hint, 0)).UnsafePointer()
 }
 

@@ -35,7 +35,8 @@ func fits(more, limit uint64) bool {
 	return memoryInUse()+more <= limit
 }
 
-func checkAllocation(count int, size uintptr) {
+// CheckAllocation panics if count values of the given size would pass the limit.
+func CheckAllocation(count int, size uintptr) {
 	bytes, limit := float64(count)*float64(size), MemoryLimit.Load()
 	if bytes >= largeAllocation && (bytes > float64(limit) || !fits(uint64(bytes), limit)) {
 		panic(runtimeError(fmt.Sprintf("runtime error: out of memory: cannot allocate %.3g GB with %.3g GB of %.3g GB in use",

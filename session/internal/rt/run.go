@@ -138,11 +138,11 @@ func (r *Run) record(failure *Failure) bool {
 }
 
 // locate says where the cell's own goroutine was when it noticed an interrupt.
-func (r *Run) locate(top *Frame) {
+func (r *Run) locate(stack func() []Location) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.failure != nil && r.failure.Kind == Interrupted && r.failure.Stack == nil {
-		r.failure.Stack = top.stack()
+		r.failure.Stack = stack()
 	}
 }
 

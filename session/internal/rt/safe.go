@@ -71,7 +71,7 @@ func fatal(l *log.Logger, message string) {
 func end(kind Kind, message string) {
 	t := currentThread()
 	t.skipDefers = true
-	t.run.Stop(&Failure{Kind: kind, Message: message, Stack: t.top.stack(), Background: !t.main})
+	t.run.Stop(&Failure{Kind: kind, Message: message, Stack: t.stack(), Background: !t.main})
 	t.halt()
 }
 

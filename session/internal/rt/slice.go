@@ -12,7 +12,7 @@ import (
 // New returns the allocator of a type too large to allocate unchecked.
 func New(t reflect.Type) func() unsafe.Pointer {
 	return func() unsafe.Pointer {
-		checkAllocation(1, t.Size())
+		CheckAllocation(1, t.Size())
 		return reflect.New(t).UnsafePointer()
 	}
 }
@@ -73,7 +73,7 @@ func ArrayPointer(s rtype.Slice, n int) unsafe.Pointer {
 func MakeSlice(t reflect.Type) func(length, capacity int) rtype.Slice {
 	return func(length, capacity int) rtype.Slice {
 		_ = make([]struct{}, length, capacity)
-		checkAllocation(capacity, t.Elem().Size())
+		CheckAllocation(capacity, t.Elem().Size())
 		return rtype.Slice{Data: reflect.MakeSlice(t, length, capacity).UnsafePointer(), Len: length, Cap: capacity}
 	}
 }
@@ -104,7 +104,7 @@ func Copy(t reflect.Type) func(to, from rtype.Slice) int {
 func Append(t reflect.Type) func(s, more rtype.Slice) rtype.Slice {
 	copyInto, size := Copy(t), t.Elem().Size()
 	grow := func(s rtype.Slice, n int) rtype.Slice {
-		checkAllocation(s.Len+n, size)
+		CheckAllocation(s.Len+n, size)
 		rtype.At(t, unsafe.Pointer(&s)).Grow(n)
 		return s
 	}

@@ -19,6 +19,8 @@ const (
 	MaxDepth = 200_000
 	// maxStack leaves room below the largest stack that the runtime will grow, 1 GiB.
 	maxStack = 960 << 20
+	// maxNativeStack is the stack that native code may add, a few million calls.
+	maxNativeStack = 256 << 20
 )
 
 func init() {
@@ -90,7 +92,7 @@ func currentThread() *thread {
 
 // root runs the first function of a goroutine, so that nothing escapes from it.
 func (t *thread) root(f func()) {
-	fr := &Frame{Stop: &t.run.stop, code: &Code{}, thread: t}
+	fr := t.newFrame(&Code{})
 	t.top = fr
 	if p := fr.try(f); p != nil {
 		t.report(p)
@@ -145,7 +147,7 @@ func (t *thread) halt() {
 	if t.haltedAt.IsZero() {
 		t.haltedAt = time.Now()
 		if t.main {
-			t.run.locate(t.top)
+			t.run.locate(t.stack)
 		}
 	}
 	runtime.Goexit()
@@ -166,8 +168,16 @@ func Poll(fr *Frame) {
 func Abort(kind Kind, message string) { currentThread().abort(kind, message) }
 
 func (t *thread) abort(kind Kind, message string) {
-	t.fail(&Failure{Kind: kind, Message: message, Stack: t.top.stack()})
+	t.fail(&Failure{Kind: kind, Message: message, Stack: t.stack()})
 	t.halt()
+}
+
+// stack returns the calls in progress.
+func (t *thread) stack() []Location {
+	if t.top != nil {
+		t.top.noteNativeCalls()
+	}
+	return t.top.stack()
 }
 
 // Guard calls f on behalf of compiled code that recovers, so a panic in f is passed on to it.
@@ -193,6 +203,9 @@ func CurrentRun() *Run { return currentThread().run }
 
 // Stopped reports whether the run has been stopped.
 func (r *Run) Stopped() bool { return r.ctx.Err() != nil }
+
+// Done is closed when the run is stopped.
+func (r *Run) Done() <-chan struct{} { return r.ctx.Done() }
 
 // Join moves the calling goroutine, and its calls in progress, to the run.
 func (r *Run) Join() {
@@ -220,11 +233,15 @@ func (c caller) Context() context.Context { return c.t.run.ctx }
 func (c caller) Show(bundle mime.Bundle) { c.t.run.Show(bundle) }
 
 func (c caller) Position() (string, int) {
-	if c.t.owned() {
-		for fr := c.t.top; fr != nil; fr = fr.parent {
-			if at, ok := fr.location(); ok {
-				return at.Position.Filename, at.Position.Line
-			}
+	if !c.t.owned() {
+		return "", 0
+	}
+	for fr := c.t.top; fr != nil; fr = fr.parent {
+		if calls := fr.code.nativeCalls(64); len(calls) > 0 {
+			return calls[0].Position.Filename, calls[0].Position.Line
+		}
+		if at, ok := fr.location(); ok {
+			return at.Position.Filename, at.Position.Line
 		}
 	}
 	return "", 0

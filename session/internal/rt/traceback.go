@@ -50,6 +50,8 @@ func (e Entry) String() string {
 	switch {
 	case !e.Position.IsValid():
 		return fmt.Sprintf("... %d more calls", e.Calls)
+	case e.Calls > maxNativeCalls/2:
+		return fmt.Sprintf("%v (many times)", e.Location)
 	case e.Calls > 1:
 		return fmt.Sprintf("%v (%d times)", e.Location, e.Calls)
 	}

@@ -8,6 +8,9 @@ type Goroutine struct{ _, stackHigh uintptr }
 // CurrentGoroutine returns the calling goroutine.
 func CurrentGoroutine() *Goroutine
 
+// StackTop points to the address from which the stack grows down. That changes whenever the stack is moved.
+func (g *Goroutine) StackTop() *uintptr { return &g.stackHigh }
+
 // StackSize returns the number of bytes of stack in use. Only the goroutine itself may ask.
 //
 //go:nosplit
