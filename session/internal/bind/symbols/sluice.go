@@ -7,9 +7,11 @@ import (
 	engine_ "github.com/sluice/sluice/engine"
 	internal_batch_ "github.com/sluice/sluice/internal/batch"
 	internal_codec_ "github.com/sluice/sluice/internal/codec"
+	internal_draw_ "github.com/sluice/sluice/internal/draw"
 	internal_keys_ "github.com/sluice/sluice/internal/keys"
 	internal_lineage_ "github.com/sluice/sluice/internal/lineage"
 	internal_op_ "github.com/sluice/sluice/internal/op"
+	internal_saved_ "github.com/sluice/sluice/internal/saved"
 	internal_scheduler_ "github.com/sluice/sluice/internal/scheduler"
 	internal_site_ "github.com/sluice/sluice/internal/site"
 	internal_storage_ "github.com/sluice/sluice/internal/storage"
@@ -28,10 +30,12 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/engine"] = func() map[string]any {
 		return map[string]any{
-			"Context": (*engine_.Context)(nil), "ContextOption": (*engine_.ContextOption)(nil), "ErrEmpty": &engine_.ErrEmpty, "HashPartitioner": engine_.HashPartitioner,
+			"CheckpointDir": (*engine_.CheckpointDir)(nil), "Context": (*engine_.Context)(nil), "ContextOption": (*engine_.ContextOption)(nil), "Depth": engine_.Depth,
+			"ErrEmpty": &engine_.ErrEmpty, "HashPartitioner": engine_.HashPartitioner, "Job": (*engine_.Job)(nil), "JobFunction": (*engine_.JobFunction)(nil),
 			"Level": (*engine_.Level)(nil), "Line": (*engine_.Line)(nil), "Master": (*engine_.Master)(nil), "Memory": (*engine_.Memory)(nil),
 			"NewContext": engine_.NewContext, "Option": (*engine_.Option)(nil), "Partitioner": (*engine_.Partitioner)(nil), "Partitions": engine_.Partitions,
-			"PersistentRDD": (*engine_.PersistentRDD)(nil), "Site": (*engine_.Site)(nil),
+			"PersistentRDD": (*engine_.PersistentRDD)(nil), "Sampler": (*engine_.Sampler)(nil), "Site": (*engine_.Site)(nil), "Step": engine_.Step,
+			"Summary": (*engine_.Summary)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/batch"] = func() map[string]any {
@@ -42,38 +46,71 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/internal/codec"] = func() map[string]any {
 		return map[string]any{
-			"Clone": internal_codec_.Clone, "Decode": internal_codec_.Decode, "Encode": internal_codec_.Encode, "Kept": (*internal_codec_.Kept)(nil),
-			"Size": internal_codec_.Size,
+			"Clone": internal_codec_.Clone, "Decode": internal_codec_.Decode, "Detach": internal_codec_.Detach, "Encode": internal_codec_.Encode,
+			"Footprint": internal_codec_.Footprint, "Kept": (*internal_codec_.Kept)(nil), "Size": internal_codec_.Size,
+		}
+	}
+	Packages["github.com/sluice/sluice/internal/draw"] = func() map[string]any {
+		return map[string]any{
+			"Bernoulli": internal_draw_.Bernoulli, "Between": internal_draw_.Between, "Java": (*internal_draw_.Java)(nil), "NewJava": internal_draw_.NewJava,
+			"NewXORShift": internal_draw_.NewXORShift, "Oversample": internal_draw_.Oversample, "PartitionSeeds": internal_draw_.PartitionSeeds, "Poisson": internal_draw_.Poisson,
+			"Rule": (*internal_draw_.Rule)(nil), "XORShift": (*internal_draw_.XORShift)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/keys"] = func() map[string]any {
 		return map[string]any{
-			"Order": (*internal_keys_.Order)(nil), "Table": (*internal_keys_.Table)(nil), "Type": (*internal_keys_.Type)(nil), "TypeOf": internal_keys_.TypeOf,
+			"Order": (*internal_keys_.Order)(nil), "Sorter": (*internal_keys_.Sorter)(nil), "Table": (*internal_keys_.Table)(nil), "Type": (*internal_keys_.Type)(nil),
+			"TypeOf": internal_keys_.TypeOf,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/lineage"] = func() map[string]any {
 		return map[string]any{
 			"Cache": (*internal_lineage_.Cache)(nil), "Caller": (*internal_lineage_.Caller)(nil), "Dataset": (*internal_lineage_.Dataset)(nil), "Engine": (*internal_lineage_.Engine)(nil),
-			"Node": (*internal_lineage_.Node)(nil), "Of": internal_lineage_.Of, "Once": internal_lineage_.Once, "OrUnset": internal_lineage_.OrUnset,
-			"Partitioner": (*internal_lineage_.Partitioner)(nil), "Plan": (*internal_lineage_.Plan)(nil), "Shuffle": (*internal_lineage_.Shuffle)(nil), "Sink": (*internal_lineage_.Sink)(nil),
-			"Step": (*internal_lineage_.Step)(nil), "Stream": (*internal_lineage_.Stream)(nil), "Task": (*internal_lineage_.Task)(nil), "Transform": internal_lineage_.Transform,
+			"NewTally": internal_lineage_.NewTally, "Node": (*internal_lineage_.Node)(nil), "Of": internal_lineage_.Of, "Once": internal_lineage_.Once,
+			"OrUnset": internal_lineage_.OrUnset, "Part": (*internal_lineage_.Part)(nil), "Partitioner": (*internal_lineage_.Partitioner)(nil), "Plan": (*internal_lineage_.Plan)(nil),
+			"Shuffle": (*internal_lineage_.Shuffle)(nil), "Sink": (*internal_lineage_.Sink)(nil), "Step": (*internal_lineage_.Step)(nil), "Stream": (*internal_lineage_.Stream)(nil),
+			"Tally": (*internal_lineage_.Tally)(nil), "Task": (*internal_lineage_.Task)(nil), "Transform": internal_lineage_.Transform,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/op"] = func() map[string]any {
 		return map[string]any{
-			"Collect": internal_op_.Collect, "Count": internal_op_.Count, "ErrEmpty": &internal_op_.ErrEmpty, "Filter": internal_op_.Filter,
-			"First": internal_op_.First, "Flag": (*internal_op_.Flag)(nil), "FlatMap": internal_op_.FlatMap, "GroupByKey": internal_op_.GroupByKey,
-			"HashPartitioner": internal_op_.HashPartitioner, "Join": internal_op_.Join, "Map": internal_op_.Map, "MapPartitions": internal_op_.MapPartitions,
-			"MapToPair": internal_op_.MapToPair, "MapValues": internal_op_.MapValues, "NewPartitioner": internal_op_.NewPartitioner, "Option": (*internal_op_.Option)(nil),
-			"Parallelize": internal_op_.Parallelize, "PartitionBy": internal_op_.PartitionBy, "Partitioner": (*internal_op_.Partitioner)(nil), "Partitions": (*internal_op_.Partitions)(nil),
-			"Range": internal_op_.Range, "Reduce": internal_op_.Reduce, "ReduceByKey": internal_op_.ReduceByKey, "SortByKey": internal_op_.SortByKey,
-			"Take": internal_op_.Take, "TextFile": internal_op_.TextFile, "TextLines": internal_op_.TextLines, "TryMap": internal_op_.TryMap,
+			"Aggregate": internal_op_.Aggregate, "AggregateByKey": internal_op_.AggregateByKey, "Broadcast": internal_op_.Broadcast, "Cartesian": internal_op_.Cartesian,
+			"Coalesce": internal_op_.Coalesce, "Cogroup": internal_op_.Cogroup, "Collect": internal_op_.Collect, "CollectAsMap": internal_op_.CollectAsMap,
+			"CombineByKey": internal_op_.CombineByKey, "Count": internal_op_.Count, "CountByKey": internal_op_.CountByKey, "CountByValue": internal_op_.CountByValue,
+			"Cursor": (*internal_op_.Cursor)(nil), "Depth": (*internal_op_.Depth)(nil), "Distinct": internal_op_.Distinct, "Empty": internal_op_.Empty,
+			"ErrEmpty": &internal_op_.ErrEmpty, "Filter": internal_op_.Filter, "First": internal_op_.First, "Flag": (*internal_op_.Flag)(nil),
+			"FlatMap": internal_op_.FlatMap, "FlatMapValues": internal_op_.FlatMapValues, "Foreach": internal_op_.Foreach, "ForeachPartition": internal_op_.ForeachPartition,
+			"FullOuterJoin": internal_op_.FullOuterJoin, "Glom": internal_op_.Glom, "GroupByKey": internal_op_.GroupByKey, "HashPartitioner": internal_op_.HashPartitioner,
+			"Histogram": internal_op_.Histogram, "HistogramEdges": internal_op_.HistogramEdges, "Intersection": internal_op_.Intersection, "IsEmpty": internal_op_.IsEmpty,
+			"Join": internal_op_.Join, "KeyBy": internal_op_.KeyBy, "Leader": internal_op_.Leader, "Leading": internal_op_.Leading,
+			"LeftOuterJoin": internal_op_.LeftOuterJoin, "Load": internal_op_.Load, "Lookup": internal_op_.Lookup, "Map": internal_op_.Map,
+			"MapPartitions": internal_op_.MapPartitions, "MapPartitionsSeq": internal_op_.MapPartitionsSeq, "MapToPair": internal_op_.MapToPair, "MapValues": internal_op_.MapValues,
+			"NewCursor": internal_op_.NewCursor, "NewPartitioner": internal_op_.NewPartitioner, "NewSampler": internal_op_.NewSampler, "Option": (*internal_op_.Option)(nil),
+			"Parallelize": internal_op_.Parallelize, "PartitionBy": internal_op_.PartitionBy, "Partitioner": (*internal_op_.Partitioner)(nil), "PartitionerOf": internal_op_.PartitionerOf,
+			"Partitions": (*internal_op_.Partitions)(nil), "Pipe": (*internal_op_.Pipe)(nil), "Project": internal_op_.Project, "RandomSplit": internal_op_.RandomSplit,
+			"Range": internal_op_.Range, "RangeBounds": internal_op_.RangeBounds, "RangePartitioner": internal_op_.RangePartitioner, "Ranking": (*internal_op_.Ranking)(nil),
+			"Reduce": internal_op_.Reduce, "ReduceByKey": internal_op_.ReduceByKey, "Repartition": internal_op_.Repartition, "RightOuterJoin": internal_op_.RightOuterJoin,
+			"Sample": internal_op_.Sample, "SampleWeighted": internal_op_.SampleWeighted, "Sampler": (*internal_op_.Sampler)(nil), "Save": internal_op_.Save,
+			"SaveAsTextFile": internal_op_.SaveAsTextFile, "SortBy": internal_op_.SortBy, "SortByKey": internal_op_.SortByKey, "Stats": internal_op_.Stats,
+			"Step": (*internal_op_.Step)(nil), "Subtract": internal_op_.Subtract, "SubtractByKey": internal_op_.SubtractByKey, "Sum": internal_op_.Sum,
+			"Summary": (*internal_op_.Summary)(nil), "Take": internal_op_.Take, "TakeSample": internal_op_.TakeSample, "TextFile": internal_op_.TextFile,
+			"TextLines": internal_op_.TextLines, "TryMap": internal_op_.TryMap, "Union": internal_op_.Union, "Zip": internal_op_.Zip,
+			"ZipWithIndex": internal_op_.ZipWithIndex, "ZipWithUniqueID": internal_op_.ZipWithUniqueID,
+		}
+	}
+	Packages["github.com/sluice/sluice/internal/saved"] = func() map[string]any {
+		return map[string]any{
+			"Begin": internal_saved_.Begin, "Draft": (*internal_saved_.Draft)(nil), "Folder": (*internal_saved_.Folder)(nil), "Layout": (*internal_saved_.Layout)(nil),
+			"LayoutOf": internal_saved_.LayoutOf, "NewWriter": internal_saved_.NewWriter, "Open": internal_saved_.Open, "Part": (*internal_saved_.Part)(nil),
+			"PartName": internal_saved_.PartName, "Reader": (*internal_saved_.Reader)(nil), "Writer": (*internal_saved_.Writer)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/scheduler"] = func() map[string]any {
 		return map[string]any{
-			"Checkpoint": internal_scheduler_.Checkpoint, "Config": (*internal_scheduler_.Config)(nil), "Job": (*internal_scheduler_.Job)(nil), "New": internal_scheduler_.New,
-			"Of": internal_scheduler_.Of, "Persist": internal_scheduler_.Persist, "Run": internal_scheduler_.Run, "Runtime": (*internal_scheduler_.Runtime)(nil),
+			"Checkpoint": internal_scheduler_.Checkpoint, "Config": (*internal_scheduler_.Config)(nil), "ContextOf": internal_scheduler_.ContextOf, "Function": (*internal_scheduler_.Function)(nil),
+			"Haul": (*internal_scheduler_.Haul)(nil), "Job": (*internal_scheduler_.Job)(nil), "New": internal_scheduler_.New, "Of": internal_scheduler_.Of,
+			"Persist": internal_scheduler_.Persist, "Read": internal_scheduler_.Read, "Run": internal_scheduler_.Run, "Runtime": (*internal_scheduler_.Runtime)(nil),
+			"Summary": (*internal_scheduler_.Summary)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/site"] = func() map[string]any {
@@ -83,8 +120,9 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/internal/storage"] = func() map[string]any {
 		return map[string]any{
-			"Block": (*internal_storage_.Block)(nil), "ErrLost": &internal_storage_.ErrLost, "Level": (*internal_storage_.Level)(nil), "New": internal_storage_.New,
-			"Reader": (*internal_storage_.Reader)(nil), "Set": (*internal_storage_.Set)(nil), "Store": (*internal_storage_.Store)(nil), "Usage": (*internal_storage_.Usage)(nil),
+			"Block": (*internal_storage_.Block)(nil), "Disk": (*internal_storage_.Disk)(nil), "ErrDisk": &internal_storage_.ErrDisk, "ErrLost": &internal_storage_.ErrLost,
+			"File": (*internal_storage_.File)(nil), "Level": (*internal_storage_.Level)(nil), "New": internal_storage_.New, "Reader": (*internal_storage_.Reader)(nil),
+			"Set": (*internal_storage_.Set)(nil), "Store": (*internal_storage_.Store)(nil), "System": (*internal_storage_.System)(nil), "Usage": (*internal_storage_.Usage)(nil),
 			"Writer": (*internal_storage_.Writer)(nil),
 		}
 	}
