@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"math/rand/v2"
-
 	"github.com/sluice/sluice/internal/op"
 	"github.com/sluice/sluice/internal/udf"
 )
@@ -46,8 +44,8 @@ func SampleWeighted[T any](r RDD[Pair[T, float32]], rates map[int]float64, seed 
 type Sampler = op.Sampler
 
 // NewSampler makes a [Sampler] that calls f once with all the rows of each partition, the partition's rate, and a
-// generator with the partition's seed. The slice is f's own to reorder or return. If f draws from random alone,
-// recomputing gives the same rows.
-func NewSampler[T any](f func(rows []Pair[T, float32], rate float64, random *rand.Rand) []Pair[T, float32]) Sampler {
+// source of uniform numbers from 0 up to 1 that has the partition's seed. The slice is f's own to reorder or return.
+// If f draws from random alone, recomputing gives the same rows.
+func NewSampler[T any](f func(rows []Pair[T, float32], rate float64, random func() float64) []Pair[T, float32]) Sampler {
 	return op.NewSampler(udf.Reflect(f))
 }

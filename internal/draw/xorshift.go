@@ -33,11 +33,8 @@ func (x *XORShift) next() uint64 {
 	return s
 }
 
-// Uint64 makes the generator a source for math/rand/v2, whose Float64 then agrees with this one's.
-func (x *XORShift) Uint64() uint64 {
-	high := x.next()
-	return high<<27 | x.next()&(1<<27-1)
-}
-
 // Float64 returns a number from 0 up to 1.
-func (x *XORShift) Float64() float64 { return float64(x.Uint64()&(1<<53-1)) / (1 << 53) }
+func (x *XORShift) Float64() float64 {
+	high := x.next() & (1<<26 - 1)
+	return float64(high<<27|x.next()&(1<<27-1)) / (1 << 53)
+}

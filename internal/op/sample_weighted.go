@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -20,7 +19,7 @@ const samplerOption = "a Sampler"
 // Sampler replaces the rule of SampleWeighted.
 type Sampler struct{ fn *udf.Func }
 
-// NewSampler takes a func(rows []T, rate float64, random *rand.Rand) []T.
+// NewSampler takes a func(rows []T, rate float64, random func() float64) []T.
 func NewSampler(fn *udf.Func) Sampler { return Sampler{fn} }
 
 func (s Sampler) apply(*settings) (string, error) {
@@ -99,7 +98,7 @@ func (w weighted) custom(t *lineage.Task, parents []batch.Batch) lineage.Stream 
 		w.at(t, in, i, 0)
 	}
 	rows, kept := batch.Header{Base: in.Base, Len: in.Len, Cap: in.Len}, batch.Header{}
-	rate, random := min(max(w.rates[t.Partition], 0), 1), rand.New(draw.NewXORShift(w.seeds[t.Partition]))
+	rate, random := min(max(w.rates[t.Partition], 0), 1), draw.NewXORShift(w.seeds[t.Partition]).Float64
 	t.Caller(w.sampler).Call(1, udf.Column{Base: unsafe.Pointer(&rows)}, udf.Column{Base: unsafe.Pointer(&rate)},
 		udf.Column{Base: unsafe.Pointer(&random)}, udf.Column{Base: unsafe.Pointer(&kept)})
 	return lineage.Once(batch.Batch{Type: in.Type, Base: kept.Base, Len: kept.Len})
