@@ -42,3 +42,35 @@ func TestSizeCountsSharedDataOnce(t *testing.T) {
 		t.Errorf("got %d bytes, want %d", got, want)
 	}
 }
+
+func TestEncodingKeepsLargeSharedValuesShared(t *testing.T) {
+	type row struct {
+		text    string
+		numbers []float64
+	}
+	text, numbers := strings.Repeat("abcdefg", 1000), make([]float64, 1000)
+	numbers[700] = 1
+	var rows []row
+	for range 100 {
+		rows = append(rows, row{text, numbers}, row{"short", numbers[:2]}, row{text[:600], numbers[:800]})
+	}
+	data, kept := Encode(batch.Of(rows))
+	got := batch.View[row](Decode(batch.Of(rows).Type, len(rows), data, kept))
+	if !reflect.DeepEqual(got, rows) || len(data) > 30_000 {
+		t.Errorf("the rows changed, or their %d bytes repeat what they share", len(data))
+	}
+}
+
+func TestDetachWritesOnlyToTheRows(t *testing.T) {
+	names, next := []string{"a", "b"}, &sample{}
+	original := sample{names: names, counts: map[[2]string][]float64{{"x"}: {1}}, boxed: names, next: next}
+	rows := []sample{original}
+	Detach(batch.Of(rows))
+	if !reflect.DeepEqual(rows[0], original) || rows[0].next != next {
+		t.Fatalf("got %+v, want %+v with the same pointer", rows[0], original)
+	}
+	rows[0].names[0], rows[0].boxed.([]string)[1], rows[0].counts[[2]string{"x"}][0] = "", "", 0
+	if names[0]+names[1] != "ab" || original.counts[[2]string{"x"}][0] != 1 {
+		t.Error("the detached row shares memory with the original")
+	}
+}
