@@ -18,6 +18,7 @@ type Set struct {
 	folder *folder
 	sole   bool
 	slots  []atomic.Pointer[Block]
+	picked atomic.Int64 // The memory that AddPicked has taken.
 
 	mu       sync.Mutex
 	released bool
