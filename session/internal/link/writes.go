@@ -216,12 +216,20 @@ func (fl flow) call(instr ssa.CallInstruction) {
 	case *ssa.MakeClosure:
 		fl.inFunction(fl.callee(fn.Fn.(*ssa.Function)), fl.rootsOf(slices.Concat(fn.Bindings, call.Args)))
 	case *ssa.Function:
-		if f := fl.callee(fn); f == nil {
+		if readsBroadcast(fn) && instr.Value() != nil {
+			fl.mark(instr.Value(), "that a broadcast holds")
+		} else if f := fl.callee(fn); f == nil {
 			fl.compiledCall(fn, call.Args)
 		} else if result := fl.inFunction(f, fl.rootsOf(call.Args)); instr.Value() != nil {
 			fl.mark(instr.Value(), result)
 		}
 	}
+}
+
+// readsBroadcast reports whether fn returns the value of an engine.Broadcast, which no task may change either.
+func readsBroadcast(fn *ssa.Function) bool {
+	method, ok := fn.Object().(*types.Func)
+	return ok && method.Origin().FullName() == "(*"+bind.Module+"/engine.BroadcastVar[T]).Value"
 }
 
 // compiledCall knows the functions of the standard library that exist to change their first argument.
