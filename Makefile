@@ -3,14 +3,18 @@
 TOOLS ?= .tools
 PYTHON ?= python3
 JUPYTER_PACKAGES := jupyterlab nbconvert jupyter_client
+PEER_PACKAGES := python=3.12 pyspark=4.1 openjdk=17 scikit-learn gensim r-rsparse r-data.table
+DATA ?= ../shared/data
 GOLANGCI_VERSION := 2.12.2
 
 JUPYTER := $(abspath $(TOOLS))/jupyter
+PEERS := $(abspath $(TOOLS))/peers
+INPUTS := $(abspath $(TOOLS))/bench-inputs
 LINTER := $(abspath $(TOOLS))/lint-$(GOLANGCI_VERSION)
 MICROMAMBA := $(shell command -v micromamba)
 CREATE := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 
-.PHONY: build test lab notebooks generate lint cross clean jupyter linter
+.PHONY: bench peers build test lab notebooks generate lint cross clean jupyter linter
 
 build:
 	go build -o sluice .
@@ -42,6 +46,17 @@ cross:
 		echo "build for $$target"; \
 		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w' ./... || exit; \
 	done
+
+# WORKLOADS picks some of the files in bench/_cells. Those of LDA need the public data sets in DATA.
+bench: build peers
+	[ -f "$(INPUTS)/words.txt" ] || SLUICE_DATA="$(DATA)" "$(PEERS)/bin/python" bench/make_data.py "$(INPUTS)"
+	JAVA_HOME="$(PEERS)/lib/jvm" go run ./bench -peers "$(PEERS)/bin" -inputs "$(INPUTS)" -data "$(DATA)" $(BENCHFLAGS) $(WORKLOADS)
+
+peers:
+	@[ -n "$(MICROMAMBA)" ] || { echo "make bench needs micromamba, to install Spark, Java and R"; exit 1; }
+	@[ "$$(cat "$(PEERS)/ready" 2>/dev/null)" = "$(PEER_PACKAGES)" ] || { \
+		echo "Installing the peers in $(PEERS)" && rm -rf "$(PEERS)" && \
+		$(CREATE) "$(PEERS)" $(PEER_PACKAGES) && echo "$(PEER_PACKAGES)" > "$(PEERS)/ready"; }
 
 clean:
 	rm -rf sluice "$(TOOLS)"

@@ -32,7 +32,7 @@ Options:
 Settings, each with its environment variable:
       --master MASTER  SLUICE_MASTER  where jobs run, such as local[4]
       --memory SIZE    SLUICE_MEMORY  the engine's memory, such as 512m or 4g
-      --native MODE    SLUICE_NATIVE  reserved: closures are always interpreted
+      --native MODE    SLUICE_NATIVE  compile dataflow functions: auto, off or always (default auto)
 `
 
 // invocation is a parsed command line.

@@ -219,13 +219,21 @@ func (e *emitter) direct(callee Callee) (name string, ok bool) {
 }
 
 // nativeValue makes a compiled closure where nothing needs the function value to be an rt.Closure: recover, which
-// counts frames, or the engine, which pins it.
+// counts frames; a timer, whose panics must be contained; or the engine, which pins it.
 func (e *emitter) nativeValue(callee Callee, captured []operand) (value operand, ok bool) {
 	name, ok := e.direct(callee)
-	if !ok || NeedsFrame(e.fn) || !e.native.Task && !e.staysLocal() {
+	if !ok || NeedsFrame(e.fn) || !e.staysLocal() && (!e.native.Task || e.startsTimer()) {
 		return operand{}, false
 	}
 	return e.compute(rtype.PointerShape, "%sValue(x, %s)", name, list(captured)), true
+}
+
+// startsTimer reports whether the function has a package run a closure on a goroutine where nothing would recover.
+func (e *emitter) startsTimer() bool {
+	return anyInstruction(e.fn, func(instr ssa.Instruction) bool {
+		call, ok := instr.(ssa.CallInstruction)
+		return ok && call.Common().StaticCallee() != nil && call.Common().StaticCallee().Name() == "AfterFunc"
+	})
 }
 
 // callsOnly lists packages that call the functions they are given, and keep none.
