@@ -172,3 +172,16 @@ func BenchmarkAccumulatorAdd(b *testing.B) {
 	equal(b, open(b).Range(0, b.N, engine.Partitions(1)).Foreach(func(int) { sum.Add(1) }), nil)
 	equal(b, sum.Value(), b.N)
 }
+
+func TestAccumulatorInAReductionThatSpills(t *testing.T) {
+	const rows = 40_000
+	wide := engine.MapToPair(open(t).Range(0, rows, engine.Partitions(40)), func(i int) (int, [512]int) {
+		return i * i % 20_011, [512]int{}
+	})
+	merges := engine.Accumulator(0)
+	totals := engine.ReduceByKey(wide, func(a, _ [512]int) [512]int { merges.Add(1); return a }, engine.Partitions(1))
+	for range 2 {
+		n, err := totals.Count()
+		equal(t, []any{merges.Value(), err}, []any{rows - int(n), nil})
+	}
+}

@@ -28,6 +28,9 @@ type ledger struct {
 	owner  *Task
 	output *Dataset // What the outermost task's sink works for.
 	shares []*share
+	// last is the data set that has just made some Callers, and callers is how many.
+	last    *Dataset
+	callers int
 }
 
 // share is what one pass of a function over a partition has added to a tally.
@@ -44,6 +47,7 @@ type origin struct {
 	fn        weak.Pointer[udf.Func]
 	id        int
 	partition int
+	ordinal   int
 	sink      bool // A shuffle calls its function on both sides, and numbers the partitions of each from zero.
 }
 
@@ -61,6 +65,18 @@ func (t *Task) openLedger() func(succeeded bool) {
 			t.settle(func(*share) bool { return true })
 		}
 	}
+}
+
+// BeginPass says that the operators opened next start their partitions afresh.
+func (t *Task) BeginPass() { t.ledger.last = nil }
+
+// nextOrdinal tells apart the Callers that an operator makes for one pass, which may have the same function.
+func (t *Task) nextOrdinal() int {
+	if t.ledger.last != t.Running {
+		t.ledger.last, t.ledger.callers = t.Running, 0
+	}
+	t.ledger.callers++
+	return t.ledger.callers
 }
 
 // Cached counts what went into a partition of d that is now stored. Should the task go on to fail, no later one
@@ -87,7 +103,7 @@ func (c *Caller) share(tally *Tally) *share {
 		}
 	}
 	s := &share{tally: tally, origin: origin{
-		dataset: weak.Make(c.dataset), fn: weak.Make(c.fn), id: c.dataset.ID, partition: c.partition,
+		dataset: weak.Make(c.dataset), fn: weak.Make(c.fn), id: c.dataset.ID, partition: c.partition, ordinal: c.ordinal,
 		sink: c.dataset == c.task.ledger.output,
 	}}
 	c.shares, c.task.ledger.shares = append(c.shares, s), append(c.task.ledger.shares, s)

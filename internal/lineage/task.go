@@ -80,12 +80,13 @@ type Caller struct {
 	used    bool
 
 	partition int
+	ordinal   int
 	shares    []*share
 }
 
 // Caller prepares to apply fn on behalf of the running data set.
 func (t *Task) Caller(fn *udf.Func) *Caller {
-	return &Caller{task: t, dataset: t.Running, fn: fn, burst: 1, partition: t.Partition}
+	return &Caller{task: t, dataset: t.Running, fn: fn, burst: 1, partition: t.Partition, ordinal: t.nextOrdinal()}
 }
 
 // Call applies the function n times; see udf.Loop. It makes the calls in bursts of about a millisecond, so that a slow

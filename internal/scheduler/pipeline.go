@@ -102,6 +102,7 @@ func tap(t *lineage.Task, d *lineage.Dataset, cache *lineage.Cache) link {
 
 // run moves every batch from the source to add, which works for the consumer.
 func (p *pipeline) run(t *lineage.Task, consumer *lineage.Dataset, add func(batch.Batch) bool) {
+	t.BeginPass()
 	for i := range p.links {
 		if l := &p.links[i]; l.step == nil {
 			t.Running = l.dataset
