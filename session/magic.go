@@ -28,6 +28,7 @@ type cellOptions struct{ native bool }
 
 var magics = map[string]func(ctx context.Context, s *Session, argument string, options *cellOptions) error{
 	"%%native": compileCell,
+	"%require": requireModule,
 }
 
 // splitMagics takes out the lines that begin with a percent sign where a statement could begin. It leaves them

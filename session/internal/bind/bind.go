@@ -1,5 +1,5 @@
 // Package bind gives cells the compiled packages: their type information, their functions and variables, and the
-// source of their generic code. All of it is embedded, so a session needs no Go toolchain.
+// source of their generic code. What is built in is embedded, so a session needs no Go toolchain.
 package bind
 
 //go:generate go run ./gen
@@ -7,6 +7,7 @@ package bind
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"embed"
 	"fmt"
 	"go/types"
@@ -50,13 +51,20 @@ var (
 	loaded   = map[string]map[string]any{}
 )
 
-// Has reports whether the package is bound.
-func Has(importPath string) bool {
+// BuiltIn reports whether the package is bound in the executable itself.
+func BuiltIn(importPath string) bool {
 	return symbols.Packages[importPath] != nil || importPath == "unsafe"
 }
 
-// Import returns the type information of a bound package.
+// Import returns the type information of the package that a cell gets by importing the path.
 func Import(importPath string) (*types.Package, error) {
+	mu.Lock()
+	defer mu.Unlock()
+	return imported.load(cmp.Or(offered[importPath], importPath))
+}
+
+// Dependency is Import for compiled code, which keeps the packages that it was built with.
+func Dependency(importPath string) (*types.Package, error) {
 	mu.Lock()
 	defer mu.Unlock()
 	return imported.load(importPath)
@@ -76,6 +84,11 @@ func Symbol(importPath, name string) any {
 // Source returns the files that hold the bodies of a package's generic code, and the path to check them under.
 // The standard library's bodies are Sluice's own, in the folder generic.
 func Source(importPath string) (checkAs string, files map[string][]byte) {
+	mu.Lock()
+	defer mu.Unlock()
+	if p, ok := required[importPath]; ok {
+		return importPath, p.Source
+	}
 	files = map[string][]byte{}
 	for _, checkAs = range []string{importPath, Module + "/session/internal/bind/generic/" + importPath} {
 		names, _ := fs.Glob(own, "own/source/"+entryName(checkAs)+"/*.txt")

@@ -20,7 +20,7 @@ var preferred = []string{
 var byShortName = sync.OnceValue(func() map[string][]string {
 	index := map[string][]string{"unsafe": {"unsafe"}}
 	for importPath := range symbols.Packages {
-		if Public(importPath) {
+		if !Internal(importPath) {
 			name := path.Base(strings.TrimSuffix(importPath, "/v2"))
 			index[name] = append(index[name], importPath)
 		}
@@ -43,8 +43,22 @@ func rank(importPath string) int {
 
 // Public reports whether a cell may import the package. Internal ones are bound for the sake of generic code.
 func Public(importPath string) bool {
-	return Has(importPath) && !slices.Contains(strings.Split(importPath, "/"), "internal")
+	mu.Lock()
+	defer mu.Unlock()
+	return BuiltIn(importPath) && !Internal(importPath) || offered[importPath] != ""
+}
+
+// Internal reports whether Go keeps the package from other modules.
+func Internal(importPath string) bool {
+	return slices.Contains(strings.Split(importPath, "/"), "internal")
 }
 
 // Named returns the packages that go by a short name, the likeliest first.
-func Named(name string) []string { return byShortName()[name] }
+func Named(name string) []string {
+	mu.Lock()
+	defer mu.Unlock()
+	if importPath := requiredNames[name]; importPath != "" {
+		return []string{importPath}
+	}
+	return byShortName()[name]
+}

@@ -27,7 +27,10 @@ func (u universe) load(importPath string) (*types.Package, error) {
 	if pkg := u.packages[importPath]; pkg != nil && pkg.Complete() {
 		return pkg, nil
 	}
-	if Has(importPath) {
+	if p, ok := required[importPath]; ok {
+		return u.read(p.Types, importPath)
+	}
+	if BuiltIn(importPath) {
 		if data, err := own.ReadFile("own/types/" + entryName(importPath)); err == nil {
 			if err := u.loadVariants(data, importPath); err != nil {
 				return nil, err
@@ -62,7 +65,7 @@ func (u universe) loadVariants(data []byte, importPath string) error {
 		return err
 	}
 	for path := range mentioned.packages {
-		if _, err := fs.Stat(libraries(), u.variant(path)); err == nil && Has(path) {
+		if _, err := fs.Stat(libraries(), u.variant(path)); err == nil && BuiltIn(path) {
 			if _, err := u.load(path); err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sluice/sluice/session/internal/bind"
 )
@@ -16,7 +17,7 @@ func (c *checker) resolveImports() {
 	for _, spec := range c.syntax.imports {
 		path, _ := strconv.Unquote(spec.Path.Value)
 		if !bind.Public(path) {
-			c.complain(spec.Path.Pos(), "package %s is not available in cells", path)
+			c.complain(spec.Path.Pos(), "package %s is not available in cells%s", path, requireHint(path))
 			continue
 		}
 		imported, err := bind.Import(path)
@@ -35,6 +36,17 @@ func (c *checker) resolveImports() {
 	}
 }
 
+// requireHint is empty for a path that no module could offer.
+func requireHint(path string) string {
+	if host, _, _ := strings.Cut(path, "/"); !strings.Contains(host, ".") || bind.Internal(path) {
+		return ""
+	}
+	if strings.HasPrefix(path, ".") {
+		return "; load the folder with %require " + path + ", then import it by its module path"
+	}
+	return "; load it with %require " + path
+}
+
 // supplyNames fills the scope around the package with what the cell mentions: its own imports first, then earlier
 // declarations, then packages by their short names.
 func (c *checker) supplyNames() {
@@ -48,6 +60,9 @@ func (c *checker) supplyNames() {
 		}
 		if sym := c.scope.symbols[name]; sym != nil {
 			copied := c.copier.object(sym.object)
+			if imported, ok := copied.(*types.PkgName); ok {
+				copied = types.NewPkgName(imported.Pos(), c.pkg, name, bind.Latest(imported.Imported()))
+			}
 			c.outer.Insert(copied)
 			c.symbols[copied] = sym
 		} else if member := c.dotImported(name); member != nil {
@@ -60,7 +75,7 @@ func (c *checker) supplyNames() {
 
 func (c *checker) dotImported(name string) types.Object {
 	for _, pkg := range slices.Concat(c.dotImports, c.scope.dotImports) {
-		if member := pkg.Scope().Lookup(name); member != nil && member.Exported() {
+		if member := bind.Latest(pkg).Scope().Lookup(name); member != nil && member.Exported() {
 			return member
 		}
 	}

@@ -16,7 +16,7 @@ import (
 
 type importer struct{}
 
-func (importer) Import(path string) (*types.Package, error) { return bind.Import(path) }
+func (importer) Import(path string) (*types.Package, error) { return bind.Dependency(path) }
 
 // Library builds the bodies of a compiled package's generic code. The result maps "Function" and "Type.Method" to
 // them, and is empty if the package has none.
@@ -37,16 +37,20 @@ func Library(path string) (map[string]*ssa.Function, error) {
 	}
 	var failure error
 	info := newInfo()
+	info.FileVersions = map[*ast.File]string{}
 	// The bodies of compiled functions are left out, which leaves soft errors.
 	pkg, _ := (&types.Config{Importer: importer{}, Error: func(err error) {
 		if e := err.(types.Error); !e.Soft && failure == nil { //nolint:errorlint // The checker reports no other kind.
-			failure = fmt.Errorf("the embedded source of %s does not compile: %w", path, err)
+			failure = fmt.Errorf("cells cannot interpret the generic code of %s: %w", path, err)
 		}
 	}}).Check(checkAs, fileSet, files, info)
 	if failure != nil {
 		return nil, failure
 	}
-	program := buildSSA(fileSet, pkg, info, declarations).Prog
+	// The variables are initialised in compiled code. The bodies stay in their files, which carry the language version.
+	info.InitOrder = nil
+	program := buildSSA(fileSet, pkg, info, nil).Prog
+	program.CreatePackage(pkg, files, info, false).Build()
 	bodies := map[string]*ssa.Function{}
 	for _, decl := range declarations {
 		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body != nil {

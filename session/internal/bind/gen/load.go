@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/sluice/sluice/session/internal/bind/table"
 )
 
 const module = "github.com/sluice/sluice"
@@ -102,7 +104,7 @@ func (w *world) bind(p *packages.Package) {
 // embed keeps the source of a package that exports generic code, and binds what of ours that source imports.
 func (w *world) embed(p *packages.Package) {
 	if scope := w.check(p).Scope(); !slices.ContainsFunc(scope.Names(), func(name string) bool {
-		return token.IsExported(name) && isGeneric(scope.Lookup(name))
+		return token.IsExported(name) && table.Generic(scope.Lookup(name))
 	}) {
 		return
 	}
@@ -112,14 +114,6 @@ func (w *world) embed(p *packages.Package) {
 			w.bind(p.Imports[path])
 		}
 	}
-}
-
-func isGeneric(object types.Object) bool {
-	generic, ok := object.Type().(interface{ TypeParams() *types.TypeParamList })
-	if named, isNamed := object.Type().(*types.Named); isNamed && named.TypeArgs().Len() > 0 {
-		return false
-	}
-	return ok && generic.TypeParams().Len() > 0
 }
 
 type importer func(string) *types.Package

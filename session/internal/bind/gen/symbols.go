@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"go/format"
-	"go/types"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/sluice/sluice/session/internal/bind/table"
 )
 
 // members maps an import path to the entries of its table, in which % stands for the package's name.
@@ -19,7 +20,7 @@ func writeSymbols(g group, worlds []*world) ([]output, error) {
 	for i, w := range worlds {
 		each[i] = members{}
 		for path, pkg := range w.bound {
-			each[i][path] = listMembers(pkg)
+			each[i][path] = table.Entries(pkg)
 		}
 	}
 	common := members{}
@@ -44,29 +45,6 @@ func writeSymbols(g group, worlds []*world) ([]output, error) {
 		outputs = append(outputs, output{name: "symbols/" + name + ".go", content: content})
 	}
 	return outputs, nil
-}
-
-func listMembers(pkg *types.Package) []string {
-	entries := []string{}
-	for _, name := range pkg.Scope().Names() {
-		object := pkg.Scope().Lookup(name)
-		if !object.Exported() {
-			continue
-		}
-		switch object := object.(type) {
-		case *types.Func:
-			if !isGeneric(object) {
-				entries = append(entries, fmt.Sprintf("%q: %%.%[1]s", name))
-			}
-		case *types.Var:
-			entries = append(entries, fmt.Sprintf("%q: &%%.%[1]s", name))
-		case *types.TypeName:
-			if iface, ok := object.Type().Underlying().(*types.Interface); !isGeneric(object) && (!ok || iface.IsMethodSet()) {
-				entries = append(entries, fmt.Sprintf("%q: (*%%.%[1]s)(nil)", name))
-			}
-		}
-	}
-	return entries
 }
 
 func (m members) source() ([]byte, error) {
