@@ -23,6 +23,9 @@ type Runtime struct {
 
 	jobIDs, tasksEnded atomic.Int64
 
+	roots atomic.Pointer[func() ([]Root, bool)]
+	quiet atomic.Bool
+
 	mu        sync.Mutex
 	persisted map[int]*lineage.Dataset
 	history   []Summary
