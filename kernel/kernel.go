@@ -23,7 +23,8 @@ import (
 const exitPatience = time.Second
 
 // kernel serves one session. Shell requests wait in a queue for one goroutine, which owns the session and the
-// counter. Control requests are answered at once, on the goroutine of their connection.
+// counter. Completions have a queue of their own.
+// Control requests are answered at once, on the goroutine of their connection.
 type kernel struct {
 	version string
 	codec   *wire.Codec
@@ -41,6 +42,10 @@ type kernel struct {
 
 	mu         sync.Mutex
 	cancelCell context.CancelFunc
+
+	completions *queue
+	statusMu    sync.Mutex
+	running     *request // the shell request being answered
 }
 
 // Serve is the kernel that a connection file describes, and reports itself to be of the given version. It returns
@@ -61,6 +66,7 @@ func Serve(ctx context.Context, connectionFile string, config session.Config, ve
 	if k.codec, err = wire.NewCodec(connection); err != nil {
 		return err
 	}
+	k.completions = newQueue()
 	k.streams = &streams{publish: k.publish}
 
 	defer func() { err = errors.Join(err, k.close()) }()
@@ -74,6 +80,7 @@ func Serve(ctx context.Context, connectionFile string, config session.Config, ve
 		return err
 	}
 	go watchParent(ctx, stop)
+	go k.serveCompletions(ctx)
 	return k.run(ctx, interrupts)
 }
 
@@ -97,7 +104,7 @@ func (k *kernel) listen(c wire.Connection) (err error) {
 		handle func(*request)
 	}{
 		{c.Stdin, func(*request) {}}, // The kernel asks for no input, so no reply is due.
-		{c.Shell, k.queue.push},
+		{c.Shell, k.enqueue},
 		{c.Control, k.serveControl},
 	} {
 		router, err := transport.ListenRouter(at(channel.port), limits, k.verified(channel.handle))

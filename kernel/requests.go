@@ -18,7 +18,11 @@ func (k *kernel) serveShell(ctx context.Context, r *request) {
 	k.mu.Lock()
 	k.cancelCell = cancel
 	k.mu.Unlock()
-	k.serve(r, func() wire.Content { return k.answerShell(ctx, r) })
+	k.serve(r, func() wire.Content {
+		k.setRunning(r)
+		defer k.setRunning(nil)
+		return k.answerShell(ctx, r)
+	})
 }
 
 func (k *kernel) serveControl(r *request) {
@@ -55,10 +59,6 @@ func (k *kernel) answerShell(ctx context.Context, r *request) wire.Content {
 		return k.execute(ctx, r)
 	case "is_complete_request":
 		return parsed(r, isComplete)
-	case "complete_request":
-		return parsed(r, func(c wire.CodeRequest) wire.Content {
-			return wire.CompleteReply{Status: wire.OK, Start: c.Cursor, End: c.Cursor}
-		})
 	case "inspect_request":
 		return wire.InspectReply{Status: wire.OK}
 	case "history_request":

@@ -44,7 +44,7 @@ func runTerminal(ctx context.Context, config session.Config) (err error) {
 
 	e := &evaluator{session: s, freshLine: func() { shield.Reopen(); freshLine(screen) }}
 	editor, err := newEditor(func() string { return fmt.Sprintf("[%d]> ", e.count+1) })
-	if err != nil {
+	if err = errors.Join(err, bindTab(editor, s)); err != nil {
 		return err
 	}
 	fmt.Println("Sluice: Go, with the engine in sc. Ctrl-C interrupts and Ctrl-D exits.")
@@ -80,7 +80,6 @@ func newEditor(prompt func() string) (*readline.Shell, error) {
 	for keys, action := range map[string]string{
 		`\M-[A`: "up-line-or-history", `\M-OA`: "up-line-or-history",
 		`\M-[B`: "down-line-or-history", `\M-OB`: "down-line-or-history",
-		`\C-i`: "tab-insert",
 	} {
 		err = errors.Join(err, config.Bind("emacs", inputrc.Unescape(keys), action, false))
 	}

@@ -24,7 +24,7 @@ class Protocol(KernelTest):
     def test_editing_replies_are_well_formed(self):
         self.assertEqual(
             self.finish(self.client.complete("😀 zz")).reply,
-            {"status": "ok", "matches": [], "cursor_start": 4, "cursor_end": 4, "metadata": {}},
+            {"status": "ok", "matches": [], "cursor_start": 2, "cursor_end": 4, "metadata": {}},
         )
         reply = self.finish(self.client.inspect("zz")).reply
         self.assertEqual(reply, {"status": "ok", "found": False, "data": {}, "metadata": {}})

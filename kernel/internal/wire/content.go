@@ -123,7 +123,18 @@ type CompleteReply struct {
 	Matches  List[string] `json:"matches"`
 	Start    int          `json:"cursor_start"`
 	End      int          `json:"cursor_end"`
-	Metadata Empty        `json:"metadata"`
+	Metadata struct {
+		Types []MatchType `json:"_jupyter_types_experimental,omitempty"`
+	} `json:"metadata"`
+}
+
+// MatchType describes the match at the same index of a CompleteReply.
+type MatchType struct {
+	Start     int    `json:"start"`
+	End       int    `json:"end"`
+	Text      string `json:"text"`
+	Type      string `json:"type"`
+	Signature string `json:"signature"`
 }
 
 // InspectReply describes the name under the cursor.

@@ -127,6 +127,8 @@ func (c *checker) collect(program *ssa.Program, decl ast.Decl) {
 // Declare puts the cell's imports, members and methods in scope, and returns any warnings.
 func (cell *Cell) Declare() (warnings []string) {
 	s, c := cell.scope, cell.checker
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.cells++
 	cell.declareMethods()
 	for _, name := range c.imports {
@@ -147,7 +149,11 @@ func (cell *Cell) Declare() (warnings []string) {
 }
 
 // DeclareVar puts Vars[i] in scope, and returns a warning or "".
-func (cell *Cell) DeclareVar(i int) string { return cell.declare(cell.Vars[i]) }
+func (cell *Cell) DeclareVar(i int) string {
+	cell.scope.mu.Lock()
+	defer cell.scope.mu.Unlock()
+	return cell.declare(cell.Vars[i])
+}
 
 func (cell *Cell) declare(d Declaration) string {
 	sym := cell.checker.symbols[d.Object]

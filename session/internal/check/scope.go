@@ -12,6 +12,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Scope holds what a session's cells have declared.
@@ -19,6 +20,8 @@ type Scope struct {
 	// Files resolves the positions of all cells.
 	Files *token.FileSet
 
+	// mu keeps drafts, which come from any goroutine, apart from declarations.
+	mu      sync.RWMutex
 	symbols map[string]*symbol
 	named   map[token.Pos]*namedType
 	// dotImports are the packages whose members are in scope unqualified.
