@@ -16,6 +16,8 @@ import (
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+
+	"github.com/sluice/sluice/session/internal/bind"
 )
 
 // local is a module in a folder, with the replacements that its go.mod asks for.
@@ -68,6 +70,9 @@ func readLocal(dir string) (*local, error) {
 		}
 	}
 	for i := range l.folders {
+		if l.folders[i].path == bind.Module {
+			return nil, fmt.Errorf("%s uses a copy of Sluice in a folder, which cannot be loaded beside the one that is running", name)
+		}
 		if err := l.folders[i].scan(); err != nil {
 			return nil, err
 		}
