@@ -144,9 +144,9 @@ func (k *Type) Fingerprint(key unsafe.Pointer) uint64 {
 		}
 		text := p.text(key)
 		for ; len(text) > packable; text = text[packable:] {
-			h = stir(h ^ pack(text[:packable]))
+			h = stir(h ^ pack(text[:packable]).hash())
 		}
-		h = stir(h ^ pack(text))
+		h = stir(h ^ pack(text).hash())
 	}
 	return h
 }

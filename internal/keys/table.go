@@ -21,8 +21,11 @@ type Table struct {
 
 type entry struct {
 	word uint64 // The key itself if it fits, which saves a trip to memory, and otherwise its hash.
+	tail uint32 // The length and last bytes of a string.
 	slot int32  // One more than the key's number; zero marks a free entry.
 }
+
+func (e entry) hash() uint64 { return mix(e.word + uint64(e.tail)*0x9e3779b97f4a7c15) }
 
 // Absent is the number that Find gives to a key that is not in the table.
 const Absent = -1
@@ -66,38 +69,58 @@ func (t *Table) look(keys udf.Column, slots []int32, add bool) {
 // The three loops differ only in how they hash and compare. Passing that in as functions doubles their cost.
 
 func (t *Table) lookStrings(keys udf.Column, slots []int32, add bool) {
-	for i := range slots {
-		key := *(*string)(udf.At(&keys, i))
-		word, mask := pack(key), uint64(len(t.entries)-1)
-		for at := mix(word) & mask; ; at = (at + 1) & mask {
-			e := t.entries[at]
-			if e.slot == 0 && add {
-				*(*string)(t.keys.Extend(1).Base) = t.keep(key)
-				e = t.claim(at, word)
-			} else if e.slot != 0 && (e.word != word || len(key) > packable && batch.View[string](t.keys.Batch)[e.slot-1] != key) {
-				continue
-			}
-			slots[i] = e.slot - 1
-			break
+	var packed [64]entry
+	for first := 0; first < len(slots); first += len(packed) {
+		group := packed[:min(len(packed), len(slots)-first)]
+		for i := range group {
+			group[i] = pack(*(*string)(udf.At(&keys, first+i)))
+		}
+		// This loop has no branch to mispredict, so its trips to memory overlap, and the next finds them made.
+		mask := uint64(len(t.entries) - 1)
+		for i := range group {
+			group[i].slot = t.entries[group[i].hash()&mask].slot
+		}
+		for i, wanted := range group {
+			slots[first+i] = t.lookString((*string)(udf.At(&keys, first+i)), wanted, add) - 1
 		}
 	}
 }
 
-const packable = 7
+func (t *Table) lookString(key *string, wanted entry, add bool) (slot int32) {
+	mask := uint64(len(t.entries) - 1)
+	for at := wanted.hash() & mask; ; at = (at + 1) & mask {
+		switch e := t.entries[at]; {
+		case e.slot == 0 && add:
+			*(*string)(t.keys.Extend(1).Base) = t.keep(*key)
+			return t.claim(at, wanted).slot
+		case e.slot == 0,
+			e.word == wanted.word && e.tail == wanted.tail && (e.tail != hashed || batch.View[string](t.keys.Batch)[e.slot-1] == *key):
+			return e.slot
+		}
+	}
+}
 
-// pack returns a short string's bytes and length, or a long one's hash under a length that no short one has.
-func pack(s string) uint64 {
+const (
+	packable = 11
+	// hashed is the tail of a string too long to pack.
+	hashed = 0xff << 24
+)
+
+// pack returns a short string's bytes and length, or a long one's hash.
+func pack(s string) entry {
 	n := len(s)
-	length := uint64(n) << 56
+	length := uint32(n) << 24
 	switch b := unsafe.Slice(unsafe.StringData(s), n); {
 	case n > packable:
-		return maphash.String(seed, s) | 0xff<<56
+		return entry{word: maphash.String(seed, s), tail: hashed}
 	case n >= 4:
-		return length | uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[n-4:]))<<(8*(n-4))
+		// Three overlapping reads cover every length from 4 to 11.
+		middle := binary.LittleEndian.Uint32(b[min(4, n-4):])
+		return entry{word: uint64(binary.LittleEndian.Uint32(b)) | uint64(middle)<<32, tail: length | binary.LittleEndian.Uint32(b[n-4:])>>8}
 	case n > 0:
-		return length | uint64(b[0]) | uint64(b[n/2])<<8 | uint64(b[n-1])<<16
+		return entry{word: uint64(b[0]) | uint64(b[n/2])<<8 | uint64(b[n-1])<<16, tail: length}
 	}
-	return 0
+	return entry{}
 }
 
 func (t *Table) keep(key string) string {
@@ -117,7 +140,7 @@ func lookIntegers[T uint32 | uint64](t *Table, keys udf.Column, slots []int32, a
 			e := t.entries[at]
 			if e.slot == 0 && add {
 				*(*T)(t.keys.Extend(1).Base) = key
-				e = t.claim(at, word)
+				e = t.claim(at, entry{word: word})
 			} else if e.slot != 0 && e.word != word {
 				continue
 			}
@@ -137,7 +160,7 @@ func (t *Table) lookAny(keys udf.Column, slots []int32, add bool) {
 				kept := t.keys.Extend(1)
 				t.key.Copy(1, kept.Column(), udf.Column{Base: key})
 				kept.Detach()
-				e = t.claim(at, word)
+				e = t.claim(at, entry{word: word})
 			} else if e.slot != 0 && (e.word != word || !t.key.equal(t.at(e), key)) {
 				continue
 			}
@@ -150,8 +173,8 @@ func (t *Table) lookAny(keys udf.Column, slots []int32, add bool) {
 func (t *Table) at(e entry) unsafe.Pointer { return t.keys.At(int(e.slot - 1)) }
 
 // claim gives a free entry to the key that was appended last.
-func (t *Table) claim(at, word uint64) entry {
-	claimed := entry{word, int32(t.keys.Len)}
+func (t *Table) claim(at uint64, claimed entry) entry {
+	claimed.slot = int32(t.keys.Len)
 	t.entries[at] = claimed
 	if 2*t.keys.Len <= len(t.entries) {
 		return claimed
@@ -160,7 +183,7 @@ func (t *Table) claim(at, word uint64) entry {
 	mask := uint64(len(grown) - 1)
 	for _, e := range t.entries {
 		if e.slot != 0 {
-			free := mix(e.word) & mask
+			free := e.hash() & mask
 			for grown[free].slot != 0 {
 				free = (free + 1) & mask
 			}
