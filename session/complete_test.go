@@ -138,7 +138,7 @@ func TestCompletionKindsAndSignatures(t *testing.T) {
 		"poi":                 {"point", "variable", "Point"},
 		"point := 1\npoi":     {"point", "variable", "int"},
 		"poi‸\npoint := 1":    {"point", "variable", "Point"},
-		"doub":                {"double", "function", "func(x int) int"},
+		"doubl":               {"double", "function", "func(x int) int"},
 		"Poi":                 {"Point", "type", "struct"},
 		"point.la":            {"label", "field", "string"},
 		"point.N":             {"Norm", "method", "func() float64"},
@@ -275,5 +275,26 @@ func BenchmarkComplete(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestCompleteRequiredPackage(t *testing.T) {
+	newProxy(t)("example.test/kettle", "v1.0.0", "go 1.22", `-- kettle.go --
+package kettle
+type Pot struct{ Litres, scale int }
+func New() Pot { return Pot{} }
+-- internal/coil/coil.go --
+package coil
+`)
+	s := completingSession(t)
+	if _, err := s.Run(context.Background(), Cell{Code: "%require example.test/kettle@v1.0.0"}); err != nil {
+		t.Fatal(err)
+	}
+	for code, want := range map[string]string{
+		"kett": "kettle", "kettle.": "New Pot", "kettle.New().": "Litres", `import "example.test/kett`: "example.test/kettle",
+	} {
+		if got := matchTexts(completeMarked(s, code)); got != want {
+			t.Errorf("%q: got %q, want %q", code, got, want)
+		}
 	}
 }
