@@ -197,7 +197,7 @@ func readTypes(p *listed) (*types.Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := gcexportdata.NewReader(bytes.NewReader(archive))
+	data, err := gcexportdata.NewReader(bytes.NewReader(archive)) //nolint:staticcheck // Go 1.26 still exports archives.
 	if err != nil {
 		return nil, err
 	}
