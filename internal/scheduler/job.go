@@ -51,8 +51,10 @@ func Run(n *lineage.Node, job Job) (err error) {
 	for p := 0; job.Partitions == nil && p < n.Partitions; p++ {
 		last.todo = append(last.todo, p)
 	}
+	reclaimed := rt.store.Reclaimed()
 	err = rt.runStages(ctx, record, last)
-	for attempt := 1; attempt < attempts && ctx.Err() == nil && rt.mend(err); attempt++ {
+	for attempt := 1; attempt < attempts && ctx.Err() == nil && rt.mend(err, reclaimed); attempt++ {
+		reclaimed = rt.store.Reclaimed()
 		err = rt.runStages(ctx, record, last)
 	}
 	switch {
@@ -71,12 +73,16 @@ func Run(n *lineage.Node, job Job) (err error) {
 }
 
 // mend reports whether a job that failed with err is worth another attempt, and prepares for it.
-func (rt *Runtime) mend(err error) bool {
+func (rt *Runtime) mend(err error, reclaimedBefore int64) bool {
 	if errors.Is(err, storage.ErrLost) {
 		rt.store.Audit()
 		return true
 	}
-	return errors.Is(err, storage.ErrDisk) && rt.store.Reclaim()
+	if !errors.Is(err, storage.ErrDisk) {
+		return false
+	}
+	rt.store.Reclaim()
+	return rt.store.Reclaimed() > reclaimedBefore
 }
 
 func (rt *Runtime) admit() error {

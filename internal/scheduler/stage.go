@@ -3,11 +3,13 @@ package scheduler
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync/atomic"
 	"time"
 
 	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/lineage"
+	"github.com/sluice/sluice/internal/storage"
 )
 
 // stage is a task for each of some partitions, with no shuffle in between.
@@ -51,10 +53,31 @@ func (rt *Runtime) runStage(ctx context.Context, job *record, s *stage) error {
 		return run.wait(ctx)
 	}
 	// The workers start here, and not in a pool, to inherit the caller's cell.
-	for i := range min(rt.Cores(), len(s.todo)) {
-		go rt.work(ctx, run, i == 0)
+	workers := min(rt.Cores(), len(s.todo))
+	ended := make(chan struct{}, workers)
+	for i := range workers {
+		go func() {
+			defer func() { ended <- struct{}{} }()
+			rt.work(ctx, run, i == 0)
+		}()
 	}
-	return run.wait(ctx)
+	err := run.wait(ctx)
+	if errors.Is(err, storage.ErrDisk) {
+		// The files of tasks still running would fill the disk for the next attempt too.
+		cancel()
+		awaitWorkers(ended, workers)
+	}
+	return err
+}
+
+func awaitWorkers(ended <-chan struct{}, workers int) {
+	for patience := time.After(grace); workers > 0; workers-- {
+		select {
+		case <-ended:
+		case <-patience:
+			return
+		}
+	}
 }
 
 func (run *stageRun) wait(ctx context.Context) error {

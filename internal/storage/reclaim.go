@@ -10,7 +10,8 @@ import (
 // reclaimer decides when to look for blocks that nothing can reach. Only the garbage collector knows them, and it is
 // moved neither by a full disk nor by a full budget, and runs every two minutes in an idle process.
 type reclaimer struct {
-	due atomic.Bool // Whether a job has begun since the last look.
+	due   atomic.Bool // Whether a job has begun since the last look.
+	files atomic.Int64
 
 	mu   sync.Mutex
 	last time.Time
@@ -26,26 +27,35 @@ type reclaimer struct {
 // thrift is how many times longer than a collection the pause after it lasts.
 const thrift = 20
 
-// Reclaim releases the blocks that nothing can reach, and reports whether that freed any disk space.
-func (s *Store) Reclaim() bool {
+// Reclaim releases the blocks that nothing can reach.
+func (s *Store) Reclaim() {
 	s.reclaimer.mu.Lock()
 	defer s.reclaimer.mu.Unlock()
-	return s.reclaim()
+	s.reclaim()
 }
 
-func (s *Store) reclaim() bool {
+// Reclaimed counts the files removed because nothing could reach them, by Reclaim or by the collector's own rounds.
+func (s *Store) Reclaimed() int64 { return s.reclaimer.files.Load() }
+
+func (b *Block) releaseUnreachable() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.path != "" {
+		defer b.store.reclaimer.files.Add(1)
+	}
+	b.release()
+}
+
+func (s *Store) reclaim() {
 	r, start, blocks := &s.reclaimer, time.Now(), s.blocks()
 	runtime.GC()
-	freed := false
 	for _, b := range blocks {
 		if b.owner.Value() == nil {
-			freed = freed || b.disk.Load() > 0
-			b.Release()
+			b.releaseUnreachable()
 		}
 	}
 	r.last, r.cost = time.Now(), time.Since(start)
 	r.due.Store(false)
-	return freed
 }
 
 func (r *reclaimer) rested() bool { return time.Since(r.last) > thrift*r.cost }

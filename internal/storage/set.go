@@ -27,7 +27,7 @@ type Set struct {
 // NewSet returns a set of n empty slots for rows of a type.
 func (s *Store) NewSet(t *batch.Type, n int, level Level) *Set {
 	set := &Set{store: s, typ: t, level: level, folder: s.scratch, slots: make([]atomic.Pointer[Block], n)}
-	runtime.AddCleanup(set, releaseAll, set.slots)
+	runtime.AddCleanup(set, releaseUnreachable, set.slots)
 	return set
 }
 
@@ -115,4 +115,12 @@ func (s *Set) Usage() Usage {
 		}
 	}
 	return usage
+}
+
+func releaseUnreachable(slots []atomic.Pointer[Block]) {
+	for i := range slots {
+		if b := slots[i].Swap(nil); b != nil {
+			b.releaseUnreachable()
+		}
+	}
 }
