@@ -13,6 +13,8 @@ import (
 type Chart struct {
 	figure render.Figure
 	err    error // why the data cannot be charted
+
+	stretches []stretch // of a chart that Overlay takes
 }
 
 // String returns the chart as text for a terminal.

@@ -156,3 +156,16 @@ func encodePNG(img image.Image) ([]byte, error) {
 	err := png.Encode(&out, img)
 	return out.Bytes(), err
 }
+
+// Label makes a user's text fit for one line of a figure, of at most limit characters.
+func Label(s string, limit int) string {
+	// XML has no way to write the last two code points of the basic plane.
+	runes := []rune(strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`).Replace(visible(s)))
+	if len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return string(runes)
+}
+
+// ByteSize writes a size as a table does, such as "1.2 MB".
+func ByteSize(n float64) string { return byteSize(n) }
