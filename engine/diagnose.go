@@ -1,6 +1,104 @@
 package engine
 
-import "github.com/sluice/sluice/internal/scheduler"
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/sluice/sluice/internal/diagnosis"
+	"github.com/sluice/sluice/internal/scheduler"
+)
+
+// FindingKind is a kind of persistence bug. It prints as "missing-persist" and so on.
+type FindingKind = diagnosis.Kind
+
+const (
+	// MissingPersist is a data set that was never persisted and was computed again.
+	MissingPersist = diagnosis.MissingPersist
+	// LaggingPersist is a data set that one cell computed, then persisted, and so computed again.
+	LaggingPersist = diagnosis.LaggingPersist
+	// UnnecessaryPersist is a data set that was released without a hit, and not computed again.
+	UnnecessaryPersist = diagnosis.UnnecessaryPersist
+	// MissingUnpersist is a persisted data set that nothing can read again.
+	MissingUnpersist = diagnosis.MissingUnpersist
+	// PrematureUnpersist is a data set that was released while it was still needed.
+	PrematureUnpersist = diagnosis.PrematureUnpersist
+	// LaggingUnpersist is a data set that stayed, after its last hit, through an eviction or a whole job.
+	LaggingUnpersist = diagnosis.LaggingUnpersist
+	// DifferentRows is the first data set of a lineage that gave other rows when it was computed again.
+	DifferentRows = diagnosis.DifferentRows
+	// EmptyUnpersist is an Unpersist of a data set that was never persisted.
+	EmptyUnpersist = diagnosis.EmptyUnpersist
+	// EvictionThrash is a persisted data set whose evictions have cost as much as computing all of it.
+	EvictionThrash = diagnosis.EvictionThrash
+)
+
+// Finding is a persistence bug: all the data sets with one kind of fault at one site.
+type Finding struct {
+	Kind FindingKind
+	// Site is the line to change.
+	Site Site
+	// Message says what is wrong, Evidence what was seen, and Fix what to do. Their wording may change.
+	Message  string
+	Evidence string
+	Fix      string
+	// Count is the number of data sets, and IDs are those of up to 200 of them, in order.
+	Count int
+	IDs   []int
+	// Time is about how long tasks spent computing again.
+	Time time.Duration
+	// Bytes is what was kept in vain, or about the size of what was computed again.
+	Bytes int64 `display:"bytes"`
+	// Serious is true for a finding that is shown under its cell unasked.
+	Serious bool
+}
+
+// String gives the whole finding in a few lines.
+func (f Finding) String() string {
+	var costs []string
+	if f.Time > 0 {
+		costs = append(costs, diagnosis.Duration(f.Time)+" of task time")
+	}
+	if f.Bytes > 0 {
+		costs = append(costs, diagnosis.Size(f.Bytes))
+	}
+	const indent = "            "
+	lines := []string{wrapText(fmt.Sprintf("%s at %s: %s", f.Kind, f.Site, f.Message), "  "), wrapText("  evidence: "+f.Evidence, indent)}
+	if len(costs) > 0 {
+		lines = append(lines, "  cost:     "+strings.Join(costs, ", "))
+	}
+	return strings.Join(append(lines, wrapText("  fix:      "+f.Fix, indent)), "\n")
+}
+
+// Findings is the result of [Context.Diagnose].
+type Findings []Finding
+
+// String gives every finding, or says that there is none.
+func (list Findings) String() string {
+	if len(list) == 0 {
+		return "No persistence problems found."
+	}
+	texts := make([]string, len(list))
+	for i, f := range list {
+		texts[i] = f.String()
+	}
+	return strings.Join(texts, "\n\n")
+}
+
+// Diagnose returns the persistence bugs seen so far, gravest kind first. It runs no job. It runs the garbage collector
+// if no cell's variable needs one of the persisted data sets.
+func (sc *Context) Diagnose() Findings {
+	rt := (*scheduler.Runtime)(sc)
+	var list Findings
+	for _, f := range rt.Tracker().Diagnose(rt.Persisted()) {
+		list = append(list, Finding(f))
+	}
+	return list
+}
+
+// ClearFindings forgets the findings so far, so that a fix can be judged by itself. Dead data sets are found again
+// until they are released.
+func (sc *Context) ClearFindings() { (*scheduler.Runtime)(sc).Tracker().Clear() }
 
 // SetNotices says whether new serious findings are shown under a cell as it ends. They are at first.
 func (sc *Context) SetNotices(on bool) { (*scheduler.Runtime)(sc).SetNotices(on) }

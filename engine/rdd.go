@@ -18,7 +18,7 @@ type RDD[T any] struct {
 // Cells interpret the generic functions of this package from source. So they do no work per row, and they reach the
 // compiled code only through exported names of internal packages.
 
-func wrap[T any](n *lineage.Node) RDD[T] { return RDD[T]{n: n} }
+func wrap[T any](n *lineage.Node) RDD[T] { return RDD[T]{n: n.Handle()} }
 
 func node[T any](r RDD[T]) *lineage.Node { return lineage.OrUnset(r.n, reflect.TypeFor[T]()) }
 

@@ -17,6 +17,8 @@ import (
 type Engine interface {
 	NextID() int
 	Store() *storage.Store
+	// Watch is told of each handle that user code is given.
+	Watch(handle *Node)
 }
 
 // Dataset is a vertex of the graph. Its exported fields are fixed before anyone else sees it.
@@ -30,6 +32,8 @@ type Dataset struct {
 	Made        site.Mark
 	// Err is the first mistake in the definition of this data set or of an ancestor. Every action fails with it.
 	Err error
+	// History belongs to package diagnosis, which alone changes it.
+	History any
 
 	plan  atomic.Pointer[Plan]
 	cache atomic.Pointer[Cache]
@@ -45,6 +49,10 @@ type Plan struct {
 	Parents []*Dataset
 	// Streamed means that Source is given no partitions, and reads those it wants of Parents with scheduler.Read.
 	Streamed bool
+	// Rereads means that several partitions read the same partition of a parent.
+	Rereads bool
+	// InMemory means that the rows are at hand, so that reading them twice wastes nothing.
+	InMemory bool
 	// Parts, if not nil, says which partitions of Parents make up a partition when they are put end to end.
 	Parts func(partition int) []Part
 	// Shuffles must be complete before any partition starts.
@@ -65,6 +73,10 @@ type Shuffle struct {
 	Child  *Dataset
 	Output *storage.Set
 	Write  func(t *Task, w *storage.Writer) Sink
+	// Survey means that the stage only measures Parent, which Child then reads again.
+	Survey bool
+	// Finished is set once the stage has succeeded. Any later run replaces lost blocks.
+	Finished atomic.Bool
 }
 
 // Partitioner assigns keys to partitions.

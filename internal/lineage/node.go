@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,17 +14,34 @@ import (
 type Node struct {
 	*Dataset
 	Ctx context.Context // Nil unless the user gave one.
+	// Survey marks the extra pass of an action that reads its input more than once by design.
+	Survey bool
+
+	inner *Node // Nil unless this is a handle.
 }
 
+// Handle returns the node for an RDD to hold. Operators are given only the node inside it, so a handle stays reachable
+// just as long as user code has the RDD.
+func (n *Node) Handle() *Node {
+	handle := &Node{Dataset: n.Dataset, Ctx: n.Ctx, inner: n}
+	if n.Engine != nil {
+		n.Engine.Watch(handle)
+	}
+	return handle
+}
+
+// Surveying returns a node whose jobs are not counted as computing the data set.
+func (n *Node) Surveying() *Node { return &Node{Dataset: n.Dataset, Ctx: n.Ctx, Survey: true} }
+
 // WithContext returns another handle to the data set.
-func (n *Node) WithContext(ctx context.Context) *Node { return &Node{n.Dataset, ctx} }
+func (n *Node) WithContext(ctx context.Context) *Node { return &Node{Dataset: n.Dataset, Ctx: ctx} }
 
 var errUnset = errors.New("the RDD is unset: it was declared but never given a data set")
 
-// OrUnset returns n, or for the zero RDD a node on which every action fails.
+// OrUnset returns the node inside a handle, or for the zero RDD a node on which every action fails.
 func OrUnset(n *Node, row reflect.Type) *Node {
 	if n != nil {
-		return n
+		return cmp.Or(n.inner, n)
 	}
 	return &Node{Dataset: &Dataset{Type: batch.TypeOf(row), Err: errUnset}}
 }

@@ -22,6 +22,8 @@ type Task struct {
 	Enlist func() (leave func())
 	// Called, if not nil, is told of each Caller's first call.
 	Called func(*Dataset, *udf.Func)
+	// Pass is the *diagnosis.Pass of the source at work, which is the consumer of what an inner task reads.
+	Pass any
 
 	calling  *Caller
 	cleanups []func()

@@ -25,7 +25,7 @@ func RangeBounds(parent *lineage.Node, n int, weighted bool) (any, error) {
 	}
 	// Each step of a summary is a hundredth of a range, unless the summaries together would then be huge.
 	steps := min(100*n, max(256, 4_000_000/max(1, parent.Partitions)), 1<<18)
-	parts, err := gather(parent, scheduler.Job{Action: action}, func(t *lineage.Task) (func(batch.Batch) bool, func() *summary) {
+	parts, err := gather(parent.Surveying(), scheduler.Job{Action: action}, func(t *lineage.Task) (func(batch.Batch) bool, func() *summary) {
 		s := &sketch{key: d.key, steps: steps}
 		return func(rows batch.Batch) bool {
 			level := s.level(0)

@@ -108,7 +108,7 @@ func Coalesce(parent *lineage.Node, n int) *lineage.Node {
 func Cartesian(left, right *lineage.Node, pair reflect.Type) *lineage.Node {
 	d := derive("Cartesian", pair, left, right)
 	d.setCombinedPartitions(left.Partitions * right.Partitions)
-	return d.streamed(&lineage.Plan{Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
+	return d.streamed(&lineage.Plan{Rereads: true, Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
 		held, next := right.Type.Buffer(), scheduler.Read(t, right.Dataset, t.Partition%right.Partitions)
 		for rows := next(); rows.Len > 0; rows = next() {
 			held.Append(rows)

@@ -31,7 +31,7 @@ func Histogram(n *lineage.Node, buckets int) (edges []float64, counts []int64, e
 		return nil, nil, d.Err
 	}
 	edges = evenEdges(s.Min, s.Max, buckets)
-	if counts, err = countBuckets(n, action, edges); err != nil {
+	if counts, err = countBuckets(n.Surveying(), action, edges); err != nil {
 		return nil, nil, err
 	}
 	return edges, counts, nil

@@ -136,13 +136,13 @@ func TakeSample(n *lineage.Node, count int, seed int64, options []Option) (any, 
 	}
 	random := draw.NewJava(seed)
 	if !replace && int64(count) >= total {
-		rows, err := Collect(n)
+		rows, err := Collect(n.Surveying())
 		return shuffled(rows, count, random), err
 	}
 	// A sample is rarely short, so several in a row mean that the count was wrong.
 	for range 10 {
 		fraction := draw.Oversample(count, total, replace)
-		rows, err := Collect(derive("TakeSample", n.Type.Go, n).sample(n, fraction, int64(random.Int32()), replace))
+		rows, err := Collect(derive("TakeSample", n.Type.Go, n).sample(n, fraction, int64(random.Int32()), replace).Surveying())
 		if err != nil || reflect.ValueOf(rows).Len() >= count {
 			return shuffled(rows, count, random), err
 		}

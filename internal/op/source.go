@@ -29,7 +29,7 @@ func Parallelize(rt *scheduler.Runtime, slice any, options []Option) *lineage.No
 	rows := codec.Clone(batch.Of(slice))
 	d := root(rt, "Parallelize", rows.Type.Go)
 	d.Partitions = cmp.Or(d.settings(options, partitionsOption).partitions, defaultPartitions(rows.Len))
-	return d.finish(&lineage.Plan{Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
+	return d.finish(&lineage.Plan{InMemory: true, Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
 		return lineage.Once(rows.Slice(share(rows.Len, t.Partition, d.Partitions), share(rows.Len, t.Partition+1, d.Partitions)))
 	}})
 }
@@ -81,7 +81,7 @@ func Range(rt *scheduler.Runtime, start, end int, options []Option) *lineage.Nod
 		d.check(fmt.Errorf("there are too many integers from %d to %d", start, end))
 	}
 	d.Partitions = cmp.Or(d.settings(options, partitionsOption, stepOption).partitions, defaultPartitions(count))
-	return d.finish(&lineage.Plan{Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
+	return d.finish(&lineage.Plan{InMemory: true, Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
 		next, stop := share(count, t.Partition, d.Partitions), share(count, t.Partition+1, d.Partitions)
 		out := d.Type.Buffer()
 		return func() batch.Batch {

@@ -73,7 +73,7 @@ func ZipWithIndex(parent *lineage.Node, pair reflect.Type) *lineage.Node {
 	}
 	counts := &rowCounts{set: d.Engine.Store().NewSet(batch.TypeOf(reflect.TypeFor[int64]()), d.Partitions, storage.MemoryAndDisk)}
 	return d.streamed(&lineage.Plan{
-		Shuffles: []*lineage.Shuffle{{Parent: parent.Dataset, Child: d.Dataset, Output: counts.set, Write: countRows}},
+		Shuffles: []*lineage.Shuffle{{Parent: parent.Dataset, Child: d.Dataset, Output: counts.set, Write: countRows, Survey: true}},
 		Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
 			starts := counts.starts(t)
 			left, number := starts[t.Partition+1]-starts[t.Partition], numberRows(d.Type, starts[t.Partition], 1)

@@ -102,6 +102,8 @@ func (r renderer) builtIn(v any) mime.Bundle {
 		return mime.Plain("")
 	}
 	switch v := withPointerMethods(v).(type) {
+	case digest:
+		return digestTable(v).bundle()
 	case Figure:
 		return r.figure(v)
 	case *plot.Plot:

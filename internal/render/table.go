@@ -17,6 +17,7 @@ import (
 type table struct {
 	columns []column
 	rows    [][]string
+	notes   []string // A line under each row, if there are any.
 	summary string
 }
 
@@ -54,8 +55,12 @@ func (t table) text() string {
 		rule[i] = strings.Repeat("─", width)
 	}
 	var out strings.Builder
-	for _, row := range append([][]string{t.header(), rule}, t.rows...) {
+	out.WriteString(t.line(t.header(), widths) + "\n" + t.line(rule, widths) + "\n")
+	for i, row := range t.rows {
 		out.WriteString(t.line(row, widths) + "\n")
+		for _, line := range t.note(i) {
+			out.WriteString("    " + line + "\n")
+		}
 	}
 	return out.String() + t.summary
 }
@@ -82,8 +87,12 @@ func (t table) html() string {
 		out.WriteString(`<div style="max-height:32em;overflow:auto"><table style="margin:0;border-collapse:collapse">` + "\n<thead>")
 		t.htmlRow(&out, "th", t.header())
 		out.WriteString("</thead>\n<tbody>\n")
-		for _, row := range t.rows {
+		for i, row := range t.rows {
 			t.htmlRow(&out, "td", row)
+			if note := t.note(i); note != nil {
+				fmt.Fprintf(&out, `<tr><td></td><td colspan="%d" style="text-align:left;white-space:pre-wrap;opacity:0.75">%s</td></tr>`+"\n",
+					max(1, len(row)-1), html.EscapeString(strings.Join(note, "\n")))
+			}
 		}
 		out.WriteString("</tbody></table></div>\n")
 	}

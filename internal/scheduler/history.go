@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sluice/sluice/internal/diagnosis"
 	"github.com/sluice/sluice/internal/lineage"
 	"github.com/sluice/sluice/internal/site"
 	"github.com/sluice/sluice/internal/udf"
@@ -27,6 +28,8 @@ type Summary struct {
 	Duration      time.Duration
 	Error         string
 	Functions     []Function
+	Start         time.Time
+	Timeline      []StageTimes // Nil once later jobs have needed the room.
 }
 
 // Function is a user function that a job called.
@@ -43,6 +46,8 @@ type record struct {
 	action        *lineage.Dataset
 	start         time.Time
 	stages, tasks atomic.Int64
+	passes        *diagnosis.Job
+	timeline      []StageTimes
 
 	mu    sync.Mutex
 	calls []call
@@ -55,7 +60,9 @@ type call struct {
 }
 
 func (rt *Runtime) begin(action *lineage.Dataset) *record {
-	return &record{rt: rt, id: int(rt.jobIDs.Add(1)), action: action, start: time.Now()}
+	r := &record{rt: rt, id: int(rt.jobIDs.Add(1)), action: action, start: time.Now()}
+	rt.store.History().JobBegan(r.start)
+	return r
 }
 
 func (r *record) called(d *lineage.Dataset, fn *udf.Func) {
@@ -92,13 +99,16 @@ func (rt *Runtime) finish(r *record, err error) {
 	s := Summary{
 		ID: r.id, Action: r.action.Operator, Site: r.action.Made, Duration: time.Since(r.start),
 		Stages: int(r.stages.Load()), Tasks: int(r.tasks.Load()), Functions: r.functions(),
+		Start: r.start, Timeline: r.timeline,
 	}
+	rt.store.History().JobEnded()
 	if err != nil {
 		s.Error = err.Error()
 	}
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
 	rt.history = append(rt.history[max(0, len(rt.history)+1-keptJobs):], s)
+	rt.trimTimelines()
 }
 
 // Jobs returns the jobs that ended last, in ID order.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/diagnosis"
 	"github.com/sluice/sluice/internal/host"
 	"github.com/sluice/sluice/internal/lineage"
 	"github.com/sluice/sluice/internal/site"
@@ -42,12 +43,17 @@ func Run(n *lineage.Node, job Job) (err error) {
 	}
 	record := rt.begin(action)
 	defer func() { rt.finish(record, err) }()
+	// An action that may need few rows, such as Take, is only a look at the data.
+	survey := n.Survey || job.FirstBatch != 0 && !job.Serial
+	record.passes = rt.tracker.BeginJob(n.Dataset, action, !survey && job.Partitions == nil)
+	defer func() { rt.tracker.EndJob(record.passes, err == nil) }()
 	defer rt.store.Busy()()
 	ctx, cancel := context.WithCancel(ContextOf(n))
 	defer cancel()
 	defer context.AfterFunc(rt.life, cancel)()
 
 	last := &stage{input: n.Dataset, output: action, todo: job.Partitions, firstBatch: job.FirstBatch, open: job.Open, serial: job.Serial}
+	last.excused = survey
 	for p := 0; job.Partitions == nil && p < n.Partitions; p++ {
 		last.todo = append(last.todo, p)
 	}
@@ -111,13 +117,15 @@ func (rt *Runtime) runStages(ctx context.Context, job *record, last *stage) erro
 		if err := rt.runStage(ctx, job, shuffleStage(s)); err != nil {
 			return err
 		}
+		s.Finished.Store(true)
 	}
 	return rt.runStage(ctx, job, last)
 }
 
 func shuffleStage(s *lineage.Shuffle) *stage {
+	diagnosis.NameShuffle(s)
 	return &stage{
-		input: s.Parent, output: s.Child, todo: s.Output.Missing(), firstBatch: batch.Rows,
+		input: s.Parent, output: s.Child, todo: s.Output.Missing(), firstBatch: batch.Rows, excused: s.Survey || s.Finished.Load(),
 		open: func(t *lineage.Task) lineage.Sink {
 			w := s.Output.Writer(t.Partition)
 			t.Defer(w.Abort)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/diagnosis"
 	"github.com/sluice/sluice/internal/lineage"
 	"github.com/sluice/sluice/internal/site"
 	"github.com/sluice/sluice/internal/storage"
@@ -15,24 +16,48 @@ import (
 // Persist changes the level of a data set. One that can never be computed has nothing to keep, and is not listed.
 func Persist(n *lineage.Node, level storage.Level) {
 	rt := Of(n)
-	if n.Err != nil || n.Level() == level {
-		return
+	switch {
+	case n.Err != nil || rt.life.Err() != nil:
+	case level == storage.None:
+		if where := site.Here(); !rt.release(n.Dataset, where, false) {
+			rt.tracker.ReleasedNothing(n.Dataset, where)
+		}
+	case level != n.Level():
+		cache := &lineage.Cache{Set: rt.store.NewCache(n.Type, n.Partitions, level), Level: level, Site: site.Here()}
+		rt.tracker.Persisted(n.Dataset, cache)
+		if old := rt.swapCache(n.Dataset, cache); old != nil {
+			old.Release()
+		}
 	}
-	var cache *lineage.Cache
-	if level != storage.None && rt.life.Err() == nil {
-		cache = &lineage.Cache{Set: rt.store.NewSet(n.Type, n.Partitions, level), Level: level, Site: site.Here()}
+}
+
+// Sweep releases a data set as a remedy, which is not judged to be late or needless. It reports whether it was persisted.
+func (rt *Runtime) Sweep(d *lineage.Dataset) bool { return rt.release(d, site.Here(), true) }
+
+func (rt *Runtime) release(d *lineage.Dataset, where site.Mark, sweep bool) bool {
+	old := rt.swapCache(d, nil)
+	if old == nil {
+		return false
 	}
+	defer old.Release()
+	r := diagnosis.Release{Dataset: d, Cache: old, Site: where, Sweep: sweep, LastID: int(rt.ids.Load())}
+	if !sweep {
+		r.Others = rt.Persisted()
+	}
+	rt.tracker.Released(r)
+	return true
+}
+
+func (rt *Runtime) swapCache(d *lineage.Dataset, cache *lineage.Cache) *lineage.Cache {
 	rt.mu.Lock()
-	old := n.SwapCache(cache)
+	defer rt.mu.Unlock()
 	if cache == nil {
-		delete(rt.persisted, n.ID)
+		delete(rt.persisted, d.ID)
 	} else {
-		rt.persisted[n.ID] = n.Dataset
+		rt.persisted[d.ID] = d
 	}
-	rt.mu.Unlock()
-	if old != nil {
-		old.Release()
-	}
+	rt.store.History().SetEntries(len(rt.persisted))
+	return d.SwapCache(cache)
 }
 
 // Persisted returns the persisted data sets in ID order.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/diagnosis"
 	"github.com/sluice/sluice/internal/lineage"
 	"github.com/sluice/sluice/internal/storage"
 )
@@ -11,9 +12,11 @@ import (
 // pipeline is a source and the streaming operators fused after it.
 type pipeline struct {
 	source  *lineage.Dataset
-	plan    *lineage.Plan // The source's.
-	parents []batch.Batch // The partitions of the source's parents that are ready.
-	links   []link        // In the order that rows pass them.
+	plan    *lineage.Plan   // The source's.
+	parents []batch.Batch   // The partitions of the source's parents that are ready.
+	links   []link          // In the order that rows pass them.
+	pass    *diagnosis.Pass // The source's.
+	watch   diagnosis.Stopwatch
 }
 
 // link is an operator, or a tap that copies passing rows into a cache.
@@ -22,16 +25,17 @@ type link struct {
 	open    func(*lineage.Task) lineage.Step
 	step    lineage.Step
 	tap     *storage.Writer
+	pass    *diagnosis.Pass // Nil for a tap.
 }
 
 // compute sends the task's partition of d to the sink. A source that needs whole partitions of its parents waits on an
 // explicit stack while they are computed, so lineage of any depth takes no recursion.
 func compute(t *lineage.Task, d *lineage.Dataset, sink lineage.Sink) {
 	output := t.Running
-	for stack := []*pipeline{trace(t, d)}; ; {
+	for stack := []*pipeline{trace(t, d, t.Pass.(*diagnosis.Pass))}; ; {
 		top := stack[len(stack)-1]
 		if ready := len(top.parents); ready < len(top.plan.Parents) && !top.plan.Streamed {
-			stack = append(stack, trace(t, top.plan.Parents[ready]))
+			stack = append(stack, trace(t, top.plan.Parents[ready], top.pass))
 			continue
 		}
 		if len(stack) == 1 {
@@ -53,21 +57,24 @@ func compute(t *lineage.Task, d *lineage.Dataset, sink lineage.Sink) {
 const rowsInFlight = 1 << 20
 
 // trace follows d back to a cached partition or a source.
-func trace(t *lineage.Task, d *lineage.Dataset) *pipeline {
-	p := &pipeline{}
+func trace(t *lineage.Task, d *lineage.Dataset, consumer *diagnosis.Pass) *pipeline {
+	p := &pipeline{pass: consumer}
 	for {
 		p.source, p.plan, t.Running = d, d.Plan(), d
+		p.pass = p.pass.Input(d, p.plan, t.Partition)
 		if cache := d.Cache(); cache != nil {
 			if hit := readCache(t, cache); hit != nil {
 				p.plan = hit
+				p.pass.Hit()
 				break
 			}
+			p.pass.Miss(cache)
 			p.links = append(p.links, tap(t, d, cache))
 		}
 		if p.plan.Step == nil {
 			break
 		}
-		p.links = append(p.links, link{dataset: d, open: p.plan.Step})
+		p.links = append(p.links, link{dataset: d, open: p.plan.Step, pass: p.pass})
 		d = p.plan.Parents[0]
 	}
 	slices.Reverse(p.links)
@@ -109,7 +116,8 @@ func (p *pipeline) run(t *lineage.Task, consumer *lineage.Dataset, add func(batc
 			l.step = l.open(t)
 		}
 	}
-	t.Running = p.source
+	t.Running, t.Pass = p.source, p.pass
+	p.watch.Round()
 	source := t.Rebatch(p.plan.Source(t, p.parents))
 	p.parents = nil
 	if !p.pump(t, source, consumer, add) {
@@ -133,15 +141,20 @@ func (p *pipeline) run(t *lineage.Task, consumer *lineage.Dataset, add func(batc
 func (p *pipeline) pump(t *lineage.Task, source lineage.Stream, consumer *lineage.Dataset, add func(batch.Batch) bool) bool {
 	for at := len(p.links) - 1; ; {
 		var rows batch.Batch
+		pass := p.pass
 		if at < 0 {
 			t.Running = p.source
+			p.watch.Round()
 			rows = source()
 		} else {
-			t.Running = p.links[at].dataset
+			t.Running, pass = p.links[at].dataset, p.links[at].pass
 			rows = p.links[at].step.Next()
 		}
+		p.watch.Charge(pass)
+		pass.Saw(rows)
 		switch {
 		case rows.Len == 0 && at < 0:
+			p.complete()
 			return true
 		case rows.Len == 0:
 			at--
@@ -152,6 +165,14 @@ func (p *pipeline) pump(t *lineage.Task, source lineage.Stream, consumer *lineag
 			if t.Running = consumer; !add(rows) {
 				return false
 			}
+			p.watch.Charge(nil)
 		}
+	}
+}
+
+func (p *pipeline) complete() {
+	p.pass.Complete()
+	for _, l := range p.links {
+		l.pass.Complete()
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/sluice/sluice/internal/diagnosis"
 	"github.com/sluice/sluice/internal/lineage"
 	"github.com/sluice/sluice/internal/storage"
 )
@@ -23,12 +24,13 @@ type Runtime struct {
 
 	jobIDs, tasksEnded atomic.Int64
 
-	roots atomic.Pointer[func() ([]Root, bool)]
-	quiet atomic.Bool
+	tracker *diagnosis.Tracker
+	quiet   atomic.Bool
 
 	mu        sync.Mutex
 	persisted map[int]*lineage.Dataset
 	history   []Summary
+	untrimmed int // The weight of the timelines added since the last trim.
 }
 
 // New checks the settings and returns a runtime.
@@ -48,6 +50,7 @@ func New(config Config) (*Runtime, error) {
 	rt := &Runtime{
 		cores: make(chan struct{}, cores), store: storage.New(budget, checkpoints), persisted: map[int]*lineage.Dataset{},
 	}
+	rt.tracker = diagnosis.New(rt.store)
 	rt.life, rt.end = context.WithCancel(context.Background())
 	return rt, nil
 }
@@ -71,7 +74,7 @@ func (rt *Runtime) Cores() int { return cap(rt.cores) }
 func (rt *Runtime) Close() error {
 	rt.end()
 	for _, d := range rt.Persisted() {
-		Persist(&lineage.Node{Dataset: d}, storage.None)
+		rt.Sweep(d)
 	}
 	return rt.store.Close()
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/diagnosis"
 	"github.com/sluice/sluice/internal/lineage"
 	"github.com/sluice/sluice/internal/storage"
 )
@@ -19,6 +20,7 @@ type stage struct {
 	todo       []int            // The partitions that have not succeeded, in order.
 	firstBatch int
 	serial     bool
+	excused    bool // Whether its work is neither a first computation nor a second.
 	open       func(*lineage.Task) lineage.Sink
 }
 
@@ -38,6 +40,7 @@ type stageRun struct {
 type outcome struct {
 	index int
 	err   error
+	time  TaskTime
 }
 
 func (rt *Runtime) runStage(ctx context.Context, job *record, s *stage) error {
@@ -48,6 +51,7 @@ func (rt *Runtime) runStage(ctx context.Context, job *record, s *stage) error {
 	defer cancel()
 	run := &stageRun{stage: s, job: job, partitions: s.todo, outcomes: make(chan outcome, len(s.todo))}
 	job.stages.Add(1)
+	job.beginStage(s)
 	if s.serial {
 		go rt.drain(ctx, run)
 		return run.wait(ctx)
@@ -87,6 +91,7 @@ func (run *stageRun) wait(ctx context.Context) error {
 	for prefix := 0; prefix < failure.index; {
 		select {
 		case o := <-run.outcomes:
+			run.job.taskEnded(o.time)
 			succeeded[o.index] = o.err == nil
 			if o.err != nil && o.index < failure.index {
 				failure, patience = o, time.After(grace)
@@ -139,10 +144,15 @@ func (run *stageRun) task(ctx context.Context, i int) {
 		BatchRows: cmp.Or(run.firstBatch, batch.Rows), MaxRows: batch.Rows, Called: run.job.called, Enlist: enlist,
 	}
 	run.job.tasks.Add(1)
+	trail := diagnosis.NewTrail(run.output, run.excused)
+	t.Pass = trail
+	start := time.Since(run.job.start)
 	t.Run(func() { compute(t, run.input, run.open(t)) }, func(err error) {
 		if err != nil {
 			run.next.Store(int64(len(run.partitions)))
+		} else {
+			run.job.passes.Add(trail)
 		}
-		run.outcomes <- outcome{i, err}
+		run.outcomes <- outcome{i, err, TaskTime{start, time.Since(run.job.start), int32(run.partitions[i]), err != nil}}
 	})
 }

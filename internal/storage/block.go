@@ -26,6 +26,7 @@ type Block struct {
 	typ          *batch.Type
 	level        Level
 	owner        weak.Pointer[Set]
+	slot         int
 	folder       *folder
 	sole         bool // Whether the rows cannot be computed again.
 	memory, disk atomic.Int64
@@ -35,6 +36,8 @@ type Block struct {
 	mu       sync.Mutex
 	segments []segment // By tag. Readers share the slice, so it is replaced and never changed.
 	path     string
+	entered  bool  // Whether it counts in the history.
+	counted  int64 // The size that the history knows.
 }
 
 type segment struct {
@@ -59,6 +62,7 @@ func (b *Block) Release() {
 
 func (b *Block) release() {
 	b.released.Store(true)
+	b.recount()
 	b.segments = nil
 	b.store.free(b)
 	if b.path != "" {
@@ -68,9 +72,13 @@ func (b *Block) release() {
 	}
 }
 
-func (b *Block) evict() error {
+// evict takes the block out of memory to make room for another.
+func (b *Block) evict(newcomer *Block) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if !b.released.Load() && b.path == "" {
+		b.owner.Value().lose(b.slot, newcomer.owner.Value())
+	}
 	if b.level.dropped() {
 		b.release()
 	}
@@ -82,6 +90,7 @@ func (b *Block) evict() error {
 		return err
 	}
 	b.store.setFiled(b, true)
+	b.recount()
 	if err := file.Close(); err != nil {
 		b.release()
 		return b.folder.explain(err)

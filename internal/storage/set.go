@@ -17,6 +17,8 @@ type Set struct {
 	level  Level
 	folder *folder
 	sole   bool
+	cache  bool
+	losses losses
 	slots  []atomic.Pointer[Block]
 	picked atomic.Int64 // The memory that AddPicked has taken.
 
@@ -59,7 +61,7 @@ func (s *Set) Release() {
 
 // Writer starts a block for a slot.
 func (s *Set) Writer(slot int) *Writer {
-	b := &Block{store: s.store, typ: s.typ, level: s.level, owner: weak.Make(s), folder: s.folder, sole: s.sole}
+	b := &Block{store: s.store, typ: s.typ, level: s.level, owner: weak.Make(s), slot: slot, folder: s.folder, sole: s.sole}
 	return &Writer{set: s, slot: slot, block: b, pending: s.typ.Buffer()}
 }
 
@@ -69,6 +71,9 @@ func (s *Set) put(slot int, b *Block) {
 	if s.released || s.Block(slot) != nil {
 		b.Release()
 		return
+	}
+	if s.cache {
+		b.enter()
 	}
 	s.slots[slot].Store(b)
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // ErrLost means that a block is gone or damaged, and must be computed again.
@@ -21,6 +22,8 @@ type Store struct {
 	disk                 Disk
 	scratch, checkpoints *folder
 	reclaimer            reclaimer
+	evictions            atomic.Int64
+	history              History
 
 	mu       sync.Mutex
 	used     int64
@@ -88,7 +91,7 @@ func (s *Store) reserve(b *Block, bytes int64) (bool, error) {
 		if s.reclaimIfDue() {
 			continue
 		}
-		if err := victim.evict(); err != nil && b.level.dropped() {
+		if err := victim.evict(b); err != nil && b.level.dropped() {
 			break // A block that asks for no disk does not fail for lack of one.
 		} else if err != nil {
 			return false, err

@@ -61,6 +61,7 @@ func (w *Writer) Add(tag int, rows batch.Batch) error {
 			b.segments = append(b.segments, s)
 			return nil
 		case b.level.dropped():
+			w.set.lose(w.slot, nil)
 			w.Abort()
 			return nil
 		}

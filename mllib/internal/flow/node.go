@@ -18,7 +18,10 @@ import (
 // An RDD must be nothing but its node for wrap to be sound; this fails to compile otherwise.
 var _ [unsafe.Sizeof(engine.RDD[int]{})]byte = [unsafe.Sizeof((*lineage.Node)(nil))]byte{}
 
-func wrap[T any](n *lineage.Node) engine.RDD[T] { return *(*engine.RDD[T])(unsafe.Pointer(&n)) }
+func wrap[T any](n *lineage.Node) engine.RDD[T] {
+	handle := n.Handle()
+	return *(*engine.RDD[T])(unsafe.Pointer(&handle))
+}
 
 // SetOwner records the model that holds r.
 func SetOwner[T any](r engine.RDD[T], owner string) { lineage.Of(r).SetOwner(owner) }
