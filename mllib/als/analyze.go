@@ -19,18 +19,19 @@ type BlockStats struct {
 }
 
 // AnalyzeBlocks returns the load on each user block and then on each product block, empty ones included, for the
-// layout that [Fit] builds with [Blocks] of the same numbers.
-func AnalyzeBlocks(ratings engine.RDD[Rating], userBlocks, productBlocks int) ([]BlockStats, error) {
-	if err := checkBlocks(userBlocks, productBlocks); err != nil {
+// layout that [Fit] builds with [Blocks] of the same numbers and the same options, such as [Partitioners].
+func AnalyzeBlocks(ratings engine.RDD[Rating], userBlocks, productBlocks int, options ...Option) ([]BlockStats, error) {
+	s, err := newSettings(append(options[:len(options):len(options)], Blocks(userBlocks, productBlocks)))
+	if err != nil {
 		return nil, err
 	}
-	users := linkUsers(ratings, userBlocks, productBlocks).Persist(engine.MemoryAndDisk)
+	users := s.linkUsers(ratings).Persist(engine.MemoryAndDisk)
 	defer users.Unpersist()
 	userStats, err := measureBlocks(users, "user")
 	if err != nil {
 		return nil, err
 	}
-	productStats, err := measureBlocks(linkProducts(users, productBlocks), "product")
+	productStats, err := measureBlocks(s.linkProducts(users), "product")
 	if err != nil {
 		return nil, err
 	}

@@ -11,8 +11,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/graph"
+	"github.com/sluice/sluice/internal/lineage"
 	"github.com/sluice/sluice/mllib/internal/flow"
-	"github.com/sluice/sluice/mllib/internal/graph"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
@@ -31,9 +32,9 @@ func Fit(ratings engine.RDD[Rating], options ...Option) (*Model, error) {
 		return nil, err
 	}
 	t := training{settings: s, checkpointer: graph.Checkpointer{Interval: checkpointInterval, Keep: 1}}
-	t.users = newSide("user", linkUsers(ratings, s.userBlocks, s.productBlocks))
+	t.users = newSide("user", s.linkUsers(ratings))
 	defer t.users.unpersist()
-	t.products = newSide("product", linkProducts(t.users.in, s.productBlocks))
+	t.products = newSide("product", s.linkProducts(t.users.in))
 	defer t.products.unpersist()
 	defer t.checkpointer.Release()
 	return t.run()
@@ -92,6 +93,10 @@ func (t *training) run() (model *Model, err error) {
 
 func (t *training) iterate(model *Model) error {
 	rank, seed := t.rank, t.seed
+	ratings, err := sumOver(t.users.in, func(in inLinks) float64 { return float64(len(in.Ratings)) })
+	if err != nil {
+		return err
+	}
 	start := engine.Map(t.users.in, func(in inLinks) factorBlock { return randomFactors(in, rank, seed) })
 	if err := t.adopt(start, "users-0"); err != nil {
 		return err
@@ -104,21 +109,30 @@ func (t *training) iterate(model *Model) error {
 		if err := t.solve(t.products, t.users, name); err != nil {
 			return err
 		}
+		penalty, err := sumOver(t.latest, func(f factorBlock) float64 { return f.Penalty })
+		if err != nil {
+			return err
+		}
 		if last {
-			if err := model.products.keep(t.latest, "productsOut"); err != nil {
+			if err := model.products.keep(t.productPlacement().standardize(t.latest, rank), "productsOut"); err != nil {
 				return err
 			}
 		}
 		if err := t.solve(t.users, t.products, fmt.Sprintf("users-%d", iteration)); err != nil {
 			return err
 		}
+		loss, err := sumOver(t.latest, func(f factorBlock) float64 { return f.Loss })
+		if err != nil {
+			return err
+		}
+		model.loss = append(model.loss, (loss+penalty)/ratings)
 	}
-	return model.users.keep(t.latest, "usersOut")
+	return model.users.keep(t.userPlacement().standardize(t.latest, rank), "usersOut")
 }
 
 // solve replaces the latest factors, which are the fixed side's, with those of the other side.
 func (t *training) solve(solved, fixed side, name string) error {
-	step := halfStep{Category: solved.category, Rank: t.rank, RegParam: t.regParam, Implicit: t.implicit, Alpha: t.alpha}
+	step := t.halfStep(solved.category)
 	if t.implicit {
 		var err error
 		if step.Gram, err = gram(t.latest, t.rank); err != nil {
@@ -140,7 +154,11 @@ func (t *training) solve(solved, fixed side, name string) error {
 
 func (t *training) adopt(factors engine.RDD[factorBlock], name string) error {
 	t.latest = factors.SetName(name).Persist(engine.MemoryAndDisk)
-	return t.checkpointer.Update(graph.Single(t.latest))
+	return t.checkpointer.Update(graph.Single{Node: lineage.Of(t.latest)})
+}
+
+func sumOver[B any](blocks engine.RDD[B], f func(B) float64) (float64, error) {
+	return engine.Map(blocks, f).Reduce(func(a, b float64) float64 { return a + b })
 }
 
 // gram returns YᵀY, for Y all the factors.

@@ -1,26 +1,9 @@
 package als
 
 import (
-	"cmp"
 	"context"
-	"math/bits"
 	"slices"
 )
-
-// blockOf returns the block of an id among n, as Spark's ALS partitioner does: by Scala's byteswap32 of its low
-// 32 bits, which spreads ids that come in regular steps.
-func blockOf(id, n int) int {
-	block := int(byteswap32(id)) % n
-	if block < 0 {
-		block += n
-	}
-	return block
-}
-
-func byteswap32(id int) int32 {
-	const multiplier = 0x9e3775cd
-	return int32(bits.ReverseBytes32(uint32(id)*multiplier) * multiplier)
-}
 
 // A tile carries ratings to the block that owns their rows. Ids are listed once, and ratings refer to them by position.
 type tile struct {
@@ -29,34 +12,8 @@ type tile struct {
 	Ratings           []float32
 }
 
-// tileBuilder adds ratings to a tile one at a time.
-type tileBuilder struct {
-	tile
-	rows, columns map[int]int32
-}
-
 func newTile(capacity int) tile {
 	return tile{Rows: make([]int32, 0, capacity), Columns: make([]int32, 0, capacity), Ratings: make([]float32, 0, capacity)}
-}
-
-func newTileBuilder(capacity int) *tileBuilder {
-	return &tileBuilder{tile: newTile(capacity), rows: map[int]int32{}, columns: map[int]int32{}}
-}
-
-func (b *tileBuilder) add(r Rating) {
-	b.Rows = append(b.Rows, intern(b.rows, &b.RowIDs, r.User))
-	b.Columns = append(b.Columns, intern(b.columns, &b.ColumnIDs, r.Product))
-	b.Ratings = append(b.Ratings, float32(r.Rating))
-}
-
-func intern(positions map[int]int32, ids *[]int, id int) int32 {
-	position, ok := positions[id]
-	if !ok {
-		position = int32(len(*ids))
-		positions[id] = position
-		*ids = append(*ids, id)
-	}
-	return position
 }
 
 // inLinks is one block's ratings as a compressed sparse matrix. Its rows are the block's own ids. Its columns are the
@@ -83,21 +40,25 @@ type outLink struct {
 	Rows  []int32
 }
 
-// mergeTiles builds a block's in-links. The other side has otherBlocks blocks.
-func mergeTiles(ctx context.Context, block int, tiles []tile, otherBlocks int) (inLinks, error) {
-	in := inLinks{Block: block}
-	var rowAt, columnAt map[int]int32
-	in.RowIDs, rowAt = distinctIDs(tiles, func(t tile) []int { return t.RowIDs }, 1)
-	in.ColumnIDs, columnAt = distinctIDs(tiles, func(t tile) []int { return t.ColumnIDs }, otherBlocks)
-	in.Peers = peersOf(in.ColumnIDs, otherBlocks)
+// mergeTiles builds a block's in-links.
+func mergeTiles(ctx context.Context, block int, tiles []tile, own, other placement) (inLinks, error) {
+	rows, err := orderIDs(tiles, func(t tile) []int { return t.RowIDs }, own)
+	if err != nil {
+		return inLinks{}, err
+	}
+	if i := slices.IndexFunc(rows.blocks, func(b int32) bool { return int(b) != block }); i >= 0 {
+		return inLinks{}, own.unsteady(rows.ids[i])
+	}
+	columns, err := orderIDs(tiles, func(t tile) []int { return t.ColumnIDs }, other)
+	if err != nil {
+		return inLinks{}, err
+	}
 
 	// Two counting sorts: gather by column, then transpose.
-	byColumn := sparse{offsets: make([]int, len(in.ColumnIDs)+1)}
-	columnsOf := make([][]int32, len(tiles))
+	byColumn := sparse{offsets: make([]int, len(columns.ids)+1)}
 	for i, t := range tiles {
-		columnsOf[i] = lookUp(columnAt, t.ColumnIDs)
 		for _, c := range t.Columns {
-			byColumn.offsets[columnsOf[i][c]+1]++
+			byColumn.offsets[columns.positions[i][c]+1]++
 		}
 	}
 	next := byColumn.allocate()
@@ -105,56 +66,18 @@ func mergeTiles(ctx context.Context, block int, tiles []tile, otherBlocks int) (
 		if err := ctx.Err(); err != nil {
 			return inLinks{}, err
 		}
-		rows := lookUp(rowAt, t.RowIDs)
+		rowAt, columnAt := rows.positions[i], columns.positions[i]
 		for e, c := range t.Columns {
-			at := &next[columnsOf[i][c]]
-			byColumn.indices[*at], byColumn.values[*at] = rows[t.Rows[e]], t.Ratings[e]
+			at := &next[columnAt[c]]
+			byColumn.indices[*at], byColumn.values[*at] = rowAt[t.Rows[e]], t.Ratings[e]
 			*at++
 		}
 	}
-	byRow := byColumn.transpose(len(in.RowIDs))
-	in.Offsets, in.Columns, in.Ratings = byRow.offsets, byRow.indices, byRow.values
-	return in, nil
-}
-
-// distinctIDs returns the tiles' ids ordered by their block among n and then by value, and each one's position.
-func distinctIDs(tiles []tile, idsOf func(tile) []int, n int) ([]int, map[int]int32) {
-	type placed struct{ block, id int }
-	var order []placed
-	positions := map[int]int32{}
-	for _, t := range tiles {
-		for _, id := range idsOf(t) {
-			if _, seen := positions[id]; !seen {
-				positions[id] = 0
-				order = append(order, placed{blockOf(id, n), id})
-			}
-		}
-	}
-	slices.SortFunc(order, func(a, b placed) int { return cmp.Or(a.block-b.block, cmp.Compare(a.id, b.id)) })
-	ids := make([]int, len(order))
-	for i, p := range order {
-		ids[i], positions[p.id] = p.id, int32(i)
-	}
-	return ids, positions
-}
-
-func lookUp(positions map[int]int32, ids []int) []int32 {
-	out := make([]int32, len(ids))
-	for i, id := range ids {
-		out[i] = positions[id]
-	}
-	return out
-}
-
-func peersOf(columnIDs []int, n int) []peer {
-	var peers []peer
-	for i, id := range columnIDs {
-		if block := blockOf(id, n); len(peers) == 0 || peers[len(peers)-1].Block != block {
-			peers = append(peers, peer{Block: block, Start: i})
-		}
-		peers[len(peers)-1].End = i + 1
-	}
-	return peers
+	byRow := byColumn.transpose(len(rows.ids))
+	return inLinks{
+		Block: block, RowIDs: rows.ids, ColumnIDs: columns.ids, Peers: columns.peers(),
+		Offsets: byRow.offsets, Columns: byRow.indices, Ratings: byRow.values,
+	}, nil
 }
 
 // peerOfColumns returns each column's position in in.Peers.

@@ -14,6 +14,8 @@ import (
 type Model struct {
 	settings        settings
 	users, products factors
+	// loss has an entry for each iteration.
+	loss []float64
 }
 
 // factors is one side of a model.

@@ -1,9 +1,12 @@
 package als
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/sluice/sluice/engine"
 )
 
 // Option adjusts a call of [Fit]. Of two options that set the same thing, the later counts.
@@ -16,6 +19,9 @@ func (f optionFunc) apply(s *settings) { f(s) }
 // Implicit treats each rating as the strength of an observation, such as a number of plays, and every missing pair as
 // weak evidence of no interest. Predictions are then preferences near 0 to 1, for ranking.
 var Implicit Option = optionFunc(func(s *settings) { s.implicit = true })
+
+// Nonnegative keeps every factor at zero or above.
+var Nonnegative Option = optionFunc(func(s *settings) { s.nonnegative = true })
 
 // Rank sets the length of the factor vectors, from 1 to 1,024. The default is 10.
 func Rank(rank int) Option { return optionFunc(func(s *settings) { s.rank = rank }) }
@@ -36,6 +42,15 @@ func Blocks(users, products int) Option {
 	return optionFunc(func(s *settings) { s.userBlocks, s.productBlocks = users, products })
 }
 
+// Partitioners sets which block each user and each product belongs to during training, and with that the numbers of
+// blocks. Both take ids of type int. A call of [Blocks] after it, or the numbers given to [AnalyzeBlocks], must agree.
+func Partitioners(users, products engine.Partitioner) Option {
+	return optionFunc(func(s *settings) {
+		s.userPartitioner, s.productPartitioner = &users, &products
+		s.userBlocks, s.productBlocks = users.NumPartitions(), products.NumPartitions()
+	})
+}
+
 // Seed sets the seed of the starting factors. The default is 0.
 func Seed(seed int64) Option { return optionFunc(func(s *settings) { s.seed = seed }) }
 
@@ -48,8 +63,10 @@ type settings struct {
 	rank, maxIter             int
 	userBlocks, productBlocks int
 	regParam, alpha           float64
-	implicit                  bool
+	implicit, nonnegative     bool
 	seed                      int64
+	// The partitioners are nil by default. They apply to training only: a model is always laid out by blockOf.
+	userPartitioner, productPartitioner *engine.Partitioner
 }
 
 // newSettings applies the options over spark.ml's defaults.
@@ -71,7 +88,7 @@ func newSettings(options []Option) (settings, error) {
 	case !(s.alpha >= 0) || math.IsInf(s.alpha, 1):
 		return s, fmt.Errorf("als: Alpha is %v, but must be finite and not negative", s.alpha)
 	}
-	return s, checkBlocks(s.userBlocks, s.productBlocks)
+	return s, cmp.Or(checkBlocks(s.userBlocks, s.productBlocks), s.userPlacement().check(), s.productPlacement().check())
 }
 
 func checkBlocks(users, products int) error {

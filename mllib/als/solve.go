@@ -16,6 +16,8 @@ type factorBlock struct {
 	Block  int
 	IDs    []int
 	Values []float32
+	// Loss is the share of the training loss that depends on these factors, and Penalty the ridge's part of that.
+	Loss, Penalty float64
 }
 
 // randomFactors gives each id a random direction of unit length.
@@ -55,19 +57,44 @@ func (f factorBlock) gram(ctx context.Context, rank int) ([]float64, error) {
 // implicit ones follow Hu, Koren and Volinsky, "Collaborative filtering for implicit feedback datasets" (2008).
 // In both, as in Spark, the ridge grows with the number of ratings.
 type halfStep struct {
-	Category string
-	Rank     int
-	RegParam float64
-	Implicit bool
-	Alpha    float64
+	Category              string
+	Rank                  int
+	RegParam              float64
+	Implicit, Nonnegative bool
+	Alpha                 float64
 	// Gram is YᵀY over all the fixed factors, for implicit ratings only.
 	Gram []float64
+}
+
+func (s settings) halfStep(category string) halfStep {
+	return halfStep{
+		Category: category, Rank: s.rank, RegParam: s.regParam, Implicit: s.implicit, Nonnegative: s.nonnegative, Alpha: s.alpha,
+	}
+}
+
+// solveUser returns the factors that training would give a user who gave ratings[i] to the product whose factors are
+// row i of products. Only implicit ratings need productGram, which is what [gram] returns for all the products.
+func (s settings) solveUser(ctx context.Context, id int, ratings, products []float32, productGram []float64) ([]float32, error) {
+	in := inLinks{RowIDs: []int{id}, Offsets: []int{0, len(ratings)}, Columns: make([]int32, len(ratings)), Ratings: ratings}
+	for i := range in.Columns {
+		in.Columns[i] = int32(i)
+	}
+	step := s.halfStep("user")
+	if s.implicit {
+		step.Gram = productGram
+	}
+	solved, err := step.solve(ctx, in, products)
+	return solved.Values, err
 }
 
 // solve returns the block's new factors. fixed has a row for each column of the in-links.
 func (h halfStep) solve(ctx context.Context, in inLinks, fixed []float32) (factorBlock, error) {
 	values := make([]float32, len(in.RowIDs)*h.Rank)
 	normal := vec.NewNormal(h.Rank)
+	solve, loss, penalty := normal.Solve, 0.0, 0.0
+	if h.Nonnegative {
+		solve = normal.SolveNonnegative
+	}
 	var weights, targets [vec.PanelRows]float64
 	for row, id := range in.RowIDs {
 		normal.Reset(h.Gram)
@@ -81,10 +108,12 @@ func (h halfStep) solve(ctx context.Context, in inLinks, fixed []float32) (facto
 			if h.Implicit {
 				observed += h.confidences(ratings, weights[:n], targets[:n])
 				normal.Add(fixed, columns, weights[:n], targets[:n])
+				loss += floats.Sum(targets[:n])
 				continue
 			}
 			for i, r := range ratings {
 				targets[i] = float64(r)
+				loss += targets[i] * targets[i]
 			}
 			observed += n
 			normal.Add(fixed, columns, nil, targets[:n])
@@ -93,13 +122,17 @@ func (h halfStep) solve(ctx context.Context, in inLinks, fixed []float32) (facto
 			continue // Nothing was liked, so the right-hand side is zero and so is the solution.
 		}
 		x := vec.Row(values, row, h.Rank)
-		if !normal.Solve(x, h.RegParam*float64(observed)) || !finite(x) {
+		if !solve(x, h.RegParam*float64(observed)) || !finite(x) {
 			return factorBlock{}, fmt.Errorf(
 				"als: the equations of %s %d have no stable solution at rank %d: raise RegParam (now %g) or scale the ratings down",
 				h.Category, id, h.Rank, h.RegParam)
 		}
+		for i, v := range x {
+			loss -= normal.B[i] * float64(v)
+			penalty += h.RegParam * float64(observed) * float64(v) * float64(v)
+		}
 	}
-	return factorBlock{Block: in.Block, IDs: in.RowIDs, Values: values}, nil
+	return factorBlock{Block: in.Block, IDs: in.RowIDs, Values: values, Loss: loss, Penalty: penalty}, nil
 }
 
 // confidences fills in what implicit ratings add to the equations beyond Gram, and counts the positive ones.

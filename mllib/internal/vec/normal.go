@@ -1,11 +1,6 @@
 package vec
 
-import (
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/lapack/gonum"
-)
+import "gonum.org/v1/gonum/floats"
 
 // PanelRows is the most rows that Normal.Add takes at once: few enough for a panel to stay in the cache.
 const PanelRows = 128
@@ -16,8 +11,11 @@ type Normal struct {
 	A []float64
 	B []float64
 
-	k               int
-	panel, weighted []float64
+	k                           int
+	panel, weighted             []float64
+	solution, reduced, diagonal []float64
+	indices                     []int
+	held                        []bool
 }
 
 // NewNormal returns empty equations in k unknowns.
@@ -25,6 +23,7 @@ func NewNormal(k int) *Normal {
 	return &Normal{
 		A: make([]float64, k*k), B: make([]float64, k), k: k,
 		panel: make([]float64, k*PanelRows), weighted: make([]float64, PanelRows),
+		solution: make([]float64, k), diagonal: make([]float64, k), indices: make([]int, k),
 	}
 }
 
@@ -56,20 +55,39 @@ func (n *Normal) Add(factors []float32, rows []int32, weights, targets []float64
 }
 
 // Solve stores the solution of (A + ridge·I) x = b in x, and reports whether that matrix was positive definite.
-// The equations must be reset afterwards.
+// It overwrites A.
 func (n *Normal) Solve(x []float32, ridge float64) bool {
-	var lapack gonum.Implementation
-	k := n.k
-	for i := range k {
-		n.A[i*k+i] += ridge
-	}
-	if !lapack.Dpotf2(blas.Upper, k, n.A, k) {
+	copy(n.solution, n.B)
+	if !n.solveInPlace(n.A, n.solution, ridge) {
 		return false
 	}
-	blas64.Implementation().Dtrsv(blas.Upper, blas.Trans, blas.NonUnit, k, n.A, k, n.B, 1)
-	blas64.Implementation().Dtrsv(blas.Upper, blas.NoTrans, blas.NonUnit, k, n.A, k, n.B, 1)
-	for i, v := range n.B {
+	for i, v := range n.solution {
 		x[i] = float32(v)
+	}
+	return true
+}
+
+// solveInPlace replaces b with the solution, by symmetric Gaussian elimination of the upper triangle of a.
+func (n *Normal) solveInPlace(a, b []float64, ridge float64) bool {
+	k := len(b)
+	for i := range k {
+		a[i*k+i] += ridge
+		n.diagonal[i] = a[i*k+i]
+	}
+	for i := range k {
+		row := Row(a, i, k)
+		if !(row[i] > 1e-14*n.diagonal[i]) {
+			return false
+		}
+		row[i] = 1 / row[i]
+		for j := i + 1; j < k; j++ {
+			factor := row[j] * row[i]
+			floats.AddScaled(a[j*k+j:j*k+k], -factor, row[j:])
+			b[j] -= factor * b[i]
+		}
+	}
+	for i := k - 1; i >= 0; i-- {
+		b[i] = (b[i] - floats.Dot(a[i*k+i+1:i*k+k], b[i+1:])) * a[i*k+i]
 	}
 	return true
 }

@@ -1,0 +1,102 @@
+package als
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/op"
+	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/mllib/internal/vec"
+)
+
+// blockOf returns the block of an id among n, as Spark's ALS partitioner does: by Scala's byteswap32 of its low
+// 32 bits, which spreads ids that come in regular steps.
+func blockOf(id, n int) int {
+	block := int(byteswap32(id)) % n
+	if block < 0 {
+		block += n
+	}
+	return block
+}
+
+func byteswap32(id int) int32 {
+	const multiplier = 0x9e3775cd
+	return int32(bits.ReverseBytes32(uint32(id)*multiplier) * multiplier)
+}
+
+// A placement assigns one side's ids to blocks during training: by [blockOf], unless it has a partitioner.
+type placement struct {
+	category    string
+	blocks      int
+	partitioner *engine.Partitioner
+}
+
+func (s settings) userPlacement() placement {
+	return placement{"user", s.userBlocks, s.userPartitioner}
+}
+
+func (s settings) productPlacement() placement {
+	return placement{"product", s.productBlocks, s.productPartitioner}
+}
+
+func (p placement) check() error {
+	if p.partitioner == nil {
+		return nil
+	}
+	if err := op.CheckIntPartitioner(*p.partitioner); err != nil {
+		return fmt.Errorf("als: the %s partitioner: %w", p.category, err)
+	}
+	if n := p.partitioner.NumPartitions(); n != p.blocks {
+		return fmt.Errorf("als: the %s partitioner makes %d blocks, but %d were asked for", p.category, n, p.blocks)
+	}
+	return nil
+}
+
+// place returns the block of each id.
+func (p placement) place(ids []int) ([]int32, error) {
+	if p.partitioner != nil {
+		blocks, err := op.PlaceInts(*p.partitioner, ids)
+		if err != nil {
+			return nil, fmt.Errorf("als: placing %ss: %w", p.category, err)
+		}
+		return blocks, nil
+	}
+	blocks := make([]int32, len(ids))
+	for i, id := range ids {
+		blocks[i] = int32(blockOf(id, p.blocks))
+	}
+	return blocks, nil
+}
+
+func (p placement) unsteady(id int) error {
+	return fmt.Errorf("als: the partitioner sent %s %d to two different blocks", p.category, id)
+}
+
+// standardize moves trained factors to the blocks that [blockOf] names, so that a model needs no partitioner.
+func (p placement) standardize(trained engine.RDD[factorBlock], rank int) engine.RDD[factorBlock] {
+	if p.partitioner == nil {
+		return trained
+	}
+	type factor = engine.Pair[int, []float32]
+	sent := engine.FlatMap(trained, func(f factorBlock) []flow.Parcel[factor] {
+		parcels := make([]flow.Parcel[factor], len(f.IDs))
+		for row, id := range f.IDs {
+			parcels[row] = flow.Parcel[factor]{Key: blockOf(id, p.blocks), Value: factor{Key: id, Value: vec.Row(f.Values, row, rank)}}
+		}
+		return parcels
+	})
+	return flow.Gather(flow.Deliver(sent, p.blocks), func(_ context.Context, block int, rows []factor) (factorBlock, error) {
+		f := factorBlock{Block: block}
+		for i, row := range slices.SortedFunc(slices.Values(rows), func(a, b factor) int { return cmp.Compare(a.Key, b.Key) }) {
+			if i > 0 && f.IDs[i-1] == row.Key {
+				return f, p.unsteady(row.Key)
+			}
+			f.IDs, f.Values = append(f.IDs, row.Key), append(f.Values, row.Value...)
+		}
+		return f, nil
+	})
+}
