@@ -7,17 +7,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/graph"
+	"github.com/sluice/sluice/internal/lineage"
 	"github.com/sluice/sluice/mllib/internal/flow"
-	"github.com/sluice/sluice/mllib/internal/graph"
-)
-
-type (
-	corpusGraph = graph.Graph[float64, float64]
-	messages    = graph.Messages[float64, float64, float64]
 )
 
 const (
-	checkpointInterval = 10
 	// sparkKeeps is how many graphs Spark's checkpointer keeps persisted.
 	sparkKeeps = 3
 	ownerName  = "lda.Model"
@@ -26,17 +21,17 @@ const (
 // emFit is a run of EM. Each iteration makes a new graph from the messages of the last.
 type emFit struct {
 	step         emStep
-	graph        *corpusGraph
+	graph        *graph.Graph
 	checkpointer graph.Checkpointer
 	leak         bool
 	// persisted remembers, when leaking, what was really persisted, so that a failed fit can still clean up.
-	persisted []*corpusGraph
+	persisted []*graph.Graph
 }
 
 func fitEM(c corpus, s settings) (*Model, error) {
 	fit := &emFit{
 		step:         emStep{K: s.k, Vocabulary: c.Vocabulary, Alpha: *s.alpha, Eta: *s.eta, Seed: s.seed},
-		checkpointer: graph.Checkpointer{Interval: checkpointInterval, Keep: 1},
+		checkpointer: graph.Checkpointer{Interval: graph.CheckpointInterval, Keep: 1},
 		leak:         s.leak,
 	}
 	if s.leak {
@@ -50,31 +45,31 @@ func fitEM(c corpus, s settings) (*Model, error) {
 		}
 		return nil, err
 	}
-	flow.SetOwner(fit.graph.Vertices(), ownerName)
-	flow.SetOwner(fit.graph.Edges(), ownerName)
+	fit.graph.SetOwner(ownerName)
 	checkpointer := fit.checkpointer
 	model.release = sync.OnceFunc(checkpointer.Release)
 	return model, nil
 }
 
 func (f *emFit) run(c corpus, s settings) (*Model, error) {
-	err := f.adopt(graph.FromEdges[float64](engine.Map(c.blocks, edgesOf)).Persist("corpusVertices", "corpusEdges"))
+	first := graph.FromLists(lineage.Of(engine.Map(c.blocks, edgesOf))).SetNames("corpusVertices", "corpusEdges")
+	err := f.adopt(first.Persist(engine.MemoryAndDisk))
 	c.packed.Unpersist()
 	if err != nil {
 		return nil, err
 	}
-	if err := f.exchange(0, messages{Send: f.step.sendRandomShares}); err != nil {
+	if err := f.exchange(0, graph.Vectors{Send: f.step.sendRandomShares}); err != nil {
 		return nil, err
 	}
 	for iteration := 1; iteration <= s.maxIter; iteration++ {
 		if f.step.Totals, err = f.topicTotals(); err != nil {
 			return nil, err
 		}
-		if err := f.exchange(iteration, messages{Send: f.step.sendShares, NeedValues: true}); err != nil {
+		if err := f.exchange(iteration, graph.Vectors{Send: f.step.sendShares, NeedValues: true}); err != nil {
 			return nil, err
 		}
 	}
-	parts, err := engine.Map(f.graph.Vertices(), termsOf).Collect()
+	parts, err := engine.Map(f.vertices(), termsOf).Collect()
 	if err != nil {
 		return nil, err
 	}
@@ -86,14 +81,15 @@ func (f *emFit) run(c corpus, s settings) (*Model, error) {
 }
 
 // exchange moves on to the graph whose vertices hold the sums of the messages.
-func (f *emFit) exchange(iteration int, m messages) error {
-	m.Width, m.Merge = f.step.K, floats.Add
-	next := f.graph.WithVertices(graph.AggregateMessages(f.graph, m))
-	return f.adopt(next.Persist(fmt.Sprintf("topicCounts-%d", iteration), fmt.Sprintf("tokenCounts-%d", iteration)))
+func (f *emFit) exchange(iteration int, m graph.Vectors) error {
+	m.Width = f.step.K
+	next := f.graph.WithVertices(f.graph.SumMessages(m))
+	next.SetNames(fmt.Sprintf("topicCounts-%d", iteration), fmt.Sprintf("tokenCounts-%d", iteration))
+	return f.adopt(next.Persist(engine.MemoryAndDisk))
 }
 
 // adopt makes a persisted graph the current one, and has the checkpointer release older ones.
-func (f *emFit) adopt(g *corpusGraph) error {
+func (f *emFit) adopt(g *graph.Graph) error {
 	f.graph = g
 	if f.leak {
 		// By the time the checkpointer releases g, sending messages has replaced the edges in its view.
@@ -103,8 +99,12 @@ func (f *emFit) adopt(g *corpusGraph) error {
 	return f.checkpointer.Update(g.Snapshot())
 }
 
+func (f *emFit) vertices() engine.RDD[vertexBlock] {
+	return flow.Wrap[vertexBlock](f.graph.VertexBlocks())
+}
+
 func (f *emFit) topicTotals() ([]float64, error) {
-	parts, err := engine.Map(f.graph.Vertices(), func(b vertexBlock) []float64 {
+	parts, err := engine.Map(f.vertices(), func(b vertexBlock) []float64 {
 		return columnSums(termsOf(b).Values, b.Width)
 	}).Collect()
 	totals := make([]float64, f.step.K)
@@ -114,8 +114,8 @@ func (f *emFit) topicTotals() ([]float64, error) {
 	return totals, err
 }
 
-func edgesOf(b corpusBlock) graph.EdgeList[float64] {
-	edges := graph.EdgeList[float64]{Src: make([]int, len(b.Terms)), Dst: make([]int, len(b.Terms)), Attrs: b.Counts}
+func edgesOf(b corpusBlock) graph.EdgeList {
+	edges := graph.EdgeList{Src: make([]int, len(b.Terms)), Dst: make([]int, len(b.Terms)), Attrs: b.Counts}
 	for i, position := range b.Positions {
 		for e := b.Offsets[i]; e < b.Offsets[i+1]; e++ {
 			edges.Src[e], edges.Dst[e] = position, termVertex(int(b.Terms[e]))

@@ -5,15 +5,15 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/sluice/sluice/mllib/internal/graph"
+	"github.com/sluice/sluice/internal/graph"
 	"github.com/sluice/sluice/mllib/internal/seeded"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
 // An edge runs from a document to a term and carries the count. A vertex holds its expected count for each topic.
 type (
-	edgeBlock   = graph.EdgeBlock[float64, float64]
-	vertexBlock = graph.VertexBlock[float64]
+	edgeBlock   = graph.EdgeBlock
+	vertexBlock = graph.VertexBlock
 )
 
 // termVertex maps a term to its vertex and back. As in Spark, documents count up from 0 and terms down from -1.
@@ -37,7 +37,7 @@ type emStep struct {
 // sendRandomShares shares each count among the topics at random, and sends the shares to both ends of its edge.
 func (s emStep) sendRandomShares(ctx context.Context, edges edgeBlock, messages []float64) error {
 	random, shares := seeded.New(s.Seed), make([]float64, s.K)
-	for e, count := range edges.Attrs {
+	for e, count := range edges.Attrs.([]float64) {
 		if e%edgesPerCheck == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -56,7 +56,7 @@ func (s emStep) sendRandomShares(ctx context.Context, edges edgeBlock, messages 
 // sendShares sends each count's expected shares to both ends of its edge. A share is a document's factor times a
 // term's, so a vertex sums the other end's factors and multiplies by its own only once.
 func (s emStep) sendShares(ctx context.Context, edges edgeBlock, messages []float64) error {
-	factors := s.factors(edges)
+	factors, counts := s.factors(edges), edges.Attrs.([]float64)
 	for start, end := 0, 0; start < len(edges.Src); start = end {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -65,7 +65,7 @@ func (s emStep) sendShares(ctx context.Context, edges edgeBlock, messages []floa
 		for end < len(edges.Src) && edges.Src[end] == doc && end-start < edgesPerCheck {
 			end++
 		}
-		vec.Responsibilities(vec.Row(factors, int(doc), s.K), factors, edges.Dst[start:end], edges.Attrs[start:end],
+		vec.Responsibilities(vec.Row(factors, int(doc), s.K), factors, edges.Dst[start:end], counts[start:end],
 			vec.Row(messages, int(doc), s.K), messages)
 	}
 	floats.Mul(messages, factors)
@@ -77,16 +77,17 @@ func (s emStep) factors(edges edgeBlock) []float64 {
 	for k, total := range s.Totals {
 		perTopic[k] = 1 / (total + float64(s.Vocabulary)*(s.Eta-1))
 	}
-	factors := make([]float64, len(edges.Values))
+	values := edges.Floats()
+	factors := make([]float64, len(values))
 	for i, id := range edges.IDs {
 		row := vec.Row(factors, i, s.K)
 		if id >= 0 {
-			for k, n := range vec.Row(edges.Values, i, s.K) {
+			for k, n := range vec.Row(values, i, s.K) {
 				row[k] = n + (s.Alpha - 1)
 			}
 			continue
 		}
-		for k, n := range vec.Row(edges.Values, i, s.K) {
+		for k, n := range vec.Row(values, i, s.K) {
 			row[k] = (n + (s.Eta - 1)) * perTopic[k]
 		}
 	}
@@ -107,7 +108,7 @@ func termsOf(vertices vertexBlock) termRows {
 		}
 		rows.Terms = append(rows.Terms, int32(termVertex(id)))
 	}
-	rows.Values = vertices.Values[:len(rows.Terms)*vertices.Width]
+	rows.Values = vertices.Floats()[:len(rows.Terms)*vertices.Width]
 	return rows
 }
 

@@ -15,10 +15,11 @@ import (
 
 // This file reaches below the engine's public API, for what libraries need and users do not.
 
-// An RDD must be nothing but its node for wrap to be sound; this fails to compile otherwise.
+// An RDD must be nothing but its node for Wrap to be sound; this fails to compile otherwise.
 var _ [unsafe.Sizeof(engine.RDD[int]{})]byte = [unsafe.Sizeof((*lineage.Node)(nil))]byte{}
 
-func wrap[T any](n *lineage.Node) engine.RDD[T] {
+// Wrap returns a handle to n, whose rows must be of type T.
+func Wrap[T any](n *lineage.Node) engine.RDD[T] {
 	handle := n.Handle()
 	return *(*engine.RDD[T])(unsafe.Pointer(&handle))
 }
@@ -28,7 +29,7 @@ func SetOwner[T any](r engine.RDD[T], owner string) { lineage.Of(r).SetOwner(own
 
 // Detach returns a handle to r without the context that was given by WithContext, for a model that outlives its fit.
 func Detach[T any](r engine.RDD[T]) engine.RDD[T] {
-	return wrap[T](&lineage.Node{Dataset: lineage.Of(r).Dataset})
+	return Wrap[T](&lineage.Node{Dataset: lineage.Of(r).Dataset})
 }
 
 // Context returns the context that r's actions would run in, for long work on the driver.
@@ -47,5 +48,5 @@ func ParseText[T any](
 	sc *engine.Context, operator, path string, newParser func(textfile.Split) (op.LineParser[T], error),
 ) engine.RDD[T] {
 	site.Helper()
-	return wrap[T](op.ParseText((*scheduler.Runtime)(sc), operator, path, newParser))
+	return Wrap[T](op.ParseText((*scheduler.Runtime)(sc), operator, path, newParser))
 }

@@ -5,9 +5,12 @@ package symbols
 import (
 	display_ "github.com/sluice/sluice/display"
 	engine_ "github.com/sluice/sluice/engine"
+	engine_enginetest_ "github.com/sluice/sluice/engine/enginetest"
 	internal_batch_ "github.com/sluice/sluice/internal/batch"
 	internal_codec_ "github.com/sluice/sluice/internal/codec"
+	internal_diagnosis_ "github.com/sluice/sluice/internal/diagnosis"
 	internal_draw_ "github.com/sluice/sluice/internal/draw"
+	internal_graph_ "github.com/sluice/sluice/internal/graph"
 	internal_keys_ "github.com/sluice/sluice/internal/keys"
 	internal_lineage_ "github.com/sluice/sluice/internal/lineage"
 	internal_op_ "github.com/sluice/sluice/internal/op"
@@ -18,6 +21,7 @@ import (
 	internal_textfile_ "github.com/sluice/sluice/internal/textfile"
 	internal_udf_ "github.com/sluice/sluice/internal/udf"
 	mllib_als_ "github.com/sluice/sluice/mllib/als"
+	mllib_graph_ "github.com/sluice/sluice/mllib/graph"
 	mllib_lda_ "github.com/sluice/sluice/mllib/lda"
 	session_internal_bind_assist_ "github.com/sluice/sluice/session/internal/bind/assist"
 )
@@ -25,17 +29,24 @@ import (
 func init() {
 	Packages["github.com/sluice/sluice/display"] = func() map[string]any {
 		return map[string]any{
-			"BlockLoad": display_.BlockLoad, "Chart": (*display_.Chart)(nil), "Show": display_.Show,
+			"BlockLoad": display_.BlockLoad, "CacheDuring": display_.CacheDuring, "CacheHistory": display_.CacheHistory, "Chart": (*display_.Chart)(nil),
+			"Lineage": display_.Lineage, "Overlay": display_.Overlay, "Show": display_.Show, "Timeline": display_.Timeline,
 		}
 	}
 	Packages["github.com/sluice/sluice/engine"] = func() map[string]any {
 		return map[string]any{
 			"CheckpointDir": (*engine_.CheckpointDir)(nil), "Context": (*engine_.Context)(nil), "ContextOption": (*engine_.ContextOption)(nil), "Depth": engine_.Depth,
-			"ErrEmpty": &engine_.ErrEmpty, "HashPartitioner": engine_.HashPartitioner, "Job": (*engine_.Job)(nil), "JobFunction": (*engine_.JobFunction)(nil),
-			"Level": (*engine_.Level)(nil), "Line": (*engine_.Line)(nil), "Master": (*engine_.Master)(nil), "Memory": (*engine_.Memory)(nil),
-			"NewContext": engine_.NewContext, "Option": (*engine_.Option)(nil), "Partitioner": (*engine_.Partitioner)(nil), "Partitions": engine_.Partitions,
-			"PersistentRDD": (*engine_.PersistentRDD)(nil), "Sampler": (*engine_.Sampler)(nil), "Site": (*engine_.Site)(nil), "Step": engine_.Step,
-			"Summary": (*engine_.Summary)(nil),
+			"ErrEmpty": &engine_.ErrEmpty, "Finding": (*engine_.Finding)(nil), "FindingKind": (*engine_.FindingKind)(nil), "Findings": (*engine_.Findings)(nil),
+			"HashPartitioner": engine_.HashPartitioner, "Job": (*engine_.Job)(nil), "JobFunction": (*engine_.JobFunction)(nil), "Level": (*engine_.Level)(nil),
+			"Line": (*engine_.Line)(nil), "Master": (*engine_.Master)(nil), "Memory": (*engine_.Memory)(nil), "NewContext": engine_.NewContext,
+			"Option": (*engine_.Option)(nil), "Partitioner": (*engine_.Partitioner)(nil), "Partitions": engine_.Partitions, "PersistentRDD": (*engine_.PersistentRDD)(nil),
+			"PersistentRDDs": (*engine_.PersistentRDDs)(nil), "Sampler": (*engine_.Sampler)(nil), "Site": (*engine_.Site)(nil), "Step": engine_.Step,
+			"Storage": (*engine_.Storage)(nil), "Summary": (*engine_.Summary)(nil),
+		}
+	}
+	Packages["github.com/sluice/sluice/engine/enginetest"] = func() map[string]any {
+		return map[string]any{
+			"Check": engine_enginetest_.Check, "NewContext": engine_enginetest_.NewContext,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/batch"] = func() map[string]any {
@@ -50,11 +61,29 @@ func init() {
 			"Footprint": internal_codec_.Footprint, "Kept": (*internal_codec_.Kept)(nil), "Size": internal_codec_.Size,
 		}
 	}
+	Packages["github.com/sluice/sluice/internal/diagnosis"] = func() map[string]any {
+		return map[string]any{
+			"Duration": internal_diagnosis_.Duration, "Finding": (*internal_diagnosis_.Finding)(nil), "Job": (*internal_diagnosis_.Job)(nil), "Kind": (*internal_diagnosis_.Kind)(nil),
+			"NameShuffle": internal_diagnosis_.NameShuffle, "New": internal_diagnosis_.New, "NewTrail": internal_diagnosis_.NewTrail, "Pass": (*internal_diagnosis_.Pass)(nil),
+			"Plural": internal_diagnosis_.Plural, "Release": (*internal_diagnosis_.Release)(nil), "Root": (*internal_diagnosis_.Root)(nil), "Size": internal_diagnosis_.Size,
+			"Standing": (*internal_diagnosis_.Standing)(nil), "Stopwatch": (*internal_diagnosis_.Stopwatch)(nil), "Tracker": (*internal_diagnosis_.Tracker)(nil),
+		}
+	}
 	Packages["github.com/sluice/sluice/internal/draw"] = func() map[string]any {
 		return map[string]any{
 			"Bernoulli": internal_draw_.Bernoulli, "Between": internal_draw_.Between, "Java": (*internal_draw_.Java)(nil), "NewJava": internal_draw_.NewJava,
 			"NewXORShift": internal_draw_.NewXORShift, "Oversample": internal_draw_.Oversample, "PartitionSeeds": internal_draw_.PartitionSeeds, "Poisson": internal_draw_.Poisson,
 			"Rule": (*internal_draw_.Rule)(nil), "XORShift": (*internal_draw_.XORShift)(nil),
+		}
+	}
+	Packages["github.com/sluice/sluice/internal/graph"] = func() map[string]any {
+		return map[string]any{
+			"ActiveDirection": internal_graph_.ActiveDirection, "Checkpointer": (*internal_graph_.Checkpointer)(nil), "Direction": (*internal_graph_.Direction)(nil), "EdgeBlock": (*internal_graph_.EdgeBlock)(nil),
+			"EdgeList": (*internal_graph_.EdgeList)(nil), "FromLists": internal_graph_.FromLists, "Graph": (*internal_graph_.Graph)(nil), "Home": (*internal_graph_.Home)(nil),
+			"MaxIter": internal_graph_.MaxIter, "New": internal_graph_.New, "Option": (*internal_graph_.Option)(nil), "OrUnset": internal_graph_.OrUnset,
+			"Progress": (*internal_graph_.Progress)(nil), "ResetProb": internal_graph_.ResetProb, "Round": (*internal_graph_.Round)(nil), "Route": (*internal_graph_.Route)(nil),
+			"SetNode": internal_graph_.SetNode, "Single": (*internal_graph_.Single)(nil), "Table": (*internal_graph_.Table)(nil), "Tolerance": internal_graph_.Tolerance,
+			"Vectors": (*internal_graph_.Vectors)(nil), "VertexBlock": (*internal_graph_.VertexBlock)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/keys"] = func() map[string]any {
@@ -75,27 +104,28 @@ func init() {
 	Packages["github.com/sluice/sluice/internal/op"] = func() map[string]any {
 		return map[string]any{
 			"Aggregate": internal_op_.Aggregate, "AggregateByKey": internal_op_.AggregateByKey, "Broadcast": internal_op_.Broadcast, "Cartesian": internal_op_.Cartesian,
-			"Coalesce": internal_op_.Coalesce, "Cogroup": internal_op_.Cogroup, "Collect": internal_op_.Collect, "CollectAsMap": internal_op_.CollectAsMap,
-			"CombineByKey": internal_op_.CombineByKey, "Count": internal_op_.Count, "CountByKey": internal_op_.CountByKey, "CountByValue": internal_op_.CountByValue,
-			"Cursor": (*internal_op_.Cursor)(nil), "Depth": (*internal_op_.Depth)(nil), "Distinct": internal_op_.Distinct, "Empty": internal_op_.Empty,
-			"ErrEmpty": &internal_op_.ErrEmpty, "Filter": internal_op_.Filter, "First": internal_op_.First, "Flag": (*internal_op_.Flag)(nil),
-			"FlatMap": internal_op_.FlatMap, "FlatMapValues": internal_op_.FlatMapValues, "Foreach": internal_op_.Foreach, "ForeachPartition": internal_op_.ForeachPartition,
-			"FullOuterJoin": internal_op_.FullOuterJoin, "Glom": internal_op_.Glom, "GroupByKey": internal_op_.GroupByKey, "HashPartitioner": internal_op_.HashPartitioner,
-			"Histogram": internal_op_.Histogram, "HistogramEdges": internal_op_.HistogramEdges, "Intersection": internal_op_.Intersection, "IsEmpty": internal_op_.IsEmpty,
-			"Join": internal_op_.Join, "KeyBy": internal_op_.KeyBy, "Leader": internal_op_.Leader, "Leading": internal_op_.Leading,
-			"LeftOuterJoin": internal_op_.LeftOuterJoin, "Load": internal_op_.Load, "Lookup": internal_op_.Lookup, "Map": internal_op_.Map,
-			"MapPartitions": internal_op_.MapPartitions, "MapPartitionsSeq": internal_op_.MapPartitionsSeq, "MapToPair": internal_op_.MapToPair, "MapValues": internal_op_.MapValues,
-			"NewCursor": internal_op_.NewCursor, "NewPartitioner": internal_op_.NewPartitioner, "NewSampler": internal_op_.NewSampler, "Option": (*internal_op_.Option)(nil),
-			"Parallelize": internal_op_.Parallelize, "PartitionBy": internal_op_.PartitionBy, "Partitioner": (*internal_op_.Partitioner)(nil), "PartitionerOf": internal_op_.PartitionerOf,
-			"Partitions": (*internal_op_.Partitions)(nil), "Pipe": (*internal_op_.Pipe)(nil), "Project": internal_op_.Project, "RandomSplit": internal_op_.RandomSplit,
-			"Range": internal_op_.Range, "RangeBounds": internal_op_.RangeBounds, "RangePartitioner": internal_op_.RangePartitioner, "Ranking": (*internal_op_.Ranking)(nil),
-			"Reduce": internal_op_.Reduce, "ReduceByKey": internal_op_.ReduceByKey, "Repartition": internal_op_.Repartition, "RightOuterJoin": internal_op_.RightOuterJoin,
-			"Sample": internal_op_.Sample, "SampleWeighted": internal_op_.SampleWeighted, "Sampler": (*internal_op_.Sampler)(nil), "Save": internal_op_.Save,
-			"SaveAsTextFile": internal_op_.SaveAsTextFile, "SortBy": internal_op_.SortBy, "SortByKey": internal_op_.SortByKey, "Stats": internal_op_.Stats,
-			"Step": (*internal_op_.Step)(nil), "Subtract": internal_op_.Subtract, "SubtractByKey": internal_op_.SubtractByKey, "Sum": internal_op_.Sum,
-			"Summary": (*internal_op_.Summary)(nil), "Take": internal_op_.Take, "TakeSample": internal_op_.TakeSample, "TextFile": internal_op_.TextFile,
-			"TextLines": internal_op_.TextLines, "TryMap": internal_op_.TryMap, "Union": internal_op_.Union, "Zip": internal_op_.Zip,
-			"ZipWithIndex": internal_op_.ZipWithIndex, "ZipWithUniqueID": internal_op_.ZipWithUniqueID,
+			"CheckIntPartitioner": internal_op_.CheckIntPartitioner, "Coalesce": internal_op_.Coalesce, "Cogroup": internal_op_.Cogroup, "Collect": internal_op_.Collect,
+			"CollectAsMap": internal_op_.CollectAsMap, "CombineByKey": internal_op_.CombineByKey, "Count": internal_op_.Count, "CountByKey": internal_op_.CountByKey,
+			"CountByValue": internal_op_.CountByValue, "Cursor": (*internal_op_.Cursor)(nil), "Depth": (*internal_op_.Depth)(nil), "Distinct": internal_op_.Distinct,
+			"Empty": internal_op_.Empty, "ErrEmpty": &internal_op_.ErrEmpty, "Filter": internal_op_.Filter, "First": internal_op_.First,
+			"Flag": (*internal_op_.Flag)(nil), "FlatMap": internal_op_.FlatMap, "FlatMapValues": internal_op_.FlatMapValues, "Foreach": internal_op_.Foreach,
+			"ForeachPartition": internal_op_.ForeachPartition, "FullOuterJoin": internal_op_.FullOuterJoin, "Glom": internal_op_.Glom, "GroupByKey": internal_op_.GroupByKey,
+			"HashPartitioner": internal_op_.HashPartitioner, "Histogram": internal_op_.Histogram, "HistogramEdges": internal_op_.HistogramEdges, "Intersection": internal_op_.Intersection,
+			"IsEmpty": internal_op_.IsEmpty, "Join": internal_op_.Join, "KeyBy": internal_op_.KeyBy, "Leader": internal_op_.Leader,
+			"Leading": internal_op_.Leading, "LeftOuterJoin": internal_op_.LeftOuterJoin, "Load": internal_op_.Load, "Lookup": internal_op_.Lookup,
+			"Map": internal_op_.Map, "MapPartitions": internal_op_.MapPartitions, "MapPartitionsSeq": internal_op_.MapPartitionsSeq, "MapToPair": internal_op_.MapToPair,
+			"MapValues": internal_op_.MapValues, "NewCursor": internal_op_.NewCursor, "NewPartitioner": internal_op_.NewPartitioner, "NewSampler": internal_op_.NewSampler,
+			"Option": (*internal_op_.Option)(nil), "Parallelize": internal_op_.Parallelize, "PartitionBy": internal_op_.PartitionBy, "Partitioner": (*internal_op_.Partitioner)(nil),
+			"PartitionerOf": internal_op_.PartitionerOf, "Partitions": (*internal_op_.Partitions)(nil), "Partitionwise": internal_op_.Partitionwise, "Pipe": (*internal_op_.Pipe)(nil),
+			"PlaceInts": internal_op_.PlaceInts, "Project": internal_op_.Project, "RandomSplit": internal_op_.RandomSplit, "Range": internal_op_.Range,
+			"RangeBounds": internal_op_.RangeBounds, "RangePartitioner": internal_op_.RangePartitioner, "Ranking": (*internal_op_.Ranking)(nil), "Reduce": internal_op_.Reduce,
+			"ReduceByKey": internal_op_.ReduceByKey, "Repartition": internal_op_.Repartition, "RightOuterJoin": internal_op_.RightOuterJoin, "Sample": internal_op_.Sample,
+			"SampleWeighted": internal_op_.SampleWeighted, "Sampler": (*internal_op_.Sampler)(nil), "Save": internal_op_.Save, "SaveAsTextFile": internal_op_.SaveAsTextFile,
+			"SortBy": internal_op_.SortBy, "SortByKey": internal_op_.SortByKey, "Stats": internal_op_.Stats, "Step": (*internal_op_.Step)(nil),
+			"Subtract": internal_op_.Subtract, "SubtractByKey": internal_op_.SubtractByKey, "Sum": internal_op_.Sum, "Summary": (*internal_op_.Summary)(nil),
+			"Take": internal_op_.Take, "TakeSample": internal_op_.TakeSample, "TextFile": internal_op_.TextFile, "TextLines": internal_op_.TextLines,
+			"TryMap": internal_op_.TryMap, "Union": internal_op_.Union, "Zip": internal_op_.Zip, "ZipWithIndex": internal_op_.ZipWithIndex,
+			"ZipWithUniqueID": internal_op_.ZipWithUniqueID,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/saved"] = func() map[string]any {
@@ -109,8 +139,8 @@ func init() {
 		return map[string]any{
 			"Checkpoint": internal_scheduler_.Checkpoint, "Config": (*internal_scheduler_.Config)(nil), "ContextOf": internal_scheduler_.ContextOf, "Function": (*internal_scheduler_.Function)(nil),
 			"Haul": (*internal_scheduler_.Haul)(nil), "Job": (*internal_scheduler_.Job)(nil), "New": internal_scheduler_.New, "Of": internal_scheduler_.Of,
-			"Persist": internal_scheduler_.Persist, "Read": internal_scheduler_.Read, "Run": internal_scheduler_.Run, "Runtime": (*internal_scheduler_.Runtime)(nil),
-			"Summary": (*internal_scheduler_.Summary)(nil),
+			"Persist": internal_scheduler_.Persist, "Read": internal_scheduler_.Read, "Root": (*internal_scheduler_.Root)(nil), "Run": internal_scheduler_.Run,
+			"Runtime": (*internal_scheduler_.Runtime)(nil), "StageTimes": (*internal_scheduler_.StageTimes)(nil), "Summary": (*internal_scheduler_.Summary)(nil), "TaskTime": (*internal_scheduler_.TaskTime)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/site"] = func() map[string]any {
@@ -121,8 +151,9 @@ func init() {
 	Packages["github.com/sluice/sluice/internal/storage"] = func() map[string]any {
 		return map[string]any{
 			"Block": (*internal_storage_.Block)(nil), "Disk": (*internal_storage_.Disk)(nil), "ErrDisk": &internal_storage_.ErrDisk, "ErrLost": &internal_storage_.ErrLost,
-			"File": (*internal_storage_.File)(nil), "Level": (*internal_storage_.Level)(nil), "New": internal_storage_.New, "Reader": (*internal_storage_.Reader)(nil),
-			"Set": (*internal_storage_.Set)(nil), "Store": (*internal_storage_.Store)(nil), "System": (*internal_storage_.System)(nil), "Usage": (*internal_storage_.Usage)(nil),
+			"File": (*internal_storage_.File)(nil), "History": (*internal_storage_.History)(nil), "Level": (*internal_storage_.Level)(nil), "New": internal_storage_.New,
+			"Reader": (*internal_storage_.Reader)(nil), "Reading": (*internal_storage_.Reading)(nil), "Sample": (*internal_storage_.Sample)(nil), "Set": (*internal_storage_.Set)(nil),
+			"Store": (*internal_storage_.Store)(nil), "System": (*internal_storage_.System)(nil), "Trace": (*internal_storage_.Trace)(nil), "Usage": (*internal_storage_.Usage)(nil),
 			"Writer": (*internal_storage_.Writer)(nil),
 		}
 	}
@@ -140,9 +171,16 @@ func init() {
 	Packages["github.com/sluice/sluice/mllib/als"] = func() map[string]any {
 		return map[string]any{
 			"Alpha": mllib_als_.Alpha, "AnalyzeBlocks": mllib_als_.AnalyzeBlocks, "BlockStats": (*mllib_als_.BlockStats)(nil), "Blocks": mllib_als_.Blocks,
-			"Fit": mllib_als_.Fit, "Implicit": &mllib_als_.Implicit, "MaxIter": mllib_als_.MaxIter, "Model": (*mllib_als_.Model)(nil),
-			"Option": (*mllib_als_.Option)(nil), "Rank": mllib_als_.Rank, "Rating": (*mllib_als_.Rating)(nil), "ReadRatings": mllib_als_.ReadRatings,
-			"RegParam": mllib_als_.RegParam, "Score": (*mllib_als_.Score)(nil), "Seed": mllib_als_.Seed,
+			"Factor": (*mllib_als_.Factor)(nil), "Fit": mllib_als_.Fit, "Implicit": &mllib_als_.Implicit, "MaxIter": mllib_als_.MaxIter,
+			"Model": (*mllib_als_.Model)(nil), "Nonnegative": &mllib_als_.Nonnegative, "Option": (*mllib_als_.Option)(nil), "Partitioners": mllib_als_.Partitioners,
+			"Rank": mllib_als_.Rank, "Rating": (*mllib_als_.Rating)(nil), "ReadRatings": mllib_als_.ReadRatings, "RegParam": mllib_als_.RegParam,
+			"Score": (*mllib_als_.Score)(nil), "Seed": mllib_als_.Seed,
+		}
+	}
+	Packages["github.com/sluice/sluice/mllib/graph"] = func() map[string]any {
+		return map[string]any{
+			"ActiveDirection": mllib_graph_.ActiveDirection, "Direction": (*mllib_graph_.Direction)(nil), "MaxIter": mllib_graph_.MaxIter, "Option": (*mllib_graph_.Option)(nil),
+			"ReadEdges": mllib_graph_.ReadEdges, "ResetProb": mllib_graph_.ResetProb, "Tolerance": mllib_graph_.Tolerance,
 		}
 	}
 	Packages["github.com/sluice/sluice/mllib/lda"] = func() map[string]any {

@@ -1,0 +1,146 @@
+package graph
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/lineage"
+	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/storage"
+)
+
+// Round is the persisted state of one round of a loop. A [*Graph] is one, and so is a [Single].
+type Round interface {
+	// Parts returns data sets with equally many partitions.
+	Parts() []*lineage.Node
+}
+
+// Single is the round that consists of one data set.
+type Single struct{ Node *lineage.Node }
+
+// Parts returns the data set.
+func (s Single) Parts() []*lineage.Node { return []*lineage.Node{s.Node} }
+
+// Checkpointer keeps a loop's memory and lineage bounded.
+type Checkpointer struct {
+	// Interval is the number of rounds from one checkpoint to the next.
+	Interval int
+	// Keep is how many of the latest rounds stay persisted.
+	Keep int
+
+	rounds int
+	held   []Round
+}
+
+// Update persists the next round unless it is persisted, computes it, and only then releases the rounds that are no
+// longer kept, since it is made from them. Even if Update fails, Release releases next.
+func (c *Checkpointer) Update(next Round) error {
+	return c.update(next, func() error { return materialize(next) })
+}
+
+// update is Update with the job that computes the round.
+func (c *Checkpointer) update(next Round, compute func() error) error {
+	if c.Interval < 1 {
+		return fmt.Errorf("graph: the checkpoint interval must be at least 1, not %d", c.Interval)
+	}
+	c.held = append(c.held, next)
+	c.rounds++
+	for _, part := range next.Parts() {
+		if part.Cache() == nil {
+			scheduler.Persist(part, storage.MemoryAndDisk)
+		}
+	}
+	if err := compute(); err != nil {
+		return err
+	}
+	c.releaseAllBut(c.Keep)
+	if c.rounds%c.Interval == 0 {
+		return checkpoint(next)
+	}
+	return nil
+}
+
+// Release releases every round that is still kept.
+func (c *Checkpointer) Release() { c.releaseAllBut(0) }
+
+func (c *Checkpointer) releaseAllBut(n int) {
+	for len(c.held) > n {
+		oldest := c.held[0]
+		c.held[0] = nil // Its lineage must not stay reachable through the array.
+		c.held = c.held[1:]
+		release(slices.DeleteFunc(oldest.Parts(), c.holds)...)
+	}
+}
+
+// holds reports whether a round that is kept has the data set, as when a loop hands in the same one twice.
+func (c *Checkpointer) holds(n *lineage.Node) bool {
+	return slices.ContainsFunc(c.held, func(r Round) bool {
+		return slices.ContainsFunc(r.Parts(), func(part *lineage.Node) bool { return part.Dataset == n.Dataset })
+	})
+}
+
+func release(nodes ...*lineage.Node) {
+	for _, n := range nodes {
+		scheduler.Persist(n, storage.None)
+	}
+}
+
+func checkpoint(r Round) error {
+	for _, part := range r.Parts() {
+		if err := scheduler.Checkpoint(part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// materialize computes a round in one job.
+func materialize(r Round) error {
+	parts := r.Parts()
+	all := parts[0]
+	if len(parts) > 1 {
+		all = named("Materialize").stream(reflect.TypeFor[bool](), func(*lineage.Task, inputs) lineage.Stream {
+			return lineage.Once(batch.Batch{})
+		}, parts...)
+	}
+	return run(all, "Materialize", func(int, batch.Batch) {})
+}
+
+// run computes a data set and shows each batch to visit. Blocks that the job needs twice are kept while it runs.
+func run(n *lineage.Node, action string, visit func(partition int, rows batch.Batch)) error {
+	for _, shared := range sharedBlocks(n) {
+		scheduler.Persist(shared, storage.MemoryAndDisk)
+		defer release(shared)
+	}
+	return scheduler.Run(n, scheduler.Job{Action: action, Open: func(t *lineage.Task) lineage.Sink {
+		return lineage.Sink{Add: func(rows batch.Batch) bool { visit(t.Partition, rows); return true }}
+	}})
+}
+
+// sharedBlocks returns the data sets of blocks that a job on n would compute more than once. Both halves of a graph
+// come from its first edges, so a graph that was never persisted has some.
+func sharedBlocks(n *lineage.Node) (shared []*lineage.Node) {
+	readers := map[*lineage.Dataset]int{}
+	for todo := []*lineage.Dataset{n.Dataset}; len(todo) > 0; {
+		d := todo[len(todo)-1]
+		todo = todo[:len(todo)-1]
+		readers[d]++
+		cache, isBlock := d.Cache(), d.Type.Go == reflect.TypeFor[EdgeBlock]() || d.Type.Go == reflect.TypeFor[VertexBlock]()
+		if readers[d] == 2 && isBlock && cache == nil && !d.Checkpointed() {
+			shared = append(shared, &lineage.Node{Dataset: d})
+		}
+		if readers[d] > 1 || d.Err != nil || cache != nil && cache.Usage().Blocks == d.Partitions {
+			continue
+		}
+		plan := d.Plan()
+		todo = append(todo, plan.Parents...)
+		for _, shuffle := range plan.Shuffles {
+			if shuffle.Output.Usage().Blocks < shuffle.Parent.Partitions {
+				todo = append(todo, shuffle.Parent)
+			}
+		}
+	}
+	return shared
+}

@@ -1,0 +1,49 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/codec"
+	"github.com/sluice/sluice/internal/lineage"
+	"github.com/sluice/sluice/internal/udf"
+)
+
+// Pregel runs a vertex program until no messages are sent. initial is a slice of one message. The vertices that got a
+// message are marked, and the marks are shipped with their values.
+func (g *Graph) Pregel(initial any, program, send, merge *udf.Func, options []Option) (*Graph, error) {
+	const operator = "Pregel"
+	set, err := newSettings(operator, options, "MaxIter", "ActiveDirection")
+	if err != nil {
+		return nil, err
+	}
+	s, message := named(operator, program, merge), codec.Clone(batch.Of(initial))
+	last, _, err := loop{
+		step: s,
+		first: func(g *Graph) *lineage.Node {
+			return s.vertices(func(t *lineage.Task, in inputs) VertexBlock {
+				b := in.vertices(0)
+				return b.activate(b.apply(t, program, repeat(message, len(b.IDs)).Column()), slices.Repeat([]bool{true}, len(b.IDs)))
+			}, g.vertices)
+		},
+		next: func(g *Graph) *lineage.Node {
+			return g.exchange(named(operator, send, merge).byEdge(send, merge, &set.active), s,
+				func(t *lineage.Task, b VertexBlock, inbox []parcel) VertexBlock {
+					messages := mergeInbox(t, merge, b, inbox)
+					return b.activate(b.update(t, program, messages), messages.Marks)
+				})
+		},
+		done: func(round int, p Progress) bool { return round == set.maxIter || round > 0 && p.Change == 0 },
+	}.run(g, true)
+	if err != nil {
+		return nil, err
+	}
+	return assemble(&lineage.Node{Dataset: last.vertices.Dataset}, &lineage.Node{Dataset: last.bare.Dataset}), nil
+}
+
+func (b VertexBlock) activate(values Table, active []bool) VertexBlock {
+	values.Marks = active
+	b = b.with(values)
+	b.Progress.Change = float64(len(values.marked()))
+	return b
+}
