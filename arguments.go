@@ -26,6 +26,7 @@ Options:
   -o, --output OUT            save the cells and their outputs as .ipynb or .html
   -p, --parameter name=value  override a default in the notebook or script
       --prefix DIR            use DIR/share/jupyter instead of your own Jupyter folder
+      --strict                fail the run at the first persistence bug that sc.Diagnose finds
   -h, --help                  show this text
       --version               show the version
 
@@ -56,7 +57,7 @@ var commands = map[string]syntax{
 	"":          {},
 	"help":      {extra: true},
 	"version":   {},
-	"run":       {operand: "FILE", options: []string{"output", "parameter"}},
+	"run":       {operand: "FILE", options: []string{"output", "parameter", "strict"}},
 	"install":   {options: []string{"prefix"}},
 	"uninstall": {options: []string{"prefix"}},
 	"lab":       {extra: true, options: []string{"prefix"}},
@@ -93,6 +94,7 @@ func parse(args []string) (*invocation, error) {
 	flags.StringVarP(&inv.output, "output", "o", "", "")
 	flags.StringArrayVarP(&inv.parameters, "parameter", "p", nil, "")
 	flags.StringVar(&inv.prefix, "prefix", "", "")
+	flags.BoolVar(&inv.config.Strict, "strict", false, "")
 	help, version := flags.BoolP("help", "h", false, ""), flags.Bool("version", false, "")
 	if err := flags.Parse(args); err != nil {
 		return nil, err
@@ -116,7 +118,7 @@ func (inv *invocation) check(flags *pflag.FlagSet) error {
 		}
 		return fmt.Errorf("unknown command %q", inv.command)
 	}
-	for _, option := range []string{"output", "parameter", "prefix"} {
+	for _, option := range []string{"output", "parameter", "prefix", "strict"} {
 		if flags.Changed(option) && !slices.Contains(want.options, option) {
 			return fmt.Errorf("%q does not take --%s", strings.TrimSpace("sluice "+inv.command), option)
 		}

@@ -30,6 +30,8 @@ type Config struct {
 	Master string
 	Memory string
 	Native string
+	// Strict fails a cell after which sc.Diagnose has a finding.
+	Strict bool
 }
 
 // Cell is a piece of source and the places where its output goes. What it prints goes to os.Stdout and os.Stderr.
@@ -45,6 +47,7 @@ type Cell struct {
 // Session holds the variables, functions and types that its cells have declared.
 type Session struct {
 	sc      *engine.Context
+	strict  bool
 	builder *native.Builder
 	sources sources
 
@@ -72,10 +75,11 @@ func New(config Config) (*Session, error) {
 		return nil, err
 	}
 	prepareProcess()
-	s := &Session{sc: sc, builder: builder, scope: check.NewScope()}
+	s := &Session{sc: sc, strict: config.Strict, builder: builder, scope: check.NewScope()}
 	s.linker = link.New(s.scope.Files, builder)
 	s.scope.Predeclare("sc", types.NewPointer(pkg.Scope().Lookup("Context").Type()))
 	s.linker.Predeclare("sc", &sc)
+	s.runtime().SetRoots(s.linker.Roots)
 	return s, nil
 }
 
@@ -110,7 +114,12 @@ func (s *Session) Run(ctx context.Context, cell Cell) (*mime.Bundle, error) {
 	if err != nil {
 		return nil, s.sources.compileError(err)
 	}
-	return s.execute(ctx, checked, options, cell.Show)
+	s.runtime().BeginCell()
+	result, err := s.execute(ctx, checked, options, cell.Show)
+	if failure := s.reportFindings(); err == nil && failure != nil {
+		return nil, failure
+	}
+	return result, err
 }
 
 // check keeps a fault in the type checker or in SSA from costing the user the session.

@@ -55,6 +55,8 @@ func newNotebookIn(t testing.TB, native string) *notebook {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// Notices give times, and the tests of them turn them on.
+	s.sc.SetNotices(false)
 	n := &notebook{TB: t, session: s, streams: map[string]string{}}
 	if n.capture, err = capture.Start(n.write); err != nil {
 		t.Fatal(err)

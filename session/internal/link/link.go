@@ -40,6 +40,7 @@ type Linker struct {
 	methods     map[methodName][]*source
 	methodSlots map[methodName][]*methodSlot
 	libraries   map[string]*library
+	mayHoldData map[reflect.Type]bool
 }
 
 // entity is what a name stands for. One field is set.
@@ -63,7 +64,7 @@ type source struct {
 func New(files *token.FileSet, builder *native.Builder) *Linker {
 	l := &Linker{
 		files: files, builder: builder, names: map[string]entity{}, methods: map[methodName][]*source{},
-		methodSlots: map[methodName][]*methodSlot{}, libraries: map[string]*library{},
+		methodSlots: map[methodName][]*methodSlot{}, libraries: map[string]*library{}, mayHoldData: map[reflect.Type]bool{},
 	}
 	l.types = reify.New(l.methodBody)
 	return l

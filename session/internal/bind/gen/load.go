@@ -44,8 +44,8 @@ var libraries = group{"libraries", platforms, asArchive, slices.Concat(
 		vg/vgsvg`),
 )}
 
-// unbound lists packages that need cgo or have nothing to call.
-var unbound = []string{"unsafe", "runtime/cgo", "runtime/race"}
+// unbound lists packages that need cgo or have nothing that a cell can call.
+var unbound = []string{"unsafe", "runtime/cgo", "runtime/race", module + "/engine/enginetest"}
 
 func under(prefix, paths string) (all []string) {
 	for path := range strings.FieldsSeq(paths) {

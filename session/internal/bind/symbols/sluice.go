@@ -170,11 +170,12 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/mllib/als"] = func() map[string]any {
 		return map[string]any{
-			"Alpha": mllib_als_.Alpha, "AnalyzeBlocks": mllib_als_.AnalyzeBlocks, "BlockStats": (*mllib_als_.BlockStats)(nil), "Blocks": mllib_als_.Blocks,
-			"Factor": (*mllib_als_.Factor)(nil), "Fit": mllib_als_.Fit, "Implicit": &mllib_als_.Implicit, "MaxIter": mllib_als_.MaxIter,
+			"Alpha": mllib_als_.Alpha, "AnalyzeBlocks": mllib_als_.AnalyzeBlocks, "AtK": mllib_als_.AtK, "BlockStats": (*mllib_als_.BlockStats)(nil),
+			"Blocks": mllib_als_.Blocks, "EvaluateOption": (*mllib_als_.EvaluateOption)(nil), "Exclude": mllib_als_.Exclude, "Factor": (*mllib_als_.Factor)(nil),
+			"Fit": mllib_als_.Fit, "Implicit": &mllib_als_.Implicit, "IncludeRated": &mllib_als_.IncludeRated, "MaxIter": mllib_als_.MaxIter,
 			"Model": (*mllib_als_.Model)(nil), "Nonnegative": &mllib_als_.Nonnegative, "Option": (*mllib_als_.Option)(nil), "Partitioners": mllib_als_.Partitioners,
-			"Rank": mllib_als_.Rank, "Rating": (*mllib_als_.Rating)(nil), "ReadRatings": mllib_als_.ReadRatings, "RegParam": mllib_als_.RegParam,
-			"Score": (*mllib_als_.Score)(nil), "Seed": mllib_als_.Seed,
+			"Rank": mllib_als_.Rank, "Rating": (*mllib_als_.Rating)(nil), "ReadRatings": mllib_als_.ReadRatings, "RecommendOption": (*mllib_als_.RecommendOption)(nil),
+			"RegParam": mllib_als_.RegParam, "Score": (*mllib_als_.Score)(nil), "Seed": mllib_als_.Seed, "Similar": (*mllib_als_.Similar)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/mllib/graph"] = func() map[string]any {
