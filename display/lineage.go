@@ -124,44 +124,74 @@ type band struct {
 
 func newGraph(d *lineage.Dataset) graph {
 	vertices, index := ancestry(d)
-	groups, elided := fold(vertices), -1
+	groups := fold(vertices)
+	var elided *vertex // the first of those that there is no room for
 	if len(groups) > maxNodes {
-		elided = maxNodes / 3
-		end := elided + len(groups) - maxNodes + 1
-		groups = slices.Replace(groups, elided, end, slices.Concat(groups[elided:end]...))
+		start, end := maxNodes/3, maxNodes/3+len(groups)-maxNodes+1
+		elided = groups[start][0]
+		groups = slices.Replace(groups, start, end, slices.Concat(groups[start:end]...))
+	}
+	edges := edgesOf(groups, index, elided)
+	for _, loop := range loopsOf(edges) {
+		tighten(loop, groups, edges)
 	}
 	g := graph{
 		subject: render.Label(d.String(), terminalWidth-len(lineageTitle)-5),
 		totals:  counted(len(vertices), "data set") + " in " + counted(index[d].stage, "stage"),
+		edges:   edgesOf(groups, index, elided),
+		bands:   bandsOf(groups),
 	}
+	g.loops = loopsOf(g.edges)
+	for _, group := range groups {
+		g.nodes = append(g.nodes, newNode(group, group[0] == elided))
+	}
+	return g
+}
+
+// tighten moves what only feeds a loop in front of it, and what only follows from it behind.
+func tighten(loop span, groups [][]*vertex, edges []edge) {
+	fed, feeds := map[int]bool{}, map[int]bool{}
+	edges = slices.DeleteFunc(slices.Clone(edges), func(e edge) bool { return e.from < loop.first || e.to > loop.last })
+	for _, e := range edges {
+		fed[e.to] = fed[e.to] || fed[e.from] || e.loops()
+		feeds[e.from] = feeds[e.from] || e.loops()
+	}
+	for _, e := range slices.Backward(edges) {
+		feeds[e.from] = feeds[e.from] || feeds[e.to]
+	}
+	place := func(group []*vertex) int {
+		if !fed[group[0].node] {
+			return -1
+		} else if !feeds[group[0].node] {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(groups[loop.first:loop.last+1], func(a, b []*vertex) int { return place(a) - place(b) })
+}
+
+// edgesOf numbers the groups as nodes, and returns the edges in the order of where they lead.
+func edgesOf(groups [][]*vertex, index map[*lineage.Dataset]*vertex, elided *vertex) []edge {
 	for i, group := range groups {
-		g.nodes = append(g.nodes, newNode(group, i == elided))
 		for _, v := range group {
 			v.node = i
 		}
 	}
-	g.edges = edgesOf(vertices, index, elided)
-	g.bands, g.loops = bandsOf(groups), loopsOf(g.edges)
-	return g
-}
-
-func edgesOf(vertices []*vertex, index map[*lineage.Dataset]*vertex, elided int) []edge {
-	var edges []edge
-	for _, v := range vertices {
+	var narrow, shuffles []edge
+	for _, v := range index {
 		for _, s := range v.plan.Shuffles {
-			edges = append(edges, edge{index[s.Parent].node, v.node, true})
+			shuffles = append(shuffles, edge{index[s.Parent].node, v.node, true})
 		}
-	}
-	for _, v := range vertices {
 		for _, parent := range v.plan.Parents {
-			edges = append(edges, edge{index[parent].node, v.node, false})
+			narrow = append(narrow, edge{index[parent].node, v.node, false})
 		}
 	}
 	// Of the edges between two nodes the first stays, which is a shuffle if any is.
+	edges := slices.Concat(shuffles, narrow)
 	order := func(a, b edge) int { return cmp.Or(cmp.Compare(a.to, b.to), cmp.Compare(a.from, b.from)) }
 	slices.SortStableFunc(edges, order)
 	edges = slices.CompactFunc(edges, func(a, b edge) bool { return order(a, b) == 0 })
-	return slices.Clone(slices.DeleteFunc(edges, func(e edge) bool { return e.from == elided && e.to == elided }))
+	return slices.Clone(slices.DeleteFunc(edges, func(e edge) bool { return e.from == e.to && groups[e.to][0] == elided }))
 }
 
 func bandsOf(groups [][]*vertex) []band {

@@ -54,8 +54,8 @@ func (p page) at(q xy) vg.Point {
 
 // text writes on the baseline y.
 func (p page) text(style draw.TextStyle, x, y float64, s string) {
-	descent := float64(style.FontExtents().Descent / px)
-	p.canvas.FillText(style, p.at(xy{x, y + descent}), s)
+	lift := float64((style.Font.Size - style.FontExtents().Ascent) / px) // which FillText adds
+	p.canvas.FillText(style, p.at(xy{x, y + lift}), s)
 }
 
 func (p page) path(points []xy) vg.Path {

@@ -160,7 +160,12 @@ func (s stageRow) straggles() bool {
 	return s.skew() >= highSkew && took(s.slowest)-s.mean >= max((s.end-s.start)/5, time.Millisecond)
 }
 
-func (s stageRow) skewText() string { return fmt.Sprintf("skew %.2f×", s.skew()) }
+func (s stageRow) skewText() string {
+	if s.skew() >= 100 {
+		return "skew " + grouped(int(s.skew()+0.5)) + "×"
+	}
+	return fmt.Sprintf("skew %.2f×", s.skew())
+}
 
 func (s stageRow) sizeText() string {
 	text := counted(s.tasks, "task")

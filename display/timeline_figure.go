@@ -11,6 +11,8 @@ import (
 const (
 	stageHeading = 46 // above a stage's lanes
 	stagePadding = 12 // below them
+
+	timelineKey = "A bar is a task, numbered by partition. Pale bars are many short tasks, and the dark one is the slowest. Skew = slowest / mean."
 )
 
 func laneHeight(s stageRow) float64 { return min(20, 160/float64(len(s.lanes))) }
@@ -35,7 +37,7 @@ func timelineFigure(t timeline) render.Figure {
 			p.line(stroke(faint, 1), xy{margin, top}, xy{right, top})
 		}
 		axis.drawTicks(p, bottom, bottom)
-		p.text(regular(11, muted), margin, bottom+42, "A bar is a task, numbered by partition; the darker one is the slowest. Skew = slowest / mean.")
+		p.text(regular(11, muted), margin, bottom+42, timelineKey)
 		p.text(alignRight(regular(11, muted)), right, bottom+42, t.omission())
 	})
 }
@@ -76,15 +78,15 @@ type lane struct {
 func (l lane) drawTasks(tasks []scheduler.TaskTime) {
 	narrow := func(t scheduler.TaskTime) bool { return l.axis.x(t.End)-l.axis.x(t.Start) < 3 }
 	for len(tasks) > 0 {
-		run, label := tasks[0], strconv.Itoa(int(tasks[0].Partition))
-		joinable := narrow(run)
-		for tasks = tasks[1:]; joinable && len(tasks) > 0 && narrow(tasks[0]); tasks = tasks[1:] {
-			if l.axis.x(tasks[0].Start)-l.axis.x(run.End) > 2 {
-				break
-			}
-			run.End, label = tasks[0].End, ""
+		run, n := tasks[0], 1
+		for ; n < len(tasks) && narrow(tasks[0]) && narrow(tasks[n]) && l.axis.x(tasks[n].Start)-l.axis.x(run.End) <= 2; n++ {
+			run.End = tasks[n].End
 		}
-		l.drawBar(run, userColors.usual, ink, label)
+		if tasks = tasks[n:]; n == 1 {
+			l.drawBar(run, tint(blue, 0.5), ink, strconv.Itoa(int(run.Partition)))
+		} else {
+			l.drawBar(run, tint(blue, 0.25), ink, counted(n, "task"))
+		}
 	}
 }
 

@@ -37,11 +37,12 @@ func textLanes(s stageRow, span time.Duration) [][]rune {
 		lines[i] = []rune(strings.Repeat(" ", timelineColumns))
 	}
 	column := func(t time.Duration) int {
-		return min(timelineColumns-1, int(float64(t)/float64(span)*timelineColumns))
+		return int(float64(t) * timelineColumns / float64(span))
 	}
 	const precedence = " ░▒█×"
 	paint := func(line []rune, task scheduler.TaskTime, mark rune) {
-		for c := column(task.Start); c < max(column(task.End), column(task.Start)+1); c++ {
+		first := min(column(task.Start), timelineColumns-1)
+		for c := first; c < max(column(task.End), first+1); c++ {
 			if strings.IndexRune(precedence, mark) > strings.IndexRune(precedence, line[c]) {
 				line[c] = mark
 			}
