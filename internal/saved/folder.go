@@ -9,18 +9,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 )
-
-const successName = "_SUCCESS"
 
 // Draft is a folder being written, hidden beside the place where it is to go.
 type Draft struct {
 	name      string // As the user spelled it.
 	target    string
 	overwrite bool
+	kind      kind
 	work      string   // Holds the new folder, the files being written, and at the end the old folder.
 	made      []string // The folders above target that did not exist, innermost first.
 
@@ -30,7 +28,12 @@ type Draft struct {
 }
 
 // Begin checks that a data set may be saved at a path. The caller must call Close.
-func Begin(path string, overwrite bool) (*Draft, error) {
+func Begin(path string, overwrite bool) (*Draft, error) { return begin(path, overwrite, dataSet) }
+
+// BeginModel is like Begin, for a model in Spark ML's layout.
+func BeginModel(path string, overwrite bool) (*Draft, error) { return begin(path, overwrite, model) }
+
+func begin(path string, overwrite bool, k kind) (*Draft, error) {
 	if path == "" {
 		return nil, errors.New("the folder's name is empty")
 	}
@@ -41,7 +44,7 @@ func Begin(path string, overwrite bool) (*Draft, error) {
 	if resolved, err := filepath.EvalSymlinks(target); err == nil {
 		target = resolved
 	}
-	d := &Draft{name: path, target: target, overwrite: overwrite}
+	d := &Draft{name: path, target: target, overwrite: overwrite, kind: k}
 	if _, err := d.occupied(); err != nil {
 		return nil, err
 	}
@@ -61,10 +64,7 @@ func Begin(path string, overwrite bool) (*Draft, error) {
 
 func (d *Draft) folder() string { return filepath.Join(d.work, "new") }
 
-// ownName matches the files of a saved data set, with those that Hadoop and the Finder add.
-var ownName = regexp.MustCompile(`^(\.?(part-\d{5,}(\.rows)?|_SUCCESS)(\.crc)?|_MANIFEST\.json|\.DS_Store)$`)
-
-// occupied reports whether the target is a data set to replace, and fails if it is anything else that has content.
+// occupied reports whether the target is an earlier save to replace, and fails if it is anything else that has content.
 func (d *Draft) occupied() (bool, error) {
 	info, err := os.Lstat(d.target)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -85,15 +85,13 @@ func (d *Draft) occupied() (bool, error) {
 	if err != nil || len(entries) == 0 {
 		return false, err
 	}
-	marked := false
-	for _, entry := range entries {
-		if !entry.Type().IsRegular() || !ownName.MatchString(entry.Name()) {
-			return refuse(fmt.Sprintf("is never replaced because %s is no part of a saved data set", entry.Name()))
-		}
-		marked = marked || entry.Name() == successName || entry.Name() == manifestName
-	}
-	if !marked {
-		return refuse("is never replaced because it is not a saved data set")
+	switch foreign, marked, err := d.kind.inspect(d.target); {
+	case err != nil:
+		return false, err
+	case foreign != "":
+		return refuse(fmt.Sprintf("is never replaced because %s is no part of a saved %s", foreign, d.kind.noun))
+	case !marked:
+		return refuse("is never replaced because it is not a saved " + d.kind.noun)
 	}
 	if !d.overwrite {
 		return refuse("is replaced only if you pass engine.Overwrite")
@@ -126,14 +124,19 @@ func (d *Draft) Keep(file *os.File, name string, kept func()) error {
 		return fs.ErrClosed
 	}
 	d.open = slices.DeleteFunc(d.open, func(f *os.File) bool { return f == file })
-	if err := os.Rename(file.Name(), filepath.Join(d.folder(), name)); err != nil {
+	path := filepath.Join(d.folder(), name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	if err := os.Rename(file.Name(), path); err != nil {
 		return err
 	}
 	kept()
 	return nil
 }
 
-func (d *Draft) write(name string, content []byte) error {
+// Write adds a small file.
+func (d *Draft) Write(name string, content []byte) error {
 	file, err := d.Create()
 	if err != nil {
 		return err
@@ -155,7 +158,7 @@ func (d *Draft) end() {
 
 // Commit marks the folder as complete and moves it into place.
 func (d *Draft) Commit() error {
-	if err := d.write(successName, nil); err != nil {
+	if err := d.Write(d.kind.success, nil); err != nil {
 		return err
 	}
 	d.end()
@@ -183,7 +186,7 @@ func (d *Draft) replace() error {
 	err := os.Rename(d.folder(), d.target)
 	if err != nil && os.Rename(old, d.target) != nil {
 		d.work = "" // Close must not remove the only copy.
-		return fmt.Errorf("%w; the earlier data set is now in %s", err, old)
+		return fmt.Errorf("%w; the earlier %s is now in %s", err, d.kind.noun, old)
 	}
 	return err
 }

@@ -43,7 +43,7 @@ func (d *Draft) Describe(l *Layout, parts []Part) error {
 	if err != nil {
 		return err
 	}
-	return d.write(manifestName, append(text, '\n'))
+	return d.Write(manifestName, append(text, '\n'))
 }
 
 // Folder is a typed data set on disk.

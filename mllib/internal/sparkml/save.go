@@ -1,0 +1,134 @@
+// Package sparkml writes and reads the folders that Spark ML saves models in. docs/models.md specifies them.
+package sparkml
+
+import (
+	"bufio"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"iter"
+	"path"
+	"strconv"
+	"time"
+
+	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/parquet"
+	"github.com/sluice/sluice/internal/saved"
+)
+
+const (
+	// version is that of what Sluice adds under the metadata's key "sluice".
+	version = 1
+	// sparkVersion is the release whose layout is written. Spark's readers choose their code by it.
+	sparkVersion = "4.1.2"
+	successName  = "_SUCCESS"
+)
+
+// Params holds parameters by Spark's names. Spark refuses a name that its model does not have.
+type Params = map[string]any
+
+// Double spells a parameter with an exponent, since Spark refuses an integer where it expects a double.
+func Double(x float64) json.Number { return json.Number(strconv.FormatFloat(x, 'e', -1, 64)) }
+
+// Description is what the metadata says of a model.
+type Description struct {
+	Class  string
+	Params Params
+	Rank   int // For ALS.
+	// Own is the JSON value of whatever Spark has no place for.
+	Own any
+}
+
+type metadata struct {
+	Class        string          `json:"class"`
+	Timestamp    int64           `json:"timestamp"`
+	SparkVersion string          `json:"sparkVersion"`
+	UID          string          `json:"uid"`
+	Params       json.RawMessage `json:"paramMap"`
+	Defaults     json.RawMessage `json:"defaultParamMap"`
+	Rank         int             `json:"rank,omitempty"`
+	Sluice       *addition       `json:"sluice,omitempty"`
+}
+
+type addition struct {
+	Version int `json:"version"`
+	// Checksums holds the CRC-32 of every part, by its path in the folder.
+	Checksums map[string]uint32 `json:"checksums"`
+	Model     json.RawMessage   `json:"model"`
+}
+
+// Writer is a model's folder being written.
+type Writer struct {
+	draft     *saved.Draft
+	checksums map[string]uint32
+}
+
+// Save writes a folder, whole or not at all, with the tables that write adds and the description that it returns.
+func Save(dir string, options []engine.Option, write func(*Writer) (Description, error)) error {
+	for _, option := range options {
+		if option != engine.Overwrite {
+			return fmt.Errorf("the only option of Save is engine.Overwrite, not %T(%[1]v)", option)
+		}
+	}
+	draft, err := saved.BeginModel(dir, len(options) > 0)
+	if err != nil {
+		return err
+	}
+	defer draft.Close()
+	w := &Writer{draft, map[string]uint32{}}
+	description, err := write(w)
+	if err == nil {
+		err = w.describe(description)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot save %s: %w", dir, err)
+	}
+	return draft.Commit()
+}
+
+func (w *Writer) describe(d Description) error {
+	params, err := json.Marshal(d.Params)
+	if err != nil {
+		return err
+	}
+	own, err := json.Marshal(d.Own)
+	if err != nil {
+		return err
+	}
+	line, err := json.Marshal(metadata{
+		Class: d.Class, Timestamp: time.Now().UnixMilli(), SparkVersion: sparkVersion, UID: "Sluice_" + rand.Text()[:12],
+		Params: params, Defaults: json.RawMessage("{}"), Rank: d.Rank, Sluice: &addition{version, w.checksums, own},
+	})
+	if err != nil {
+		return err
+	}
+	return w.draft.Write("metadata/part-00000.txt", append(line, '\n'))
+}
+
+// WriteTable adds a table of one part.
+func WriteTable[T any](w *Writer, table string, rows iter.Seq2[T, error]) error {
+	file, err := w.draft.Create()
+	if err != nil {
+		return err
+	}
+	checksum := crc32.NewIEEE()
+	out := bufio.NewWriter(io.MultiWriter(file, checksum))
+	if err := parquet.Write(out, rows); err != nil {
+		return err
+	}
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	name := path.Join(table, "part-00000.snappy.parquet")
+	if err := w.draft.Keep(file, name, func() { w.checksums[name] = checksum.Sum32() }); err != nil {
+		return err
+	}
+	return w.draft.Write(path.Join(table, successName), nil)
+}
+
+// WriteRow adds a table of one row.
+func WriteRow[T any](w *Writer, table string, row T) error {
+	return WriteTable(w, table, func(yield func(T, error) bool) { yield(row, nil) })
+}
