@@ -84,7 +84,7 @@ func (w wording) prematureUnpersist() (message, evidence, fix string) {
 	if w.first.partitions == 0 {
 		return message, "The children are persisted but not computed, so their first action will compute the parent again.", fix
 	}
-	return message, fmt.Sprintf("%s that had been cached, as in %s.", w.redone(), w.action()), fix
+	return message, fmt.Sprintf("%s after having been cached, as in %s.", w.redone(), w.action()), fix
 }
 
 func (w wording) laggingPersist() (message, evidence, fix string) {

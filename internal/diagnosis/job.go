@@ -153,7 +153,7 @@ func (v *verdict) releasedTooSoon(p *Pass, h *history, spent cost) {
 	child := h.release.childAbove(p)
 	if child != nil || h.release.cell == v.job.cell {
 		c := v.charge(p.dataset, PrematureUnpersist, h.release.site, spent, nil)
-		if v.during(c); child != nil {
+		if v.during(c); child != nil && h.release.waiting <= 0 { // Or else the children were named at the release.
 			c.addChild(child)
 		}
 	}

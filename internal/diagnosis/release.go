@@ -86,7 +86,8 @@ func (t *Tracker) Released(r Release) {
 		}
 	}
 	// The user has no say in how long a model, or a single call of a library, keeps its own data.
-	if persisted := r.Cache.Site.Resolve(); d.Owner() == "" && (where.Library == "" || persisted.Library == "" || where.User != persisted.User) {
+	oneCall := r.Site.InLibrary() && r.Cache.Site.InLibrary() && where.User == r.Cache.Site.Resolve().User
+	if d.Owner() == "" && !oneCall {
 		t.judgeUse(r, h, children)
 	}
 }

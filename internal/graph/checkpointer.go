@@ -45,6 +45,9 @@ func (c *Checkpointer) update(next Round, compute func() error) error {
 	if c.Interval < 1 {
 		return fmt.Errorf("graph: the checkpoint interval must be at least 1, not %d", c.Interval)
 	}
+	if single, ok := next.(Single); ok {
+		next = Single{single.Node.Handle()} // It is not dead while it is kept.
+	}
 	c.held = append(c.held, next)
 	c.rounds++
 	for _, part := range next.Parts() {

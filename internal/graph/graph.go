@@ -22,10 +22,12 @@ type Graph struct {
 	// view is the replicated vertex view: bare at first, and once messages have been sent, the edges that carry copies
 	// of their vertices' values.
 	view atomic.Pointer[lineage.Node]
+	// handles keep the data sets from being called dead while the graph is held.
+	handles [2]*lineage.Node
 }
 
 func assemble(vertices, edges *lineage.Node) *Graph {
-	g := &Graph{vertices: vertices, bare: edges}
+	g := &Graph{vertices: vertices, bare: edges, handles: [2]*lineage.Node{vertices.Handle(), edges.Handle()}}
 	g.view.Store(edges)
 	return g
 }

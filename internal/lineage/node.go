@@ -23,7 +23,7 @@ type Node struct {
 // Handle returns the node for an RDD to hold. Operators are given only the node inside it, so a handle stays reachable
 // just as long as user code has the RDD.
 func (n *Node) Handle() *Node {
-	handle := &Node{Dataset: n.Dataset, Ctx: n.Ctx, inner: n}
+	handle := &Node{Dataset: n.Dataset, Ctx: n.Ctx, inner: cmp.Or(n.inner, n)}
 	if n.Engine != nil {
 		n.Engine.Watch(handle)
 	}

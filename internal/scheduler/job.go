@@ -28,6 +28,11 @@ type Job struct {
 	Open func(t *lineage.Task) lineage.Sink
 }
 
+// whole reports whether the job is an action of its own on every partition, and not a later step of one.
+func (job Job) whole(n *lineage.Node) bool {
+	return !n.Survey && !job.Serial && (job.Partitions == nil || len(job.Partitions) == n.Partitions)
+}
+
 // attempts bounds how often a job recomputes blocks that were lost.
 const attempts = 8
 
@@ -43,9 +48,7 @@ func Run(n *lineage.Node, job Job) (err error) {
 	}
 	record := rt.begin(action)
 	defer func() { rt.finish(record, err) }()
-	// An action that may need few rows, such as Take, is only a look at the data.
-	survey := n.Survey || job.FirstBatch != 0 && !job.Serial
-	record.passes = rt.tracker.BeginJob(n.Dataset, action, !survey && job.Partitions == nil)
+	record.passes = rt.tracker.BeginJob(n.Dataset, action, job.whole(n))
 	defer func() { rt.tracker.EndJob(record.passes, err == nil) }()
 	defer rt.store.Busy()()
 	ctx, cancel := context.WithCancel(ContextOf(n))
@@ -53,7 +56,7 @@ func Run(n *lineage.Node, job Job) (err error) {
 	defer context.AfterFunc(rt.life, cancel)()
 
 	last := &stage{input: n.Dataset, output: action, todo: job.Partitions, firstBatch: job.FirstBatch, open: job.Open, serial: job.Serial}
-	last.excused = survey
+	last.excused = n.Survey || job.FirstBatch != 0 && !job.Serial // Take and the like only look at the data.
 	for p := 0; job.Partitions == nil && p < n.Partitions; p++ {
 		last.todo = append(last.todo, p)
 	}

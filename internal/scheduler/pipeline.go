@@ -119,6 +119,7 @@ func (p *pipeline) run(t *lineage.Task, consumer *lineage.Dataset, add func(batc
 	t.Running, t.Pass = p.source, p.pass
 	p.watch.Round()
 	source := t.Rebatch(p.plan.Source(t, p.parents))
+	p.watch.Charge(p.pass)
 	p.parents = nil
 	if !p.pump(t, source, consumer, add) {
 		// The consumer has enough, but a cache takes only whole partitions.

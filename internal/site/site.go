@@ -90,4 +90,18 @@ func (m Mark) Resolve() Site {
 	return s
 }
 
+// InLibrary reports whether a library was acting, even one whose generic code a cell interprets.
+func (m Mark) InLibrary() bool {
+	frames := runtime.CallersFrames(m.stack)
+	for more := len(m.stack) > 0; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		library := strings.HasPrefix(frame.File, root+"mllib/") || strings.HasPrefix(frame.File, root+"internal/graph/")
+		if library && !strings.HasSuffix(frame.File, "_test.go") {
+			return true
+		}
+	}
+	return false
+}
+
 func (m Mark) String() string { return m.Resolve().String() }

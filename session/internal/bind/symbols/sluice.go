@@ -5,7 +5,6 @@ package symbols
 import (
 	display_ "github.com/sluice/sluice/display"
 	engine_ "github.com/sluice/sluice/engine"
-	engine_enginetest_ "github.com/sluice/sluice/engine/enginetest"
 	internal_batch_ "github.com/sluice/sluice/internal/batch"
 	internal_codec_ "github.com/sluice/sluice/internal/codec"
 	internal_diagnosis_ "github.com/sluice/sluice/internal/diagnosis"
@@ -23,14 +22,16 @@ import (
 	mllib_als_ "github.com/sluice/sluice/mllib/als"
 	mllib_graph_ "github.com/sluice/sluice/mllib/graph"
 	mllib_lda_ "github.com/sluice/sluice/mllib/lda"
+	mllib_text_ "github.com/sluice/sluice/mllib/text"
 	session_internal_bind_assist_ "github.com/sluice/sluice/session/internal/bind/assist"
 )
 
 func init() {
 	Packages["github.com/sluice/sluice/display"] = func() map[string]any {
 		return map[string]any{
-			"BlockLoad": display_.BlockLoad, "CacheDuring": display_.CacheDuring, "CacheHistory": display_.CacheHistory, "Chart": (*display_.Chart)(nil),
-			"Lineage": display_.Lineage, "Overlay": display_.Overlay, "Show": display_.Show, "Timeline": display_.Timeline,
+			"BlockLoad": display_.BlockLoad, "BlockTime": display_.BlockTime, "CacheDuring": display_.CacheDuring, "CacheHistory": display_.CacheHistory,
+			"Chart": (*display_.Chart)(nil), "Lineage": display_.Lineage, "LossCurve": display_.LossCurve, "Overlay": display_.Overlay,
+			"Show": display_.Show, "Timeline": display_.Timeline,
 		}
 	}
 	Packages["github.com/sluice/sluice/engine"] = func() map[string]any {
@@ -42,11 +43,6 @@ func init() {
 			"Option": (*engine_.Option)(nil), "Partitioner": (*engine_.Partitioner)(nil), "Partitions": engine_.Partitions, "PersistentRDD": (*engine_.PersistentRDD)(nil),
 			"PersistentRDDs": (*engine_.PersistentRDDs)(nil), "Sampler": (*engine_.Sampler)(nil), "Site": (*engine_.Site)(nil), "Step": engine_.Step,
 			"Storage": (*engine_.Storage)(nil), "Summary": (*engine_.Summary)(nil),
-		}
-	}
-	Packages["github.com/sluice/sluice/engine/enginetest"] = func() map[string]any {
-		return map[string]any{
-			"Check": engine_enginetest_.Check, "NewContext": engine_enginetest_.NewContext,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/batch"] = func() map[string]any {
@@ -130,9 +126,9 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/internal/saved"] = func() map[string]any {
 		return map[string]any{
-			"Begin": internal_saved_.Begin, "Draft": (*internal_saved_.Draft)(nil), "Folder": (*internal_saved_.Folder)(nil), "Layout": (*internal_saved_.Layout)(nil),
-			"LayoutOf": internal_saved_.LayoutOf, "NewWriter": internal_saved_.NewWriter, "Open": internal_saved_.Open, "Part": (*internal_saved_.Part)(nil),
-			"PartName": internal_saved_.PartName, "Reader": (*internal_saved_.Reader)(nil), "Writer": (*internal_saved_.Writer)(nil),
+			"Begin": internal_saved_.Begin, "BeginModel": internal_saved_.BeginModel, "Draft": (*internal_saved_.Draft)(nil), "Folder": (*internal_saved_.Folder)(nil),
+			"Layout": (*internal_saved_.Layout)(nil), "LayoutOf": internal_saved_.LayoutOf, "NewWriter": internal_saved_.NewWriter, "Open": internal_saved_.Open,
+			"Part": (*internal_saved_.Part)(nil), "PartName": internal_saved_.PartName, "Reader": (*internal_saved_.Reader)(nil), "Writer": (*internal_saved_.Writer)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/scheduler"] = func() map[string]any {
@@ -170,12 +166,14 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/mllib/als"] = func() map[string]any {
 		return map[string]any{
-			"Alpha": mllib_als_.Alpha, "AnalyzeBlocks": mllib_als_.AnalyzeBlocks, "AtK": mllib_als_.AtK, "BlockStats": (*mllib_als_.BlockStats)(nil),
-			"Blocks": mllib_als_.Blocks, "EvaluateOption": (*mllib_als_.EvaluateOption)(nil), "Exclude": mllib_als_.Exclude, "Factor": (*mllib_als_.Factor)(nil),
-			"Fit": mllib_als_.Fit, "Implicit": &mllib_als_.Implicit, "IncludeRated": &mllib_als_.IncludeRated, "MaxIter": mllib_als_.MaxIter,
-			"Model": (*mllib_als_.Model)(nil), "Nonnegative": &mllib_als_.Nonnegative, "Option": (*mllib_als_.Option)(nil), "Partitioners": mllib_als_.Partitioners,
+			"Alpha": mllib_als_.Alpha, "AnalyzeBlocks": mllib_als_.AnalyzeBlocks, "AtK": mllib_als_.AtK, "BlockCost": (*mllib_als_.BlockCost)(nil),
+			"BlockCosts": mllib_als_.BlockCosts, "BlockStats": (*mllib_als_.BlockStats)(nil), "BlockTime": (*mllib_als_.BlockTime)(nil), "Blocks": mllib_als_.Blocks,
+			"EvaluateOption": (*mllib_als_.EvaluateOption)(nil), "Exclude": mllib_als_.Exclude, "Factor": (*mllib_als_.Factor)(nil), "Fit": mllib_als_.Fit,
+			"Implicit": &mllib_als_.Implicit, "IncludeRated": &mllib_als_.IncludeRated, "MaxIter": mllib_als_.MaxIter, "Model": (*mllib_als_.Model)(nil),
+			"NewUser": (*mllib_als_.NewUser)(nil), "Nonnegative": &mllib_als_.Nonnegative, "Option": (*mllib_als_.Option)(nil), "Partitioners": mllib_als_.Partitioners,
 			"Rank": mllib_als_.Rank, "Rating": (*mllib_als_.Rating)(nil), "ReadRatings": mllib_als_.ReadRatings, "RecommendOption": (*mllib_als_.RecommendOption)(nil),
 			"RegParam": mllib_als_.RegParam, "Score": (*mllib_als_.Score)(nil), "Seed": mllib_als_.Seed, "Similar": (*mllib_als_.Similar)(nil),
+			"SuggestBlocks": mllib_als_.SuggestBlocks,
 		}
 	}
 	Packages["github.com/sluice/sluice/mllib/graph"] = func() map[string]any {
@@ -186,10 +184,21 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/mllib/lda"] = func() map[string]any {
 		return map[string]any{
-			"DocConcentration": mllib_lda_.DocConcentration, "Document": (*mllib_lda_.Document)(nil), "Fit": mllib_lda_.Fit, "K": mllib_lda_.K,
-			"MaxIter": mllib_lda_.MaxIter, "Model": (*mllib_lda_.Model)(nil), "Optimizer": (*mllib_lda_.Optimizer)(nil), "Option": (*mllib_lda_.Option)(nil),
-			"ReadLibSVM": mllib_lda_.ReadLibSVM, "ReproduceLeak": &mllib_lda_.ReproduceLeak, "Seed": mllib_lda_.Seed, "Topic": (*mllib_lda_.Topic)(nil),
-			"TopicConcentration": mllib_lda_.TopicConcentration,
+			"CheckpointInterval": mllib_lda_.CheckpointInterval, "DocConcentration": mllib_lda_.DocConcentration, "Document": (*mllib_lda_.Document)(nil), "Fit": mllib_lda_.Fit,
+			"K": mllib_lda_.K, "LearningDecay": mllib_lda_.LearningDecay, "LearningOffset": mllib_lda_.LearningOffset, "MaxIter": mllib_lda_.MaxIter,
+			"Mixture": (*mllib_lda_.Mixture)(nil), "Model": (*mllib_lda_.Model)(nil), "OptimizeDocConcentration": mllib_lda_.OptimizeDocConcentration, "Optimizer": (*mllib_lda_.Optimizer)(nil),
+			"Option": (*mllib_lda_.Option)(nil), "ReadLibSVM": mllib_lda_.ReadLibSVM, "ReproduceLeak": &mllib_lda_.ReproduceLeak, "Seed": mllib_lda_.Seed,
+			"SubsamplingRate": mllib_lda_.SubsamplingRate, "Topic": (*mllib_lda_.Topic)(nil), "TopicConcentration": mllib_lda_.TopicConcentration, "Topics": (*mllib_lda_.Topics)(nil),
+			"VocabSize": mllib_lda_.VocabSize,
+		}
+	}
+	Packages["github.com/sluice/sluice/mllib/text"] = func() map[string]any {
+		return map[string]any{
+			"Binary": &mllib_text_.Binary, "English": mllib_text_.English, "IDs": (*mllib_text_.IDs)(nil), "IndexIDs": mllib_text_.IndexIDs,
+			"IndexRatings": mllib_text_.IndexRatings, "Load": mllib_text_.Load, "LoadIDs": mllib_text_.LoadIDs, "MaxDF": mllib_text_.MaxDF,
+			"MinDF": mllib_text_.MinDF, "MinTF": mllib_text_.MinTF, "Option": (*mllib_text_.Option)(nil), "Rating": (*mllib_text_.Rating)(nil),
+			"StopWords": mllib_text_.StopWords, "Tokens": mllib_text_.Tokens, "Vectorize": mllib_text_.Vectorize, "Verbatim": &mllib_text_.Verbatim,
+			"VocabSize": mllib_text_.VocabSize, "Vocabulary": (*mllib_text_.Vocabulary)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/session/internal/bind/assist"] = func() map[string]any {
