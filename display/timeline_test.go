@@ -10,8 +10,8 @@ import (
 )
 
 func TestSkewAndLanes(t *testing.T) {
-	task := func(partition int32, start, end time.Duration) scheduler.TaskTime {
-		return scheduler.TaskTime{Partition: partition, Start: start * time.Second, End: end * time.Second}
+	task := func(partition int32, start, end int) scheduler.TaskTime {
+		return scheduler.TaskTime{Partition: partition, Start: time.Duration(start) * time.Second, End: time.Duration(end) * time.Second}
 	}
 	job := func(id int, start int64, tasks ...scheduler.TaskTime) scheduler.Summary {
 		return scheduler.Summary{
