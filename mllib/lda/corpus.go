@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/mllib/internal/flow"
@@ -94,15 +93,18 @@ type corpus struct {
 }
 
 // readCorpus leaves nothing persisted if it fails.
-func readCorpus(docs engine.RDD[Document], k int) (corpus, error) {
+func readCorpus(docs engine.RDD[Document], s settings) (corpus, error) {
 	c := corpus{packed: flow.Gather(docs, pack).SetName("packedDocuments").Persist(engine.MemoryAndDisk)}
 	starts, err := c.measure()
 	if err == nil {
-		err = c.check(k)
+		err = c.check(s)
 	}
 	if err != nil {
 		c.packed.Unpersist()
 		return corpus{}, err
+	}
+	if s.vocabulary != nil {
+		c.Vocabulary = *s.vocabulary
 	}
 	n := 1
 	for n < maxBlocks && c.Entries > n*entriesPerBlock {
@@ -135,17 +137,22 @@ func (c *corpus) measure() ([]int, error) {
 	return starts, nil
 }
 
-func (c *corpus) check(k int) error {
+func (c *corpus) check(s settings) error {
 	switch {
 	case c.Documents == 0:
 		return errors.New("lda: the corpus is empty: it has no documents")
 	case c.Entries == 0:
 		return fmt.Errorf("lda: the corpus is empty: none of its %d documents has a positive count", c.Documents)
-	case math.IsInf(c.Tokens, 1):
-		return errors.New("lda: the counts are too large to add up")
-	case c.Vocabulary > maxWeights/k:
-		return fmt.Errorf("lda: %d topics over %d terms is more than the limit of %d weights: "+
-			"lower k, or number the terms from 0 without gaps", k, c.Vocabulary, maxWeights)
+	case s.vocabulary != nil && c.Vocabulary > *s.vocabulary:
+		return fmt.Errorf("lda: a document mentions term %d, but VocabSize is %d and terms count from 0", c.Vocabulary-1, *s.vocabulary)
+	}
+	return checkWeights(s.k, c.Vocabulary)
+}
+
+func checkWeights(k, vocabulary int) error {
+	if vocabulary > maxWeights/k {
+		return fmt.Errorf("lda: %d topics over a vocabulary of %d terms is more than the limit of %d weights: "+
+			"lower k, or number the terms from 0 without gaps", k, vocabulary, maxWeights)
 	}
 	return nil
 }

@@ -16,8 +16,12 @@ type Document struct {
 	Counts []float64
 }
 
-// maxTerm is the largest term index, as in Spark.
-const maxTerm = math.MaxInt32 - 1
+const (
+	// maxTerm is the largest term index, as in Spark.
+	maxTerm = math.MaxInt32 - 1
+	// A count that is not zero lies between these, which keeps the arithmetic in the range of single precision.
+	minCount, maxCount = 1e-30, 1e15
+)
 
 func (d Document) term(i int) int {
 	if d.Terms == nil {
@@ -36,6 +40,9 @@ func (d Document) validate() error {
 		}
 		if !validCount(count) {
 			return fmt.Errorf("term %d has the count %v, but counts must be finite and not negative", d.term(i), count)
+		}
+		if count > maxCount || count > 0 && count < minCount {
+			return fmt.Errorf("term %d has the count %v, which is beyond the limits of %v and %v", d.term(i), count, minCount, maxCount)
 		}
 	}
 	return nil

@@ -37,7 +37,7 @@ func ExampleFit() {
 	fmt.Println(model)
 	fmt.Printf("%q\n", topics)
 	// Output:
-	// LDA model: 2 topics over 4 terms, from 4 documents in 50 EM iterations
+	// LDA model: 2 topics over 4 terms, from 50 EM iterations
 	// ["loan rate [0.67 0.33]" "river boat [0.64 0.36]"]
 }
 

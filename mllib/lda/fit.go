@@ -3,16 +3,12 @@
 package lda
 
 import (
-	"errors"
-	"math"
-
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sluice/sluice/engine"
 )
 
-// Fit fits a topic model. The vocabulary runs from term 0 to the largest that a document mentions.
+// Fit fits a topic model. The vocabulary runs from term 0 to the largest that a document mentions; see [VocabSize].
 //
 // The documents are read once, so they need not be cached. The result depends on their order, the options and the
 // seed, and not on partitions or cores. A fit that fails or is cancelled leaves nothing persisted.
@@ -21,7 +17,7 @@ func Fit(docs engine.RDD[Document], options ...Option) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := readCorpus(docs, s.k)
+	c, err := readCorpus(docs, s)
 	if err != nil {
 		return nil, err
 	}
@@ -32,8 +28,5 @@ func Fit(docs engine.RDD[Document], options ...Option) (*Model, error) {
 }
 
 func newModel(topics []float64, c corpus, s settings) (*Model, error) {
-	if total := floats.Sum(topics); math.IsNaN(total) || math.IsInf(total, 0) {
-		return nil, errors.New("lda: the topics overflowed: scale the counts or the concentrations down")
-	}
-	return &Model{topics: mat.NewDense(c.Vocabulary, s.k, topics), settings: s, documents: c.Documents}, nil
+	return modelOf(mat.NewDense(c.Vocabulary, s.k, topics), s.alphas, *s.eta, s)
 }

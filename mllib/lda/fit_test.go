@@ -147,7 +147,7 @@ func TestBadInput(t *testing.T) {
 		{with(lda.Document{Terms: []int{-1}, Counts: []float64{1}}), nil, "term -1"},
 		{with(lda.Document{Terms: []int{1, 2}, Counts: []float64{1}}), nil, "2 terms but 1 counts"},
 		{with(lda.Document{Terms: []int{2e9}, Counts: []float64{1}}), nil, "limit"},
-		{with(lda.Document{Counts: []float64{1e308, 1e308}}), nil, "too large"},
+		{with(lda.Document{Counts: []float64{1e308, 1e308}}), nil, "beyond the limits"},
 	} {
 		for _, optimizer := range []lda.Option{lda.EM, lda.Online} {
 			_, err := lda.Fit(engine.Parallelize(sc, c.docs, engine.Partitions(3)), append([]lda.Option{optimizer}, c.options...)...)

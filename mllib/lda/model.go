@@ -1,60 +1,93 @@
 package lda
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
-// Model is a fitted topic model.
+// Model is a fitted topic model. It is safe for concurrent use.
 type Model struct {
-	topics    *mat.Dense
-	settings  settings
-	documents int
+	// topics is terms by topics, with no gap between its rows.
+	topics *mat.Dense
+	// alpha has a value for each topic. It differs from that of the settings if it was learnt.
+	alpha    []float64
+	eta      float64
+	settings settings
+	// history is the log likelihood per token at each iteration.
+	history []float64
+	// training is nil unless EM's state was at hand.
+	training *trainingScores
+	// words is nil until WithWords gives it.
+	words []string
+	// weights is what inference needs, which is worked out when first wanted.
+	weights func() termWeights
 	// release frees the data sets that the model keeps persisted, if there are any.
 	release func()
 }
 
-// Topic is a topic's heaviest terms.
-type Topic struct {
-	// Topic is the topic's column in [Model.TopicsMatrix].
-	Topic int
-	// Terms lists indices into the vocabulary, heaviest first.
-	Terms []int
-	// Weights holds each term's probability under the topic.
-	Weights []float64
+// maxWeight keeps the topics in the range of single precision.
+const maxWeight = 1e30
+
+// modelOf checks and takes over a terms-by-topics matrix and its concentrations, of which alpha has one value or one
+// for each topic. The settings only record how it was fitted; start from defaultSettings.
+func modelOf(topics *mat.Dense, alpha []float64, eta float64, s settings) (*Model, error) {
+	vocabulary, k := topics.Dims()
+	if len(alpha) == 1 {
+		alpha = slices.Repeat(alpha, k)
+	}
+	switch {
+	case vocabulary == 0 || k == 0:
+		return nil, errors.New("lda: the topics matrix is empty")
+	case len(alpha) != k:
+		return nil, fmt.Errorf("lda: there are %d topics but %d document concentrations", k, len(alpha))
+	}
+	for _, value := range append(slices.Clone(alpha), eta) {
+		if !finitePositive(value) || value > maxWeight {
+			return nil, fmt.Errorf("lda: a concentration is %v, but must be above 0 and at most %v", value, maxWeight)
+		}
+	}
+	if topics.RawMatrix().Stride != k {
+		topics = mat.DenseCopyOf(topics)
+	}
+	s.k = k
+	m := &Model{topics: topics, alpha: alpha, eta: eta, settings: s}
+	for i, weight := range m.flatTopics() {
+		if !validCount(weight) || weight > maxWeight {
+			return nil, fmt.Errorf("lda: term %d has the weight %v in topic %d, but weights must be from 0 to %v", i/k, weight, i%k, maxWeight)
+		}
+	}
+	m.weights = sync.OnceValue(func() termWeights { return allTermWeights(m.flatTopics(), k) })
+	return m, nil
 }
+
+func (m *Model) flatTopics() []float64 { return m.topics.RawMatrix().Data[:m.VocabSize()*m.K()] }
+
+// K returns the number of topics.
+func (m *Model) K() int { return len(m.alpha) }
+
+// VocabSize returns the number of terms.
+func (m *Model) VocabSize() int { return m.topics.RawMatrix().Rows }
+
+// DocConcentration returns α for each topic, as it stood at the end of the fit.
+func (m *Model) DocConcentration() []float64 { return slices.Clone(m.alpha) }
+
+// TopicConcentration returns η.
+func (m *Model) TopicConcentration() float64 { return m.eta }
 
 // TopicsMatrix returns a new matrix with a row for each term and a column for each topic. As in Spark, the columns are
 // not normalised: [EM] gives expected counts, which add up to the corpus's, and [Online] gives the parameter λ.
 func (m *Model) TopicsMatrix() *mat.Dense { return mat.DenseCopyOf(m.topics) }
 
-// DescribeTopics returns the heaviest terms of each topic, at most maxTerms of them. Ties go to the lower index.
-func (m *Model) DescribeTopics(maxTerms int) []Topic {
-	vocabulary, k := m.topics.Dims()
-	n := min(max(maxTerms, 0), vocabulary)
-	topics := make([]Topic, k)
-	weights, order := make([]float64, vocabulary), make([]int, vocabulary)
-	for topic := range topics {
-		mat.Col(weights, topic, m.topics)
-		for term := range order {
-			order[term] = term
-		}
-		slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), a-b) })
-		topics[topic] = Topic{Topic: topic, Terms: slices.Clone(order[:n]), Weights: make([]float64, n)}
-		if total := floats.Sum(weights); total > 0 {
-			for i, term := range order[:n] {
-				topics[topic].Weights[i] = weights[term] / total
-			}
-		}
-	}
-	return topics
-}
+// LikelihoodHistory returns a log likelihood per token for each iteration. For [EM] it is that of the corpus after the
+// iteration. For [Online] it is the variational bound on the batch before learning from it, so it is noisy; an empty
+// batch repeats its neighbour's. It is empty for a model that Spark fitted.
+func (m *Model) LikelihoodHistory() []float64 { return slices.Clone(m.history) }
 
-// Unpersist frees the data sets that the model keeps persisted. Its topics stay available.
+// Unpersist frees the data sets that the model keeps persisted. The model stays usable.
 func (m *Model) Unpersist() {
 	if m.release != nil {
 		m.release()
@@ -63,7 +96,9 @@ func (m *Model) Unpersist() {
 
 // String returns a one-line summary.
 func (m *Model) String() string {
-	vocabulary, k := m.topics.Dims()
-	return fmt.Sprintf("LDA model: %d topics over %d terms, from %d documents in %d %v iterations",
-		k, vocabulary, m.documents, m.settings.maxIter, m.settings.optimizer)
+	return fmt.Sprintf("LDA model: %d topics over %d terms, from %d %v iterations",
+		m.K(), m.VocabSize(), m.settings.maxIter, m.settings.optimizer)
 }
+
+// DisplayAs shows the model as a table of its topics.
+func (m *Model) DisplayAs() any { return m.DescribeTopics(8) }

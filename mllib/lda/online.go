@@ -1,6 +1,8 @@
 package lda
 
 import (
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/mllib/internal/flow"
 )
@@ -18,12 +20,37 @@ func fitOnline(c corpus, s settings) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	for range s.maxIter {
+	var history []float64
+	for iteration := range s.maxIter {
 		batch, err := flow.Map(blocks, step.expect).Collect()
 		if err != nil {
 			return nil, err
 		}
-		step = step.advance(batch, c.Documents)
+		step = step.advance(batch, s, c.Documents)
+		history = record(history, iteration, batch)
 	}
-	return newModel(step.Lambda, c, s)
+	model, err := modelOf(mat.NewDense(c.Vocabulary, s.k, step.Lambda), step.Alpha, *s.eta, s)
+	if err != nil {
+		return nil, err
+	}
+	model.history = history
+	return model, nil
+}
+
+// record extends the history up to an iteration. An empty batch takes the value before it, or else the first after it.
+func record(history []float64, iteration int, batch []batchStats) []float64 {
+	var sum score
+	for _, part := range batch {
+		sum.add(part.Score)
+	}
+	if sum.Tokens == 0 {
+		if len(history) == 0 {
+			return nil
+		}
+		return append(history, history[len(history)-1])
+	}
+	for len(history) <= iteration {
+		history = append(history, sum.LogLikelihood/sum.Tokens)
+	}
+	return history
 }

@@ -3,7 +3,6 @@ package lda
 import (
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
@@ -13,24 +12,14 @@ import (
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
-// The constants of Spark's online optimizer.
-const (
-	batchFraction  = 0.05
-	learningOffset = 1024
-	learningDecay  = 0.51
-	gammaShape     = 100
-	tolerance      = 1e-3
-	// Spark has no such limit. It ends the search where counts are so large that rounding exceeds the tolerance.
-	maxInferenceRounds = 10_000
-)
+// gammaShape is the shape of the distribution, of mean 1, from which Spark draws the first λ and γ.
+const gammaShape = 100
 
-// onlineStep is the state of online variational Bayes, from Hoffman, Blei and Bach, "Online learning for latent
-// Dirichlet allocation" (2010). Tasks only read it; advance returns a new one.
+// onlineStep is the state of online variational Bayes. Tasks only read it; advance returns a new one.
 type onlineStep struct {
-	K     int
-	Seed  int64
-	Alpha []float64
-	Eta   float64
+	Seed            int64
+	SubsamplingRate float64
+	Alpha           []float64
 	// Lambda is terms by topics, and Totals its column sums.
 	Lambda, Totals []float64
 	// Draw numbers the batch, and Updates counts the earlier batches that were not empty.
@@ -38,10 +27,7 @@ type onlineStep struct {
 }
 
 func newOnlineStep(ctx context.Context, s settings, vocabulary int) (onlineStep, error) {
-	step := onlineStep{
-		K: s.k, Seed: s.seed, Alpha: slices.Repeat([]float64{*s.alpha}, s.k), Eta: *s.eta,
-		Lambda: make([]float64, vocabulary*s.k),
-	}
+	step := onlineStep{Seed: s.seed, SubsamplingRate: s.subsamplingRate, Alpha: s.alphas, Lambda: make([]float64, vocabulary*s.k)}
 	random := seeded.New(s.seed)
 	for term := range vocabulary {
 		if err := ctx.Err(); err != nil {
@@ -54,124 +40,101 @@ func newOnlineStep(ctx context.Context, s settings, vocabulary int) (onlineStep,
 	return step, nil
 }
 
-func fillNearOne(x []float64, random seeded.Stream) {
+func fillNearOne[F float32 | float64](x []F, random seeded.Stream) {
 	gamma := distuv.Gamma{Alpha: gammaShape, Beta: gammaShape, Src: random}
 	for i := range x {
-		x[i] = gamma.Rand()
+		x[i] = F(gamma.Rand())
 	}
 }
 
 // batchStats is what one block's share of a batch says about the topics.
 type batchStats struct {
 	Documents int
-	// Counts holds the expected count of each term that occurred, by topic.
-	Counts termRows
+	Score     score
+	// Counts has a padded row for each of the terms that occurred, with its expected count in each topic.
+	Terms  []int32
+	Counts []float32
 	// LogTheta is the sum over the documents of E[log θ].
 	LogTheta []float64
 }
 
-// expect draws the block's share of the batch, with replacement, and infers each document's topics.
+// drawn is a document of a batch.
+type drawn struct {
+	position int
+	copies   float64
+	// rows holds the places of the document's terms among those of the batch.
+	rows   []int32
+	counts []float32
+}
+
+// expect draws the block's share of the batch and infers each document's topics.
 func (s onlineStep) expect(ctx context.Context, block corpusBlock) (batchStats, error) {
-	in := newInference(s)
+	k, random := len(s.Alpha), seeded.New(s.Seed)
+	docs, terms := s.draw(block, random)
+	in := newInference(s.Alpha, s.weightsOf(terms))
+	stats := batchStats{Terms: terms, Counts: make([]float32, len(in.weights.Rows)), LogTheta: make([]float64, k)}
+	for _, doc := range docs {
+		in.load(doc.rows, doc.counts)
+		random.Select(-2-s.Draw, doc.position)
+		fillNearOne(in.gamma[:k], random)
+		if err := in.converge(ctx); err != nil {
+			return batchStats{}, err
+		}
+		stats.Score.add(score{in.bound(doc.copies, stats.Counts), doc.copies * in.tokens})
+		floats.AddScaled(stats.LogTheta, doc.copies, in.logTheta)
+		stats.Documents += int(doc.copies)
+	}
+	vec.MulLanes(stats.Counts, in.weights.Rows)
+	return stats, nil
+}
+
+// draw samples with replacement, and also returns the terms that the sample has.
+func (s onlineStep) draw(block corpusBlock, random seeded.Stream) (docs []drawn, terms []int32) {
+	// A term's place is one more than its row, so that zero means not yet met.
+	places := make([]int32, len(s.Lambda)/len(s.Alpha))
+	none := math.Exp(-s.SubsamplingRate)
 	for i, position := range block.Positions {
-		in.random.Select(s.Draw, position)
-		copies := distuv.Poisson{Lambda: batchFraction, Src: in.random}.Rand()
+		random.Select(s.Draw, position)
+		// A Poisson variate is the number of uniform factors that a product takes before it falls to exp(-rate).
+		copies := 0.0
+		for product := random.Float64(); product > none; product *= random.Float64() {
+			copies++
+		}
 		if copies == 0 {
 			continue
 		}
 		start, end := block.Offsets[i], block.Offsets[i+1]
-		if err := in.add(ctx, block.Terms[start:end], block.Counts[start:end], copies); err != nil {
-			return batchStats{}, err
+		rows := make([]int32, end-start)
+		for j, term := range block.Terms[start:end] {
+			if places[term] == 0 {
+				terms = append(terms, term)
+				places[term] = int32(len(terms))
+			}
+			rows[j] = places[term] - 1
 		}
+		counts := make([]float32, end-start)
+		narrow(counts, block.Counts[start:end])
+		docs = append(docs, drawn{position, copies, rows, counts})
 	}
-	floats.Mul(in.stats.Counts.Values, in.beta)
-	return in.stats, nil
+	return docs, terms
 }
 
-// inference is one task's working memory.
-type inference struct {
-	onlineStep
-	random seeded.Stream
-	stats  batchStats
-	// beta holds exp(E[log β]) for the terms met so far, and rowOf finds them.
-	beta       []float64
-	rowOf      map[int32]int32
-	topicScale []float64
-	rows       []int32
-
-	gamma, theta, sum, scale []float64
-}
-
-func newInference(s onlineStep) *inference {
-	vector := func() []float64 { return make([]float64, s.K) }
-	in := &inference{
-		onlineStep: s, random: seeded.New(s.Seed), stats: batchStats{LogTheta: vector()}, rowOf: map[int32]int32{},
-		topicScale: vector(), gamma: vector(), theta: vector(), sum: vector(), scale: vector(),
+// weightsOf works out the weights of some terms only, since a batch meets few of them.
+func (s onlineStep) weightsOf(terms []int32) termWeights {
+	k := len(s.Alpha)
+	width := vec.PadToLanes(k)
+	rows := make([]float32, len(terms)*width)
+	for i, term := range terms {
+		narrow(vec.Row(rows, i, width), vec.Row(s.Lambda, int(term), k))
 	}
-	for k, total := range s.Totals {
-		in.topicScale[k] = math.Exp(-mathext.Digamma(total))
-	}
-	return in
-}
-
-// add infers one document's topics and adds that many copies of it to the statistics.
-func (in *inference) add(ctx context.Context, terms []int32, counts []float64, copies float64) error {
-	in.locate(terms)
-	fillNearOne(in.gamma, in.random)
-	in.updateTheta()
-	for round, change := 0, math.Inf(1); change > tolerance*float64(in.K) && round < maxInferenceRounds; round++ {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		clear(in.sum)
-		vec.Responsibilities(in.theta, in.beta, in.rows, counts, in.sum, nil)
-		change = 0
-		for k, old := range in.gamma {
-			in.gamma[k] = in.theta[k]*in.sum[k] + in.Alpha[k]
-			change += math.Abs(in.gamma[k] - old)
-		}
-		in.updateTheta()
-	}
-	weighted := floats.ScaleTo(make([]float64, len(counts)), copies, counts)
-	vec.Responsibilities(in.theta, in.beta, in.rows, weighted, in.sum, in.stats.Counts.Values)
-	whole := mathext.Digamma(floats.Sum(in.gamma))
-	for k, g := range in.gamma {
-		in.stats.LogTheta[k] += copies * (mathext.Digamma(g) - whole)
-	}
-	in.stats.Documents += int(copies)
-	return nil
-}
-
-// updateTheta sets theta to exp(E[log θ]).
-func (in *inference) updateTheta() {
-	scale := math.Exp(-mathext.Digamma(floats.Sum(in.gamma)))
-	for k := range in.scale {
-		in.scale[k] = scale
-	}
-	vec.ExpDigamma(in.theta, in.gamma, in.scale)
-}
-
-// locate sets rows to the terms' rows of beta. A batch meets few of the terms, so only those are computed.
-func (in *inference) locate(terms []int32) {
-	in.rows = in.rows[:0]
-	counts := &in.stats.Counts
-	for _, term := range terms {
-		row, ok := in.rowOf[term]
-		if !ok {
-			row = int32(len(counts.Terms))
-			in.rowOf[term], counts.Terms = row, append(counts.Terms, term)
-			counts.Values = append(counts.Values, make([]float64, in.K)...)
-			in.beta = append(in.beta, make([]float64, in.K)...)
-			vec.ExpDigamma(vec.Row(in.beta, int(row), in.K), vec.Row(in.Lambda, int(term), in.K), in.topicScale)
-		}
-		in.rows = append(in.rows, row)
-	}
+	return weigh(rows, s.Totals)
 }
 
 // advance returns the state after a batch drawn from a corpus of the given size.
-func (s onlineStep) advance(batch []batchStats, corpusSize int) onlineStep {
+func (s onlineStep) advance(batch []batchStats, with settings, corpusSize int) onlineStep {
 	s.Draw++
-	documents, logTheta := 0, make([]float64, s.K)
+	k := len(s.Alpha)
+	documents, logTheta := 0, make([]float64, k)
 	for _, part := range batch {
 		documents += part.Documents
 		floats.Add(logTheta, part.LogTheta)
@@ -180,19 +143,31 @@ func (s onlineStep) advance(batch []batchStats, corpusSize int) onlineStep {
 		return s
 	}
 	s.Updates++
-	rate := math.Pow(float64(learningOffset+s.Updates), -learningDecay)
+	rate := math.Pow(with.learningOffset+float64(s.Updates), -with.learningDecay)
 
 	s.Lambda = floats.ScaleTo(make([]float64, len(s.Lambda)), 1-rate, s.Lambda)
-	floats.AddConst(rate*s.Eta, s.Lambda)
-	toCorpus := float64(corpusSize) / math.Ceil(batchFraction*float64(corpusSize))
+	floats.AddConst(rate**with.eta, s.Lambda)
+	toCorpus := float64(corpusSize) / math.Ceil(s.SubsamplingRate*float64(corpusSize))
 	for _, part := range batch {
-		part.Counts.addTo(s.Lambda, rate*toCorpus, s.K)
+		addRows(s.Lambda, k, part.Terms, part.Counts, rate*toCorpus)
 	}
-	s.Totals = columnSums(s.Lambda, s.K)
+	s.Totals = columnSums(s.Lambda, k)
 
-	floats.Scale(1/float64(documents), logTheta)
-	s.Alpha = newtonStep(s.Alpha, logTheta, rate)
+	if with.optimizeAlpha {
+		floats.Scale(1/float64(documents), logTheta)
+		s.Alpha = newtonStep(s.Alpha, logTheta, rate)
+	}
 	return s
+}
+
+// addRows adds padded rows, times scale, to those terms' rows of a terms-by-topics matrix.
+func addRows(matrix []float64, k int, terms []int32, rows []float32, scale float64) {
+	for i, term := range terms {
+		sum := vec.Row(matrix, int(term), k)[:k]
+		for topic, v := range vec.Row(rows, i, len(rows)/len(terms))[:k] {
+			sum[topic] += scale * float64(v)
+		}
+	}
 }
 
 // newtonStep moves a Dirichlet's parameter towards the one whose mean logarithms are meanLog, unless that would make
@@ -211,7 +186,7 @@ func newtonStep(alpha, meanLog []float64, rate float64) []float64 {
 	next := make([]float64, len(alpha))
 	for k, a := range alpha {
 		next[k] = a - rate*(gradient[k]-above/below)/diagonal[k]
-		if !(next[k] > 0) || math.IsInf(next[k], 1) {
+		if !(next[k] >= minConcentration && next[k] <= maxConcentration) {
 			return alpha
 		}
 	}
