@@ -1,14 +1,15 @@
 package als
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/mllib/internal/flow"
-	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
 // Score says how well a model predicts a set of ratings.
@@ -19,87 +20,163 @@ type Score struct {
 	Rows int
 	// ColdRows counts the rows whose user or product was not in the training ratings.
 	ColdRows int
+
+	// K is the length of the lists that were judged. It and the fields below are zero without [AtK].
+	K int
+	// Users counts the users who have a row and were in the training ratings. Each measure is a mean over them.
+	// A user's relevant products are those of their rows, whatever the rating, and a hit is one of them in their list.
+	Users int
+	// Precision is the hits over K, and Recall is the hits over the number of relevant products.
+	Precision, Recall float64
+	// NDCG is the sum over hits of 1/log₂(1 + place), as a share of that of a perfect list.
+	NDCG float64
+	// MAP is the sum over hits of the precision down to that place, over the lesser of K and the relevant products.
+	MAP float64
 }
 
-// Evaluate compares the model's predictions with the ratings. It is an error if none of them can be predicted.
-func (m *Model) Evaluate(ratings engine.RDD[Rating]) (Score, error) {
-	rank, userBlocks, productBlocks := m.settings.rank, m.settings.userBlocks, m.settings.productBlocks
-	sent := engine.ZipPartitions(linkUsers(ratings, userBlocks, productBlocks).SetName("testInLinks"), m.users.blocks,
-		func(in []inLinks, users []factorBlock) []flow.Parcel[testTile] {
-			return testTiles(in[0], users[0], rank)
-		})
-	parts, err := engine.TryZipPartitions(flow.Deliver(sent, productBlocks), m.products.blocks,
-		func(ctx context.Context, _ int, tiles []testTile, products []factorBlock) ([]errorSum, error) {
-			var sum errorSum
-			for _, t := range tiles {
-				if err := ctx.Err(); err != nil {
-					return nil, err
-				}
-				sum.add(t, products[0], rank)
-			}
-			return []errorSum{sum}, nil
-		}).Collect()
+// String gives the fields that were measured.
+func (s Score) String() string {
+	text := fmt.Sprintf("{RMSE:%v Rows:%d ColdRows:%d", s.RMSE, s.Rows, s.ColdRows)
+	if s.K > 0 {
+		text += fmt.Sprintf(" K:%d Users:%d Precision:%.4g Recall:%.4g NDCG:%.4g MAP:%.4g", s.K, s.Users, s.Precision, s.Recall, s.NDCG, s.MAP)
+	}
+	return text + "}"
+}
+
+// EvaluateOption adjusts a call of [Model.Evaluate]. It is [AtK] or a [RecommendOption].
+type EvaluateOption interface{ adjust(*evaluation) }
+
+type evaluation struct {
+	ranked  bool
+	k       int
+	options []RecommendOption
+}
+
+type atK int
+
+func (k atK) adjust(e *evaluation) { e.ranked, e.k = true, int(k) }
+
+// AtK adds the ranking measures, for the k products that [Model.RecommendProducts] gives each user. They take a
+// prediction of every product for each user who has a row, where the RMSE takes one for each row.
+func AtK(k int) EvaluateOption { return atK(k) }
+
+// Evaluate compares the model's predictions with the ratings, which it reads once. It is an error if none of them can
+// be predicted, or if one is not finite.
+func (m *Model) Evaluate(ratings engine.RDD[Rating], options ...EvaluateOption) (Score, error) {
+	var e evaluation
+	for _, option := range options {
+		if option == nil {
+			return Score{}, errNilOption
+		}
+		option.adjust(&e)
+	}
+	var leftOut exclusions
+	if e.ranked {
+		var err error
+		if leftOut, err = m.toUsers().exclusions(m, e.k, e.options); err != nil {
+			return Score{}, err
+		}
+	}
+	k := e.k
+	parts, err := withPredictor(m, leftOut.queries(m, &m.users), ratings, func(ctx context.Context, p predictor, rows []Rating) ([]tally, error) {
+		var t tally
+		err := t.addErrors(ctx, p, rows)
+		if err == nil && k > 0 {
+			err = t.addLists(ctx, p, rows, k)
+		}
+		return []tally{t}, err
+	}).Collect()
 	if err != nil {
 		return Score{}, err
 	}
-	return scoreOf(parts)
+	return scoreOf(parts, k)
 }
 
-// testTile carries ratings, with the factors of their users, to their products' block.
-type testTile struct {
-	Tile tile
-	// Users has the factors of each of the tile's columns, or nil for a cold user.
-	Users [][]float32
+// A tally holds the sums behind a Score.
+type tally struct {
+	Rows, Cold, Users                     int
+	Squares, Precision, Recall, NDCG, MAP float64
 }
 
-func testTiles(in inLinks, users factorBlock, rank int) []flow.Parcel[testTile] {
-	parcels := make([]flow.Parcel[testTile], len(in.Peers))
-	for i, t := range in.transposedTiles() {
-		parcels[i] = flow.Parcel[testTile]{Key: in.Peers[i].Block, Value: testTile{t, users.findAll(t.ColumnIDs, rank)}}
-	}
-	return parcels
-}
-
-func (f factorBlock) findAll(ids []int, rank int) [][]float32 {
-	rows := make([][]float32, len(ids))
-	for i, id := range ids {
-		rows[i] = f.find(id, rank)
-	}
-	return rows
-}
-
-type errorSum struct {
-	Squares    float64
-	Rows, Cold int
-}
-
-func (s *errorSum) add(t testTile, block factorBlock, rank int) {
-	products := block.findAll(t.Tile.RowIDs, rank)
-	s.Rows += len(t.Tile.Ratings)
-	for e, rating := range t.Tile.Ratings {
-		user, product := t.Users[t.Tile.Columns[e]], products[t.Tile.Rows[e]]
-		if len(user) == 0 || len(product) == 0 {
-			s.Cold++
-			continue
+func (t *tally) addErrors(ctx context.Context, p predictor, rows []Rating) error {
+	t.Rows += len(rows)
+	for _, r := range rows {
+		if err := cmp.Or(ctx.Err(), r.check()); err != nil {
+			return err
 		}
-		miss := float64(vec.Dot32(user, product)) - float64(rating)
-		s.Squares += miss * miss
+		if prediction, ok := p.predict(r.User, r.Product); ok {
+			t.Squares += (prediction - r.Rating) * (prediction - r.Rating)
+		} else {
+			t.Cold++
+		}
 	}
+	return nil
 }
 
-func scoreOf(parts []errorSum) (Score, error) {
-	var score Score
-	squares := 0.0
-	for _, part := range parts {
-		squares += part.Squares
-		score.Rows += part.Rows
-		score.ColdRows += part.Cold
+// check refuses a rating that a fit would.
+func (r Rating) check() error {
+	if math.Abs(r.Rating) <= math.MaxFloat32 {
+		return nil
+	}
+	return fmt.Errorf("als: user %d gave product %d the rating %v, but ratings must be finite and fit in a float32",
+		r.User, r.Product, r.Rating)
+}
+
+func (t *tally) addLists(ctx context.Context, p predictor, rows []Rating, k int) error {
+	relevant := groupProducts(rows)
+	for _, user := range slices.Sorted(maps.Keys(relevant)) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if x := p.users.Factors.find(user, p.rank); x != nil {
+			slices.Sort(relevant[user])
+			t.addList(topByDot(x, p.products, k, p.users.leftOut(user)), slices.Compact(relevant[user]), k)
+		}
+	}
+	return nil
+}
+
+// addList judges one user's list as Spark's RankingMetrics does. The relevant products ascend.
+func (t *tally) addList(list []candidate, relevant []int, k int) {
+	var hits, gain, bestGain, precisions float64
+	for i, c := range list {
+		if _, hit := slices.BinarySearch(relevant, c.id); hit {
+			hits++
+			gain += 1 / math.Log2(float64(i+2))
+			precisions += hits / float64(i+1)
+		}
+	}
+	mostHits := min(k, len(relevant))
+	for i := range mostHits {
+		bestGain += 1 / math.Log2(float64(i+2))
+	}
+	t.Users++
+	t.Precision += hits / float64(k)
+	t.Recall += hits / float64(len(relevant))
+	t.NDCG += gain / bestGain
+	t.MAP += precisions / float64(mostHits)
+}
+
+func scoreOf(parts []tally, k int) (Score, error) {
+	score, squares := Score{K: k}, 0.0
+	for _, t := range parts {
+		score.Rows += t.Rows
+		score.ColdRows += t.Cold
+		score.Users += t.Users
 	}
 	switch score.Rows {
 	case 0:
 		return score, errors.New("als: there are no ratings to evaluate")
 	case score.ColdRows:
 		return score, fmt.Errorf("als: all %d ratings are cold: their user or product was not in the training ratings", score.Rows)
+	}
+	users := float64(max(1, score.Users))
+	for _, t := range parts {
+		squares += t.Squares
+		score.Precision += t.Precision / users
+		score.Recall += t.Recall / users
+		score.NDCG += t.NDCG / users
+		score.MAP += t.MAP / users
 	}
 	score.RMSE = math.Sqrt(squares / float64(score.Rows-score.ColdRows))
 	return score, nil

@@ -36,14 +36,14 @@ func factorRows(blocks engine.RDD[factorBlock], rank int) engine.RDD[Factor] {
 	})
 }
 
-// newModel makes a model of factors that were fitted elsewhere, which it reads once. The options say what is known
-// of that fit. If it fails, nothing stays persisted.
+// newModel makes a model of factors that were fitted elsewhere, which it reads once. The options are those of that
+// fit, and none means that they are unknown. If it fails, nothing stays persisted.
 func newModel(rank int, users, products engine.RDD[Factor], options ...Option) (*Model, error) {
 	s, err := newSettings(append(slices.Clip(options), Rank(rank)))
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{settings: s}
+	m := &Model{settings: s, foreign: len(options) == 0}
 	if err = m.products.assemble("product", products, rank, s.productBlocks); err == nil {
 		err = m.users.assemble("user", users, rank, s.userBlocks)
 	}

@@ -3,18 +3,13 @@
 package als
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/internal/graph"
 	"github.com/sluice/sluice/internal/lineage"
 	"github.com/sluice/sluice/mllib/internal/flow"
-	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
 // checkpointInterval counts half steps. Factors are much smaller than the copies of them that a half step ships, and
@@ -92,12 +87,12 @@ func (t *training) run() (model *Model, err error) {
 }
 
 func (t *training) iterate(model *Model) error {
-	rank, seed := t.rank, t.seed
+	rank := t.rank
 	ratings, err := sumOver(t.users.in, func(in inLinks) float64 { return float64(len(in.Ratings)) })
 	if err != nil {
 		return err
 	}
-	start := engine.Map(t.users.in, func(in inLinks) factorBlock { return randomFactors(in, rank, seed) })
+	start := engine.Map(t.users.in, t.randomFactors)
 	if err := t.adopt(start, "users-0"); err != nil {
 		return err
 	}
@@ -133,23 +128,21 @@ func (t *training) iterate(model *Model) error {
 // solve replaces the latest factors, which are the fixed side's, with those of the other side.
 func (t *training) solve(solved, fixed side, name string) error {
 	step := t.halfStep(solved.category)
-	if t.implicit {
-		var err error
-		if step.Gram, err = gram(t.latest, t.rank); err != nil {
-			return err
-		}
+	var err error
+	switch {
+	case t.implicit && step.Iterative:
+		step.Basis = new(basis)
+		*step.Basis, err = findBasis(t.latest, t.rank)
+	case t.implicit:
+		step.Gram, err = gram(t.latest, t.rank)
 	}
-	sent := engine.ZipPartitions(fixed.out, t.latest, func(links [][]outLink, factors []factorBlock) []flow.Parcel[[]float32] {
-		parcels := make([]flow.Parcel[[]float32], len(links[0]))
-		for i, link := range links[0] {
-			parcels[i] = flow.Parcel[[]float32]{Key: link.Block, Value: vec.Gather(factors[0].Values, link.Rows, step.Rank)}
-		}
-		return parcels
+	if err != nil {
+		return err
+	}
+	sent := engine.ZipPartitions(fixed.out, t.latest, func(links [][]outLink, factors []factorBlock) []flow.Parcel[shipment] {
+		return step.send(links[0], factors[0])
 	})
-	return t.adopt(flow.Receive(solved.in, flow.Deliver(sent, solved.in.NumPartitions()),
-		func(ctx context.Context, in inLinks, received [][]float32) (factorBlock, error) {
-			return step.solve(ctx, in, slices.Concat(received...))
-		}), name)
+	return t.adopt(flow.Receive(solved.in, flow.Deliver(sent, solved.in.NumPartitions()), step.receive), name)
 }
 
 func (t *training) adopt(factors engine.RDD[factorBlock], name string) error {
@@ -159,10 +152,4 @@ func (t *training) adopt(factors engine.RDD[factorBlock], name string) error {
 
 func sumOver[B any](blocks engine.RDD[B], f func(B) float64) (float64, error) {
 	return engine.Map(blocks, f).Reduce(func(a, b float64) float64 { return a + b })
-}
-
-// gram returns YᵀY, for Y all the factors.
-func gram(factors engine.RDD[factorBlock], rank int) ([]float64, error) {
-	parts := flow.Map(factors, func(ctx context.Context, f factorBlock) ([]float64, error) { return f.gram(ctx, rank) })
-	return parts.Reduce(func(a, b []float64) []float64 { return floats.AddTo(make([]float64, len(a)), a, b) })
 }

@@ -3,7 +3,7 @@ package als
 import (
 	"fmt"
 	"slices"
-	"sync"
+	"sync/atomic"
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/mllib/internal/flow"
@@ -14,18 +14,22 @@ import (
 type Model struct {
 	settings        settings
 	users, products factors
+	// foreign means that the options of the fit are unknown, so the settings hold defaults.
+	foreign bool
+	// rated has a block for each user block, if knowsRated.
+	rated      mirror[ratedBlock]
+	knowsRated bool
 	// loss has an entry for each iteration.
-	loss []float64
+	loss  []float64
+	times []BlockTime
+	// gram is nil until an implicit user is folded in.
+	gram atomic.Pointer[[]float64]
 }
 
 // factors is one side of a model.
 type factors struct {
-	count  int
-	blocks engine.RDD[factorBlock]
-
-	mu sync.Mutex
-	// fetched holds the blocks that single predictions have brought to the driver.
-	fetched map[int]factorBlock
+	count int
+	mirror[factorBlock]
 }
 
 // keep persists the side's final factors. The checkpoint lets go of the ratings and their layout.
@@ -36,32 +40,14 @@ func (f *factors) keep(trained engine.RDD[factorBlock], name string) error {
 	return out.Checkpoint()
 }
 
-func (f *factors) unpersist() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.blocks.Unpersist()
-	f.fetched = nil
-}
-
-func (f *factors) fetch(index int) (factorBlock, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if block, ok := f.fetched[index]; ok {
-		return block, nil
-	}
-	found, err := f.blocks.Filter(func(b factorBlock) bool { return b.Block == index }).Collect()
-	if err != nil {
-		return factorBlock{}, err
-	}
-	if f.fetched == nil {
-		f.fetched = map[int]factorBlock{}
-	}
-	f.fetched[index] = found[0]
-	return found[0], nil
+// locator returns the function that gives an id's block.
+func (f *factors) locator() func(id int) int {
+	n := f.blocks.NumPartitions()
+	return func(id int) int { return blockOf(id, n) }
 }
 
 func (f *factors) lookUp(category string, id, rank int) ([]float32, error) {
-	block, err := f.fetch(blockOf(id, f.blocks.NumPartitions()))
+	block, err := f.fetch(f.locator()(id))
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +58,15 @@ func (f *factors) lookUp(category string, id, rank int) ([]float32, error) {
 	return row, nil
 }
 
+// whole returns a data set whose one row is all the side's blocks, in order, for [engine.Cartesian] to give each task.
+func (f *factors) whole() engine.RDD[[]factorBlock] { return engine.Glom(f.blocks.Coalesce(1)) }
+
+// route moves each row to the partition of the side's block that has the row's id.
+func route[T any](rows engine.RDD[T], to *factors, id func(T) int) engine.RDD[T] {
+	locate := to.locator()
+	return flow.Deliver(engine.KeyBy(rows, func(row T) int { return locate(id(row)) }), to.blocks.NumPartitions())
+}
+
 // find returns an id's factors, or nil if it has none.
 func (f factorBlock) find(id, rank int) []float32 {
 	if row, ok := slices.BinarySearch(f.IDs, id); ok {
@@ -80,34 +75,51 @@ func (f factorBlock) find(id, rank int) []float32 {
 	return nil
 }
 
-// Predict returns the rating that the model expects the user to give the product; it is not clamped to the range of
-// the training ratings. A user or product that was not among them is an error.
-//
-// The first call that needs a block of factors brings it to the driver, and later calls run no job.
-func (m *Model) Predict(user, product int) (float64, error) {
-	u, err := m.users.lookUp("user", user, m.settings.rank)
-	if err != nil {
-		return 0, err
-	}
-	p, err := m.products.lookUp("product", product, m.settings.rank)
-	if err != nil {
-		return 0, err
-	}
-	return float64(vec.Dot32(u, p)), nil
-}
-
 // Unpersist frees the memory that holds the factors. The model still works, from temporary files.
 func (m *Model) Unpersist() {
-	m.users.unpersist()
-	m.products.unpersist()
+	for _, side := range []*factors{&m.users, &m.products} {
+		side.blocks.Unpersist()
+		side.forget()
+	}
+	m.rated.forget()
 }
 
 // String returns a one-line summary.
 func (m *Model) String() string {
-	kind := "explicit"
-	if m.settings.implicit {
-		kind = "implicit"
+	text := fmt.Sprintf("ALS model: rank %d for %d users and %d products", m.settings.rank, m.users.count, m.products.count)
+	if m.foreign {
+		return text
 	}
-	return fmt.Sprintf("ALS model: rank %d for %d users and %d products, from %s ratings in %d iterations",
-		m.settings.rank, m.users.count, m.products.count, kind, m.settings.maxIter)
+	return fmt.Sprintf("%s, from %s ratings in %d iterations", text, m.settings.kind(), m.settings.maxIter)
+}
+
+// DisplayAs makes the model display as a table. The type of the result is not part of the API.
+func (m *Model) DisplayAs() any {
+	type row struct{ Property, Value string }
+	s := m.settings
+	rows := []row{
+		{"Model", "ALS"}, {"Rank", fmt.Sprint(s.rank)}, {"Users", fmt.Sprint(m.users.count)}, {"Products", fmt.Sprint(m.products.count)},
+		{"Blocks", fmt.Sprintf("%d of users, %d of products", s.userBlocks, s.productBlocks)},
+	}
+	if !m.foreign {
+		rows = append(rows, row{"Ratings", s.kind()}, row{"RegParam", fmt.Sprint(s.regParam)})
+		if s.implicit {
+			rows = append(rows, row{"Alpha", fmt.Sprint(s.alpha)})
+		}
+		if s.nonnegative {
+			rows = append(rows, row{"Factors", "non-negative"})
+		}
+		rows = append(rows, row{"Iterations", fmt.Sprint(s.maxIter)})
+	}
+	if n := len(m.loss); n > 0 {
+		rows = append(rows, row{"Loss", fmt.Sprintf("%.6g", m.loss[n-1])})
+	}
+	return rows
+}
+
+func (s settings) kind() string {
+	if s.implicit {
+		return "implicit"
+	}
+	return "explicit"
 }

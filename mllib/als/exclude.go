@@ -1,0 +1,120 @@
+package als
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/sluice/sluice/engine"
+)
+
+// RecommendOption chooses what recommendations leave out. By default that is the pairs of the training ratings.
+type RecommendOption interface {
+	EvaluateOption
+	restrict(*exclusions)
+}
+
+type recommendOption func(*exclusions)
+
+func (f recommendOption) restrict(e *exclusions) { f(e) }
+func (f recommendOption) adjust(e *evaluation)   { e.options = append(e.options, f) }
+
+// IncludeRated lets the pairs of the training ratings be recommended, as they are in Spark.
+var IncludeRated RecommendOption = recommendOption(func(e *exclusions) { e.training = false })
+
+// Exclude also leaves out the pairs of these ratings, such as those made since the fit. They are read at each call.
+func Exclude(ratings engine.RDD[Rating]) RecommendOption {
+	return recommendOption(func(e *exclusions) { e.others = append(e.others, ratings) })
+}
+
+// exclusions are the pairs that must not be recommended.
+type exclusions struct {
+	training bool
+	others   []engine.RDD[Rating]
+}
+
+var errNilOption = errors.New("als: an option is nil")
+
+func (m *Model) newExclusions(options []RecommendOption) (exclusions, error) {
+	e := exclusions{training: true}
+	for _, option := range options {
+		if option == nil {
+			return e, errNilOption
+		}
+		option.restrict(&e)
+	}
+	if e.training && !m.knowsRated && len(e.others) == 0 {
+		return e, errors.New("als: the model was saved without a record of who rated what: " +
+			"pass als.Exclude(ratings) to leave those out, or als.IncludeRated")
+	}
+	e.training = e.training && m.knowsRated
+	return e, nil
+}
+
+// byProduct returns the same exclusions with the user and the product of each pair exchanged.
+func (e exclusions) byProduct(m *Model) exclusions {
+	all := slices.Clip(e.others)
+	if e.training {
+		all = append(all, m.ratedPairs())
+	}
+	var swapped exclusions
+	for _, pairs := range all {
+		swapped.others = append(swapped.others, engine.Map(pairs, func(r Rating) Rating { return Rating{User: r.Product, Product: r.User} }))
+	}
+	return swapped
+}
+
+// of returns the products that are left out for one user.
+func (e exclusions) of(m *Model, user int) (products []int, err error) {
+	if len(e.others) > 0 {
+		own := engine.Union(e.others...).Filter(func(r Rating) bool { return r.User == user })
+		if products, err = engine.Map(own, func(r Rating) int { return r.Product }).Collect(); err != nil {
+			return nil, err
+		}
+	}
+	if !e.training {
+		return products, nil
+	}
+	block, err := m.rated.fetch(m.users.locator()(user))
+	return block.appendProducts(products, user), err
+}
+
+// A queryBlock is a block of factors, with the ids of the other side that are left out for each.
+type queryBlock struct {
+	Factors factorBlock
+	Rated   ratedBlock
+	Others  map[int][]int
+}
+
+func (q queryBlock) leftOut(id int) []int {
+	return q.Rated.appendProducts(slices.Clone(q.Others[id]), id)
+}
+
+// queriesOf returns the side's blocks, with nothing left out.
+func queriesOf(side *factors) engine.RDD[queryBlock] {
+	return engine.Map(side.blocks, func(f factorBlock) queryBlock { return queryBlock{Factors: f} })
+}
+
+// queries returns the side's blocks, with the exclusions. For products, they must be those of byProduct.
+func (e exclusions) queries(m *Model, side *factors) engine.RDD[queryBlock] {
+	blocks := queriesOf(side)
+	if e.training {
+		blocks = engine.ZipPartitions(blocks, m.rated.blocks, func(q []queryBlock, rated []ratedBlock) []queryBlock {
+			return []queryBlock{{Factors: q[0].Factors, Rated: rated[0]}}
+		})
+	}
+	if len(e.others) == 0 {
+		return blocks
+	}
+	others := route(engine.Union(e.others...), side, func(r Rating) int { return r.User })
+	return engine.ZipPartitions(blocks, others, func(q []queryBlock, rows []Rating) []queryBlock {
+		return []queryBlock{{q[0].Factors, q[0].Rated, groupProducts(rows)}}
+	})
+}
+
+func groupProducts(rows []Rating) map[int][]int {
+	products := map[int][]int{}
+	for _, r := range rows {
+		products[r.User] = append(products[r.User], r.Product)
+	}
+	return products
+}

@@ -1,0 +1,66 @@
+package als
+
+import (
+	"iter"
+	"sync"
+
+	"github.com/sluice/sluice/engine"
+)
+
+// A mirror is a data set of one block in each partition, with those blocks that single queries have brought to the
+// driver. They share their memory with the cache, if there is one.
+type mirror[B any] struct {
+	blocks engine.RDD[B]
+
+	mu      sync.Mutex
+	fetched map[int]B
+}
+
+func (m *mirror[B]) fetch(index int) (block B, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if block, ok := m.fetched[index]; ok {
+		return block, nil
+	}
+	found, err := engine.MapPartitionsSeq(m.blocks, func(partition int, blocks iter.Seq[B], yield func(B) bool) error {
+		if partition == index {
+			blocks(yield)
+		}
+		return nil
+	}).Collect()
+	if err != nil {
+		return block, err
+	}
+	m.remember(index, found[0])
+	return found[0], nil
+}
+
+func (m *mirror[B]) fetchAll() ([]B, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if n := m.blocks.NumPartitions(); n > 0 && len(m.fetched) == n {
+		all := make([]B, n)
+		for index, block := range m.fetched {
+			all[index] = block
+		}
+		return all, nil
+	}
+	all, err := m.blocks.Collect()
+	for index, block := range all {
+		m.remember(index, block)
+	}
+	return all, err
+}
+
+func (m *mirror[B]) remember(index int, block B) {
+	if m.fetched == nil {
+		m.fetched = map[int]B{}
+	}
+	m.fetched[index] = block
+}
+
+func (m *mirror[B]) forget() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.fetched = nil
+}
