@@ -69,3 +69,12 @@ func TestRunExamples(t *testing.T) {
 		})
 	}
 }
+
+func TestStrictRunFailsOnAFinding(t *testing.T) {
+	const define = "squares := engine.Map(sc.Range(0, 100), func(i int) int { return i * i })"
+	const useTwice = "squares.Count()\nengine.Sum(squares)"
+	buggy := script(t, define, useTwice)
+	finish(t, sluice(t, "run", buggy), 0)
+	wantContains(t, finish(t, sluice(t, "run", "--strict", buggy), 1).stderr, "missing-persist at cell 1:1")
+	wantEqual(t, finish(t, sluice(t, "run", "--strict", script(t, define+".Cache()", useTwice)), 0).stderr, "")
+}
