@@ -2,10 +2,8 @@ package graph
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 
-	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/lineage"
 	"github.com/sluice/sluice/internal/scheduler"
 	"github.com/sluice/sluice/internal/storage"
@@ -82,68 +80,4 @@ func (c *Checkpointer) holds(n *lineage.Node) bool {
 	return slices.ContainsFunc(c.held, func(r Round) bool {
 		return slices.ContainsFunc(r.Parts(), func(part *lineage.Node) bool { return part.Dataset == n.Dataset })
 	})
-}
-
-func release(nodes ...*lineage.Node) {
-	for _, n := range nodes {
-		scheduler.Persist(n, storage.None)
-	}
-}
-
-func checkpoint(r Round) error {
-	for _, part := range r.Parts() {
-		if err := scheduler.Checkpoint(part); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// materialize computes a round in one job.
-func materialize(r Round) error {
-	parts := r.Parts()
-	all := parts[0]
-	if len(parts) > 1 {
-		all = named("Materialize").stream(reflect.TypeFor[bool](), func(*lineage.Task, inputs) lineage.Stream {
-			return lineage.Once(batch.Batch{})
-		}, parts...)
-	}
-	return run(all, "Materialize", func(int, batch.Batch) {})
-}
-
-// run computes a data set and shows each batch to visit. Blocks that the job needs twice are kept while it runs.
-func run(n *lineage.Node, action string, visit func(partition int, rows batch.Batch)) error {
-	for _, shared := range sharedBlocks(n) {
-		scheduler.Persist(shared, storage.MemoryAndDisk)
-		defer release(shared)
-	}
-	return scheduler.Run(n, scheduler.Job{Action: action, Open: func(t *lineage.Task) lineage.Sink {
-		return lineage.Sink{Add: func(rows batch.Batch) bool { visit(t.Partition, rows); return true }}
-	}})
-}
-
-// sharedBlocks returns the data sets of blocks that a job on n would compute more than once. Both halves of a graph
-// come from its first edges, so a graph that was never persisted has some.
-func sharedBlocks(n *lineage.Node) (shared []*lineage.Node) {
-	readers := map[*lineage.Dataset]int{}
-	for todo := []*lineage.Dataset{n.Dataset}; len(todo) > 0; {
-		d := todo[len(todo)-1]
-		todo = todo[:len(todo)-1]
-		readers[d]++
-		cache, isBlock := d.Cache(), d.Type.Go == reflect.TypeFor[EdgeBlock]() || d.Type.Go == reflect.TypeFor[VertexBlock]()
-		if readers[d] == 2 && isBlock && cache == nil && !d.Checkpointed() {
-			shared = append(shared, &lineage.Node{Dataset: d})
-		}
-		if readers[d] > 1 || d.Err != nil || cache != nil && cache.Usage().Blocks == d.Partitions {
-			continue
-		}
-		plan := d.Plan()
-		todo = append(todo, plan.Parents...)
-		for _, shuffle := range plan.Shuffles {
-			if shuffle.Output.Usage().Blocks < shuffle.Parent.Partitions {
-				todo = append(todo, shuffle.Parent)
-			}
-		}
-	}
-	return shared
 }

@@ -22,7 +22,7 @@ type Graph struct {
 	// view is the replicated vertex view: bare at first, and once messages have been sent, the edges that carry copies
 	// of their vertices' values.
 	view atomic.Pointer[lineage.Node]
-	// handles keep the data sets from being called dead while the graph is held.
+	// handles keep the data sets from being called dead while the graph is held, so no operator's body may capture one.
 	handles [2]*lineage.Node
 }
 
@@ -62,7 +62,11 @@ func (s step) wanted(edges *lineage.Node) *lineage.Node {
 // WithVertices returns a graph with g's edges and new vertex blocks, which must come from g's messages or vertices.
 // Its edges are a data set of their own, so either graph can be released without the other.
 func (g *Graph) WithVertices(vertices *lineage.Node) *Graph {
-	return assemble(vertices, named("Edges").edges(func(_ *lineage.Task, in inputs) EdgeBlock { return in.edges(0) }, g.bare))
+	return assemble(vertices, g.copyEdges())
+}
+
+func (g *Graph) copyEdges() *lineage.Node {
+	return named("Edges").edges(func(_ *lineage.Task, in inputs) EdgeBlock { return in.edges(0) }, g.bare)
 }
 
 // VertexBlocks returns the data set of VertexBlock.

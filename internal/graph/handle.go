@@ -8,9 +8,11 @@ import (
 	"github.com/sluice/sluice/internal/lineage"
 )
 
-// SetNode makes the engine.RDD that rdd points to a handle to n. It is the inverse of [lineage.Of].
+// SetNode makes the engine.RDD that rdd points to a handle to n, unless n is nil. It is the inverse of [lineage.Of].
 func SetNode(rdd any, n *lineage.Node) {
-	*(**lineage.Node)(reflect.ValueOf(rdd).Elem().Field(1).Addr().UnsafePointer()) = n.Handle()
+	if n != nil {
+		*(**lineage.Node)(reflect.ValueOf(rdd).Elem().Field(1).Addr().UnsafePointer()) = n.Handle()
+	}
 }
 
 // Describe gives the attribute types, which only the typed layer knows, and the partitions.

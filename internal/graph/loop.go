@@ -33,7 +33,7 @@ type loop struct {
 func (l loop) run(input *Graph, keepEdges bool) (last *Graph, p Progress, err error) {
 	edges, finished := input.bare, false
 	if keepEdges || edges.Cache() == nil {
-		edges = input.WithVertices(nil).bare
+		edges = input.copyEdges()
 		edges.SetName(l.operator + " edges")
 		scheduler.Persist(edges, storage.MemoryAndDisk)
 	}
@@ -52,7 +52,7 @@ func (l loop) run(input *Graph, keepEdges bool) (last *Graph, p Progress, err er
 	vertices := l.first(assemble(input.vertices, edges))
 	for round := 0; ; round++ {
 		vertices.SetName(l.operator + " vertices")
-		err = c.update(Single{vertices}, func() (err error) {
+		err = c.update(Single{vertices.Handle()}, func() (err error) {
 			if p, err = l.measure(vertices, edges, round); err != nil {
 				return err
 			}

@@ -117,6 +117,9 @@ func (d *Dataset) Cache() *Cache { return d.cache.Load() }
 // SwapCache replaces the cache and returns the old one.
 func (d *Dataset) SwapCache(c *Cache) *Cache { return d.cache.Swap(c) }
 
+// CompareAndSwapCache replaces the cache if it is still old.
+func (d *Dataset) CompareAndSwapCache(old, c *Cache) { d.cache.CompareAndSwap(old, c) }
+
 // Level returns the level that the data set is persisted at.
 func (d *Dataset) Level() storage.Level {
 	if c := d.Cache(); c != nil {

@@ -32,7 +32,7 @@ func NewRDDCheckpointer[T any](interval int) *RDDCheckpointer[T] {
 
 // Update persists r at engine.MemoryAndDisk unless it is persisted, computes it, and then releases the one before it.
 func (c *RDDCheckpointer[T]) Update(r engine.RDD[T]) error {
-	return c.c.Update(core.Single{Node: lineage.Of(r)})
+	return c.c.Update(core.Single{Node: lineage.Of(r).Handle()})
 }
 
 // Release releases the latest data set, and any whose Update failed.

@@ -31,15 +31,9 @@ func newEdgeParser(split textfile.Split) (op.LineParser[Edge[float64]], error) {
 	if err != nil {
 		return nil, err
 	}
-	var start int64 // With no edge in the head, nothing is passed over, so the first line of text is reported.
-	for i, line := range head {
-		if fields := edgeFields(line.Text); len(fields) > 0 && looksLikeEdge(fields) {
-			start = line.Offset
-			if err := checkHeader(head[:i]); err != nil {
-				return nil, err
-			}
-			break
-		}
+	start, err := firstEdge(head)
+	if err != nil {
+		return nil, err
 	}
 	return func(line string, offset int64) (Edge[float64], bool, error) {
 		fields := edgeFields(line)
@@ -51,25 +45,53 @@ func newEdgeParser(split textfile.Split) (op.LineParser[Edge[float64]], error) {
 	}, nil
 }
 
-// looksLikeEdge tells a line that was meant as an edge, even a faulty one, from a title or a header.
-func looksLikeEdge(fields []string) bool {
-	numbers := 0
-	for _, field := range fields {
-		if _, err := strconv.ParseFloat(field, 64); err == nil {
-			numbers++
+// firstEdge returns the offset of the line after a title and a header, of which there may be one each. If there is more
+// text than that, it is bad data, and nothing is passed over.
+func firstEdge(head []textfile.Line) (int64, error) {
+	var above []textfile.Line
+	for _, line := range head {
+		switch fields := edgeFields(line.Text); {
+		case len(fields) == 0:
+		case len(above) == 2 && !hasNumbers(fields, 1):
+			return 0, nil
+		case !hasNumbers(fields, 1) || len(above) == 0 && isTitle(fields):
+			above = append(above, line)
+		case len(above) == 0:
+			return 0, nil
+		default:
+			return line.Offset, checkHeader(above[len(above)-1])
 		}
 	}
-	return 2*numbers >= len(fields) && (len(fields) <= 3 || numbers > 2)
+	return 0, nil
 }
 
-// checkHeader refuses a header that puts the columns in another order, which would silently turn the edges round.
-func checkHeader(above []textfile.Line) error {
-	for _, line := range above {
-		if fields := edgeFields(line.Text); len(fields) == 2 || len(fields) == 3 {
-			switch strings.ToLower(fields[0]) {
-			case "dst", "dest", "destination", "target", "to", "weight", "id":
-				return line.Errorf("the first column is %q, but the columns must be source, destination and perhaps weight", fields[0])
-			}
+func hasNumbers(fields []string, least int) bool {
+	for _, field := range fields {
+		if _, err := strconv.ParseFloat(field, 64); err == nil {
+			least--
+		}
+	}
+	return least <= 0
+}
+
+// isTitle tells a line such as "Routes 2014" from a faulty edge: it starts with a word and has one number.
+func isTitle(fields []string) bool {
+	const shortestWord = 3
+	return len(fields[0]) >= shortestWord && !strings.ContainsAny(fields[0], "0123456789") && !hasNumbers(fields, 2)
+}
+
+// columns has the place of each column that a header may name.
+var columns = map[string]int{
+	"src": 0, "source": 0, "from": 0, "origin": 0,
+	"dst": 1, "dest": 1, "destination": 1, "target": 1, "to": 1, "weight": 2,
+}
+
+// checkHeader refuses a header that puts the columns in another order, which would silently give other edges.
+func checkHeader(header textfile.Line) error {
+	fields := edgeFields(header.Text)
+	for i, field := range fields {
+		if place, known := columns[strings.ToLower(field)]; known && place != i && len(fields) <= 3 {
+			return header.Errorf("column %d is %q, but the columns must be source, destination and perhaps weight", i+1, field)
 		}
 	}
 	return nil
@@ -78,17 +100,17 @@ func checkHeader(above []textfile.Line) error {
 // edgeFields splits a line at its first kind of separator, or else at white space. It gives nothing for an empty row or
 // a comment.
 func edgeFields(line string) []string {
-	if line = strings.TrimSpace(line); line == "" || line[0] == '#' || line[0] == '%' {
+	if line = strings.Trim(line, " "); line == "" || line[0] == '#' || line[0] == '%' {
 		return nil
 	}
 	var fields []string
-	if i := strings.IndexAny(line, "\t;|,"); i >= 0 && (line[i] != '\t' || !strings.Contains(line, "\t\t")) {
+	if i := strings.IndexAny(line, "\t;|,"); i >= 0 {
 		fields = strings.Split(line, line[i:i+1])
 	} else {
 		fields = strings.Fields(line)
 	}
 	for i, field := range fields {
-		fields[i] = strings.Trim(field, ` "`)
+		fields[i] = strings.Trim(field, " \t\"")
 	}
 	for len(fields) > 0 && fields[len(fields)-1] == "" {
 		fields = fields[:len(fields)-1]

@@ -6,12 +6,15 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/engine/enginetest"
 )
 
 // Context returns an engine that is closed with the test.
@@ -97,3 +100,30 @@ func CancelOnce(tb testing.TB, sc *engine.Context, prefix string, fit func(conte
 
 // Median returns the middle of an odd number of values.
 func Median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// WantNoFindings runs an algorithm on cached and on uncached input, each in a context of its own. It checks that the
+// input is computed once, and that nothing is diagnosed while the result is held or after the release that run returns.
+func WantNoFindings[T any](t *testing.T, rows []T, run func(t *testing.T, input engine.RDD[T]) (release func())) {
+	t.Helper()
+	for name, level := range map[string]engine.Level{"cached": engine.MemoryOnly, "uncached": engine.NotPersisted} {
+		t.Run(name, func(t *testing.T) {
+			sc := Context(t)
+			var computed atomic.Int64
+			input := engine.Map(engine.Parallelize(sc, rows, engine.Partitions(3)), func(row T) T { computed.Add(1); return row })
+			if level != engine.NotPersisted {
+				input.Persist(level)
+			}
+			release := run(t, input)
+			enginetest.Check(t, sc)
+			release()
+			enginetest.Check(t, sc)
+			if left := len(sc.PersistentRDDs()); left > 1 || left == 1 && input.Level() == engine.NotPersisted {
+				t.Errorf("left persisted: %q", Persisted(sc))
+			}
+			if n := computed.Load(); n != int64(len(rows)) {
+				t.Errorf("%d rows were computed for an input of %d", n, len(rows))
+			}
+			runtime.KeepAlive(input)
+		})
+	}
+}
