@@ -19,7 +19,72 @@ const (
 	LeastDigammaArgument = 1e-20
 )
 
-// shareGo is [Share] in plain Go.
+// shareKernels is one implementation of the functions below, which check the lengths for it.
+type shareKernels struct {
+	share          func(x, matrix []float32, rows []int32, counts, xSum, rowSums []float32) float64
+	shareColumns   func(x, panel, counts, ratios, xSum []float32)
+	expDigammaRows func(dst, x, offset, peaks []float32)
+	shiftScaleRows func(dst, x []float32, shift float32, scale []float32)
+	add, mul       func(dst, x []float32)
+}
+
+var (
+	plainShareKernels = shareKernels{shareGo, shareColumnsGo, expDigammaRowsGo, shiftScaleRowsGo, addLanesGo, mulLanesGo}
+	sharing           = fastestShareKernels()
+)
+
+// wholeLanes guards the assembly, which would run past the end of any other row.
+func wholeLanes(row []float32) int {
+	if len(row) == 0 || len(row)%Lanes != 0 {
+		panic("vec: a row does not fill whole registers")
+	}
+	return len(row)
+}
+
+// Share is the inner loop of EM. For each i, with r the row rows[i] of matrix and s = counts[i] / (x·r), it adds s·r to
+// xSum and s·x to the same row of rowSums. It returns the sum of counts[i]·log(x·r).
+func Share(x, matrix []float32, rows []int32, counts, xSum, rowSums []float32) float64 {
+	return sharing.share(x, matrix, rows, counts[:len(rows)], xSum[:wholeLanes(x)], rowSums[:len(matrix)])
+}
+
+// ShareColumns is the inner loop of variational inference. The panel has a column c for each of counts, and a row for
+// each of x; see [PadToColumnGroup]. It sets ratios[j] to counts[j] / (x·c), and xSum to the sum of ratios[j]·c.
+func ShareColumns(x, panel, counts, ratios, xSum []float32) {
+	if len(counts) == 0 || len(x) == 0 {
+		clear(xSum[:len(x)])
+		return
+	}
+	k, n := PadToColumnGroup(len(x)), wholeLanes(counts)
+	sharing.shareColumns(x[:k], panel[:k*n], counts, ratios[:n], xSum[:k])
+}
+
+// ExpDigammaRows takes a row of x for each of peaks. With d = ψ(row) - offset, it sets the peak to the greatest of d,
+// and the row of dst to exp(d - peak), or to about 1e-18 if that is more. Dst may be x.
+func ExpDigammaRows(dst, x, offset, peaks []float32) {
+	n := len(peaks) * wholeLanes(offset)
+	sharing.expDigammaRows(dst[:n], x[:n], offset, peaks)
+}
+
+// ShiftScaleRows sets each row of dst to (the row of x + shift) · scale.
+func ShiftScaleRows(dst, x []float32, shift float32, scale []float32) {
+	n := len(x) - len(x)%wholeLanes(scale)
+	sharing.shiftScaleRows(dst[:n], x[:n], shift, scale)
+}
+
+// AddLanes adds x to dst.
+func AddLanes(dst, x []float32) {
+	if len(x) > 0 {
+		sharing.add(dst[:wholeLanes(x)], x)
+	}
+}
+
+// MulLanes multiplies dst by x.
+func MulLanes(dst, x []float32) {
+	if len(x) > 0 {
+		sharing.mul(dst[:wholeLanes(x)], x)
+	}
+}
+
 func shareGo(x, matrix []float32, rows []int32, counts, xSum, rowSums []float32) (logSum float64) {
 	width := len(x)
 	xSum = xSum[:width]
@@ -39,7 +104,6 @@ func shareGo(x, matrix []float32, rows []int32, counts, xSum, rowSums []float32)
 	return logSum
 }
 
-// shareColumnsGo is [ShareColumns] in plain Go.
 func shareColumnsGo(x, panel, counts, ratios, xSum []float32) {
 	n := len(counts)
 	ratios = ratios[:n]
@@ -63,7 +127,6 @@ func shareColumnsGo(x, panel, counts, ratios, xSum []float32) {
 	}
 }
 
-// expDigammaRowsGo is [ExpDigammaRows] in plain Go.
 func expDigammaRowsGo(dst, x, offset, peaks []float32) {
 	width := len(offset)
 	for i := range peaks {
@@ -87,7 +150,6 @@ func roughDigamma(x float64) float64 {
 	return math.Log(x+4) - r*(1.0/2+r*(1.0/12-r*r*(1.0/120-r*r/252))) - steps
 }
 
-// shiftScaleRowsGo is [ShiftScaleRows] in plain Go.
 func shiftScaleRowsGo(dst, x []float32, shift float32, scale []float32) {
 	width := len(scale)
 	for i := range len(x) / width {
@@ -98,14 +160,12 @@ func shiftScaleRowsGo(dst, x []float32, shift float32, scale []float32) {
 	}
 }
 
-// addLanesGo is [AddLanes] in plain Go.
 func addLanesGo(dst, x []float32) {
 	for i, v := range x {
 		dst[i] += v
 	}
 }
 
-// mulLanesGo is [MulLanes] in plain Go.
 func mulLanesGo(dst, x []float32) {
 	for i, v := range x {
 		dst[i] *= v
