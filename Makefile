@@ -3,24 +3,27 @@
 TOOLS ?= .tools
 PYTHON ?= python3
 JUPYTER_PACKAGES := jupyterlab nbconvert jupyter_client
-PEER_PACKAGES := python=3.12 pyspark=4.1 openjdk=17 scikit-learn gensim r-rsparse r-data.table
+SPARK_VERSION := 4.1
+PEER_PACKAGES := python=3.12 pyspark=$(SPARK_VERSION) openjdk=17 scikit-learn gensim r-rsparse r-data.table
 DATA ?= ../shared/data
 GOLANGCI_VERSION := 2.12.2
 
 JUPYTER := $(abspath $(TOOLS))/jupyter
+SPARK := $(abspath $(TOOLS))/spark
 PEERS := $(abspath $(TOOLS))/peers
 INPUTS := $(abspath $(TOOLS))/bench-inputs
 LINTER := $(abspath $(TOOLS))/lint-$(GOLANGCI_VERSION)
 MICROMAMBA := $(shell command -v micromamba)
 CREATE := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 
-.PHONY: bench peers build test lab notebooks generate lint cross clean jupyter linter
+.PHONY: bench peers build test lab notebooks generate lint cross clean jupyter spark linter
 
 build:
 	go build -o sluice .
 
-test: jupyter
-	SLUICE_TEST_PYTHON="$(JUPYTER)/bin/python" go test -race -timeout 20m ./...
+test: jupyter spark
+	SLUICE_TEST_PYTHON="$(JUPYTER)/bin/python" SLUICE_TEST_PYSPARK="$(SPARK)/bin/python" \
+		go test -race -timeout 20m ./...
 
 lab: jupyter
 	PATH="$(JUPYTER)/bin:$$PATH" go run . lab --prefix "$(JUPYTER)" -- notebooks $(LABFLAGS)
@@ -68,6 +71,14 @@ jupyter:
 		$(if $(MICROMAMBA),$(CREATE) "$(JUPYTER)" python=3.12 $(JUPYTER_PACKAGES), \
 			$(PYTHON) -m venv "$(JUPYTER)" && "$(JUPYTER)/bin/python" -m pip install --quiet $(JUPYTER_PACKAGES)) && \
 		echo "$(JUPYTER_PACKAGES)" > "$(JUPYTER)/ready"; }
+
+# Spark checks the saved models. Without micromamba, Java 17 or 21 must be on the machine.
+spark:
+	@[ "$$(cat "$(SPARK)/ready" 2>/dev/null)" = "$(SPARK_VERSION)" ] || { \
+		echo "Installing Spark in $(SPARK)" && rm -rf "$(SPARK)" && \
+		$(if $(MICROMAMBA),$(CREATE) "$(SPARK)" python=3.12 pyspark=$(SPARK_VERSION) numpy openjdk=17, \
+			$(PYTHON) -m venv "$(SPARK)" && "$(SPARK)/bin/python" -m pip install --quiet "pyspark==$(SPARK_VERSION).*" numpy) && \
+		echo "$(SPARK_VERSION)" > "$(SPARK)/ready"; }
 
 linter:
 	@[ -x "$(LINTER)/bin/golangci-lint" ] || { \

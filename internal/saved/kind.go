@@ -26,7 +26,7 @@ var dataSet = kind{
 var model = kind{
 	noun:    "model",
 	success: "metadata/_SUCCESS",
-	folders: regexp.MustCompile(`^(\.|metadata|data|(user|item)Factors|oldModel(/metadata|/data(/globalTopicTotals|/topicCounts|/tokenCounts)?)?)$`),
+	folders: regexp.MustCompile(`^(\.|metadata|data|(user|item)Factors|rated|words|oldModel(/metadata|/data(/globalTopicTotals|/topicCounts|/tokenCounts)?)?)$`),
 	files:   regexp.MustCompile(`(/\.?(part-\d{5,}[^/]*|_SUCCESS(\.crc)?|_COMPLETE)|(^|/)\.DS_Store)$`),
 	mark:    regexp.MustCompile(`^metadata/`),
 }

@@ -32,6 +32,15 @@ type Params = map[string]any
 // Double spells a parameter with an exponent, since Spark refuses an integer where it expects a double.
 func Double(x float64) json.Number { return json.Number(strconv.FormatFloat(x, 'e', -1, 64)) }
 
+// Doubles is Double for a list.
+func Doubles(values []float64) []json.Number {
+	numbers := make([]json.Number, len(values))
+	for i, x := range values {
+		numbers[i] = Double(x)
+	}
+	return numbers
+}
+
 // Description is what the metadata says of a model.
 type Description struct {
 	Class  string

@@ -1,0 +1,190 @@
+package sparkml_test
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"math"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/mllib/als"
+	"github.com/sluice/sluice/mllib/internal/mltest"
+	"github.com/sluice/sluice/mllib/lda"
+	"github.com/sluice/sluice/mllib/text"
+)
+
+var create = flag.Bool("create", false, "write the fixtures of a new format version")
+
+const fixtures = "testdata/v1"
+
+type saver interface {
+	Save(dir string, options ...engine.Option) error
+}
+
+// must is for calls that cannot fail unless the test has.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func succeed(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s:\n got %v\nwant %v", what, got, want)
+	}
+}
+
+func near(t *testing.T, what string, tolerance float64, got []float64, want ...float64) {
+	t.Helper()
+	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) <= tolerance }) {
+		t.Errorf("%s:\n got %v\nwant %v", what, got, want)
+	}
+}
+
+func fitALS(sc *engine.Context, firstUser, firstProduct int, options ...als.Option) *als.Model {
+	var ratings []als.Rating
+	for i := range 30 {
+		if user, product := i/5, i%5; (user+product)%3 != 0 {
+			ratings = append(ratings, als.Rating{User: firstUser + user, Product: firstProduct + product, Rating: float64(1 + i%4)})
+		}
+	}
+	options = append(options, als.Rank(2), als.MaxIter(3), als.RegParam(0.25), als.Blocks(3, 2), als.Seed(7))
+	return must(als.Fit(engine.Parallelize(sc, ratings), options...))
+}
+
+var texts = []string{
+	"The fox and the hen. Fox, fox, hen, owl!", "An owl, a hen, a fox; hen and owl.",
+	"Café: tea, tea and 東京 cake.", "Cake at the café, tea and cake in 東京.",
+}
+
+// fitAll returns a model of each kind, with settings that are not the defaults.
+func fitAll(t *testing.T, sc *engine.Context) map[string]saver {
+	docs, vocabulary, err := text.Vectorize(engine.Parallelize(sc, texts), text.StopWords(text.English()...), text.MinDF(2), text.MinTF(2))
+	succeed(t, err)
+	docs.Cache()
+	topics := []lda.Option{lda.K(2), lda.VocabSize(vocabulary.Len()), lda.MaxIter(8), lda.Seed(math.MaxInt64)}
+	em := must(lda.Fit(docs, append(topics, lda.EM, lda.DocConcentration(2))...))
+	online := must(lda.Fit(docs, append(topics, lda.SubsamplingRate(1), lda.LearningOffset(1))...))
+	docs.Unpersist()
+	return map[string]saver{
+		"als":        fitALS(sc, -2, math.MaxInt32-4),
+		"als-wide":   fitALS(sc, 1, math.MaxInt32-3, als.Implicit, als.Alpha(3), als.Nonnegative),
+		"lda-em":     must(em.WithWords(vocabulary.Terms())),
+		"lda-online": online,
+		"vocabulary": vocabulary,
+		"ids":        must(text.IndexIDs(engine.Parallelize(sc, []string{"b", "", "é", "b", "A 1"}))),
+	}
+}
+
+func saveAll(t *testing.T, models map[string]saver, dir string) {
+	for name, model := range models {
+		succeed(t, model.Save(filepath.Join(dir, name)))
+	}
+}
+
+// load picks the loader by the start of a model's name.
+func load(sc *engine.Context, name, dir string) (saver, error) {
+	switch name[:3] {
+	case "als":
+		return als.Load(sc, dir)
+	case "lda":
+		return lda.Load(sc, dir)
+	case "ids":
+		return text.LoadIDs(sc, dir)
+	}
+	return text.Load(sc, dir)
+}
+
+func sortedFactors(rows engine.RDD[als.Factor]) []als.Factor {
+	return slices.SortedFunc(slices.Values(must(rows.Collect())), func(a, b als.Factor) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// contents spells out what a model holds.
+func contents(model saver) string {
+	switch m := model.(type) {
+	case *als.Model:
+		users, unrated := sortedFactors(m.UserFactors()), [][]int{}
+		for _, user := range users {
+			var products []int
+			best, _ := m.RecommendProducts(user.ID, 9) // Spark's models do not know what was rated.
+			for _, r := range best {
+				products = append(products, r.Product)
+			}
+			unrated = append(unrated, slices.Sorted(slices.Values(products)))
+		}
+		return fmt.Sprintln(m.Rank(), users, sortedFactors(m.ProductFactors()), m.Loss(), unrated)
+	case *lda.Model:
+		likelihood, _ := m.TrainingLogLikelihood() // Only EM has these.
+		prior, _ := m.LogPrior()
+		return fmt.Sprintln(m.TopicsMatrix().RawMatrix().Data, m.DocConcentration(), m.TopicConcentration(),
+			m.LikelihoodHistory(), likelihood, prior, m.DescribeTopics(3)[0].Words)
+	case *text.Vocabulary:
+		return fmt.Sprintln(m.Terms(), m.Count("FOX fox hen tea tea tea"))
+	}
+	return fmt.Sprintln(model)
+}
+
+func release(model saver) {
+	if m, ok := model.(interface{ Unpersist() }); ok {
+		m.Unpersist()
+	}
+}
+
+func TestRoundTrip(t *testing.T) {
+	sc := mltest.Context(t)
+	for name, model := range fitAll(t, sc) {
+		first, second := filepath.Join(t.TempDir(), "a*[b]", name), filepath.Join(t.TempDir(), name)
+		succeed(t, model.Save(first))
+		loaded := must(load(sc, name, first))
+		equal(t, name, contents(loaded), contents(model))
+		equal(t, name, fmt.Sprint(loaded), fmt.Sprint(model))
+		release(model)
+		release(loaded)
+		succeed(t, loaded.Save(second))
+		equal(t, name+" saved again", lastingMetadata(t, second), lastingMetadata(t, first))
+	}
+	mltest.WantPersisted(t, sc)
+	if findings := sc.Diagnose(); len(findings) > 0 {
+		t.Error(findings)
+	}
+}
+
+// The fixtures must load for ever.
+func TestFormatIsPinned(t *testing.T) {
+	sc := mltest.Context(t)
+	if *create {
+		models := fitAll(t, sc)
+		saveAll(t, models, fixtures)
+		for name, model := range models {
+			write(t, filepath.Join(fixtures, name+".txt"), contents(model))
+		}
+	}
+	for _, name := range []string{"als", "als-wide", "lda-em", "lda-online", "vocabulary", "ids"} {
+		dir := filepath.Join(fixtures, name)
+		equal(t, name, contents(must(load(sc, name, dir))), read(t, dir+".txt"))
+	}
+}
+
+func TestManyRowsRoundTrip(t *testing.T) {
+	sc, dir := mltest.Context(t), t.TempDir()
+	ratings := engine.Map(sc.Range(0, 2100), func(i int) als.Rating {
+		return als.Rating{User: math.MinInt64 + i/3, Product: i % 11, Rating: float64(i % 5)}
+	})
+	byParity := engine.NewPartitioner(2, func(id int) int { return id & 1 })
+	model := must(als.Fit(ratings, als.Rank(2), als.MaxIter(1), als.Partitioners(byParity, byParity)))
+	succeed(t, model.Save(dir))
+	equal(t, "model", contents(must(als.Load(sc, dir))), contents(model))
+}
