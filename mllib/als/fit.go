@@ -3,8 +3,10 @@
 package als
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/internal/graph"
@@ -57,15 +59,17 @@ func (s side) unpersist() {
 
 // count returns the side's number of ids.
 func (s side) count() (int, error) {
-	return engine.Map(s.in, func(in inLinks) int { return len(in.RowIDs) }).Reduce(func(a, b int) int { return a + b })
+	return sumOver(s.in, func(in inLinks) int { return len(in.RowIDs) })
 }
 
 type training struct {
 	settings
 	users, products side
 	checkpointer    graph.Checkpointer
+	ratings         int
 	// latest holds the factors of the side that was solved last.
 	latest engine.RDD[factorBlock]
+	laps   quickest
 }
 
 func (t *training) run() (model *Model, err error) {
@@ -76,22 +80,29 @@ func (t *training) run() (model *Model, err error) {
 	if model.users.count == 0 {
 		return nil, errors.New("als: there are no ratings to fit")
 	}
+	if t.ratings, err = sumOver(t.users.in, func(in inLinks) int { return len(in.Ratings) }); err != nil {
+		return nil, err
+	}
+	if err := t.users.in.Checkpoint(); err != nil { // This lets go of the shuffled copy of the ratings.
+		return nil, err
+	}
+	collectGarbage(t.ratings)
 	if model.products.count, err = t.products.count(); err != nil {
+		return nil, err
+	}
+	if err := model.keepRated(t.ratedIn(t.users.in)); err != nil {
 		return nil, err
 	}
 	if err := t.iterate(model); err != nil {
 		model.Unpersist()
 		return nil, err
 	}
+	model.times = t.laps.rows()
 	return model, nil
 }
 
 func (t *training) iterate(model *Model) error {
 	rank := t.rank
-	ratings, err := sumOver(t.users.in, func(in inLinks) float64 { return float64(len(in.Ratings)) })
-	if err != nil {
-		return err
-	}
 	start := engine.Map(t.users.in, t.randomFactors)
 	if err := t.adopt(start, "users-0"); err != nil {
 		return err
@@ -120,13 +131,14 @@ func (t *training) iterate(model *Model) error {
 		if err != nil {
 			return err
 		}
-		model.loss = append(model.loss, (loss+penalty)/ratings)
+		model.loss = append(model.loss, (loss+penalty)/float64(t.ratings))
 	}
 	return model.users.keep(t.userPlacement().standardize(t.latest, rank), "usersOut")
 }
 
 // solve replaces the latest factors, which are the fixed side's, with those of the other side.
 func (t *training) solve(solved, fixed side, name string) error {
+	collectGarbage(t.ratings)
 	step := t.halfStep(solved.category)
 	var err error
 	switch {
@@ -142,7 +154,13 @@ func (t *training) solve(solved, fixed side, name string) error {
 	sent := engine.ZipPartitions(fixed.out, t.latest, func(links [][]outLink, factors []factorBlock) []flow.Parcel[shipment] {
 		return step.send(links[0], factors[0])
 	})
-	return t.adopt(flow.Receive(solved.in, flow.Deliver(sent, solved.in.NumPartitions()), step.receive), name)
+	watch := newStopwatch(step)
+	defer t.laps.add(watch)
+	return t.adopt(flow.Receive(solved.in, flow.Deliver(sent, solved.in.NumPartitions()),
+		func(ctx context.Context, in inLinks, received []shipment) (factorBlock, error) {
+			defer watch.record(in, time.Now())
+			return step.receive(ctx, in, received)
+		}), name)
 }
 
 func (t *training) adopt(factors engine.RDD[factorBlock], name string) error {
@@ -150,6 +168,6 @@ func (t *training) adopt(factors engine.RDD[factorBlock], name string) error {
 	return t.checkpointer.Update(graph.Single{Node: lineage.Of(t.latest)})
 }
 
-func sumOver[B any](blocks engine.RDD[B], f func(B) float64) (float64, error) {
-	return engine.Map(blocks, f).Reduce(func(a, b float64) float64 { return a + b })
+func sumOver[B any, N int | float64](blocks engine.RDD[B], f func(B) N) (N, error) {
+	return engine.Map(blocks, f).Reduce(func(a, b N) N { return a + b })
 }

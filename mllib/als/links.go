@@ -3,6 +3,7 @@ package als
 import (
 	"context"
 	"slices"
+	"sync"
 )
 
 // A tile carries ratings to the block that owns their rows. Ids are listed once, and ratings refer to them by position.
@@ -54,30 +55,35 @@ func mergeTiles(ctx context.Context, block int, tiles []tile, own, other placeme
 		return inLinks{}, err
 	}
 
-	// Two counting sorts: gather by column, then transpose.
-	byColumn := sparse{offsets: make([]int, len(columns.ids)+1)}
-	for i, t := range tiles {
-		for _, c := range t.Columns {
-			byColumn.offsets[columns.positions[i][c]+1]++
+	var byRow sparse
+	if inColumnOrder(tiles, columns) {
+		err = byRow.gather(ctx, tiles, rows, columns, func(t tile) (_, _ []int32) { return t.Rows, t.Columns })
+	} else {
+		byColumn, _ := sparses.Get().(*sparse)
+		defer sparses.Put(byColumn)
+		if err = byColumn.gather(ctx, tiles, columns, rows, func(t tile) (_, _ []int32) { return t.Columns, t.Rows }); err == nil {
+			byRow = byColumn.transpose(len(rows.ids))
 		}
 	}
-	next := byColumn.allocate()
-	for i, t := range tiles {
-		if err := ctx.Err(); err != nil {
-			return inLinks{}, err
-		}
-		rowAt, columnAt := rows.positions[i], columns.positions[i]
-		for e, c := range t.Columns {
-			at := &next[columnAt[c]]
-			byColumn.indices[*at], byColumn.values[*at] = rowAt[t.Rows[e]], t.Ratings[e]
-			*at++
-		}
-	}
-	byRow := byColumn.transpose(len(rows.ids))
 	return inLinks{
 		Block: block, RowIDs: rows.ids, ColumnIDs: columns.ids, Peers: columns.peers(),
 		Offsets: byRow.offsets, Columns: byRow.indices, Ratings: byRow.values,
-	}, nil
+	}, err
+}
+
+// inColumnOrder reports whether the tiles' ratings already are, as are those that come from the other side's blocks.
+func inColumnOrder(tiles []tile, columns idOrder) bool {
+	var last int32
+	for i, t := range tiles {
+		columnAt := columns.positions[i]
+		for _, c := range t.Columns {
+			if columnAt[c] < last {
+				return false
+			}
+			last = columnAt[c]
+		}
+	}
+	return true
 }
 
 // peerOfColumns returns each column's position in in.Peers.
@@ -119,6 +125,7 @@ func (in inLinks) transposedTiles() []tile {
 	tiles := make([]tile, len(in.Peers))
 	for i, p := range in.Peers {
 		tiles[i] = newTile(sizes[i])
+		tiles[i].ColumnIDs = make([]int, 0, min(sizes[i], len(in.RowIDs)))
 		tiles[i].RowIDs = in.ColumnIDs[p.Start:p.End]
 	}
 	for row, id := range in.RowIDs {
@@ -144,13 +151,40 @@ type sparse struct {
 	values  []float32
 }
 
+var sparses = sync.Pool{New: func() any { return new(sparse) }}
+
+// gather sorts the tiles' ratings by line, and keeps their order within each. entries gives their lines and indices.
+func (s *sparse) gather(ctx context.Context, tiles []tile, lines, indices idOrder, entries func(tile) (_, _ []int32)) error {
+	s.offsets = make([]int, len(lines.ids)+1)
+	for i, t := range tiles {
+		lineOf, _ := entries(t)
+		lineAt, counts := lines.positions[i], s.offsets[1:]
+		for _, line := range lineOf {
+			counts[lineAt[line]]++
+		}
+	}
+	next := s.allocate()
+	for i, t := range tiles {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		lineOf, indexOf := entries(t)
+		lineAt, indexAt := lines.positions[i], indices.positions[i]
+		for e, line := range lineOf {
+			at := next[lineAt[line]]
+			s.indices[at], s.values[at], next[lineAt[line]] = indexAt[indexOf[e]], t.Ratings[e], at+1
+		}
+	}
+	return nil
+}
+
 // allocate turns the line lengths in offsets[1:] into offsets, makes room, and returns each line's first free slot.
 func (s *sparse) allocate() []int {
 	for i := 1; i < len(s.offsets); i++ {
 		s.offsets[i] += s.offsets[i-1]
 	}
 	total := s.offsets[len(s.offsets)-1]
-	s.indices, s.values = make([]int32, total), make([]float32, total)
+	s.indices, s.values = slices.Grow(s.indices[:0], total)[:total], slices.Grow(s.values[:0], total)[:total]
 	return slices.Clone(s.offsets)
 }
 

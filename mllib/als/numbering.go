@@ -4,49 +4,81 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+	"sync"
 )
 
-// A numbering gives each distinct id the next free position. It is a hash table with linear probing, because building
-// the layout looks up two ids for each rating and Go's map takes several times as long.
+// smallIDs bounds the ids that index a table directly.
+const smallIDs = 1 << 20
+
+// A numbering gives each distinct id the next free position. Building the layout looks up two ids for each rating, and
+// Go's map takes several times as long.
 type numbering struct {
 	ids []int
-	// slots holds positions plus one; zero is empty.
-	slots []int32
-	shift int
+	// Both tables hold positions plus one, and zero where empty. Ids that are not small are hashed, with linear probing.
+	direct, hashed []int32
+	large          int
 }
 
-func newNumbering() *numbering {
-	n := new(numbering)
-	n.resize(64)
-	return n
-}
-
-func (n *numbering) home(id int) int { return int(uint64(id) * 0x9e3779b97f4a7c15 >> (n.shift & 63)) }
-
-func (n *numbering) resize(size int) {
-	n.slots, n.shift = make([]int32, size), 64-bits.TrailingZeros(uint(size))
-	for i, id := range n.ids {
-		at := n.home(id)
-		for n.slots[at] != 0 {
-			at = (at + 1) & (size - 1)
-		}
-		n.slots[at] = int32(i + 1)
-	}
-}
+var numberings = sync.Pool{New: func() any { return new(numbering) }}
 
 func (n *numbering) position(id int) int32 {
-	at := n.home(id)
-	for ; n.slots[at] != 0; at = (at + 1) & (len(n.slots) - 1) {
-		if position := n.slots[at] - 1; n.ids[position] == id {
-			return position
+	if uint(id) < uint(len(n.direct)) && n.direct[id] != 0 {
+		return n.direct[id] - 1
+	}
+	return n.findOrAdd(id)
+}
+
+func (n *numbering) findOrAdd(id int) int32 {
+	var slot *int32
+	if uint(id) < smallIDs {
+		if id >= len(n.direct) {
+			n.direct = append(n.direct, make([]int32, 1<<bits.Len(uint(id))-len(n.direct))...)
+		}
+		slot = &n.direct[id]
+	} else {
+		if 3*n.large >= len(n.hashed) {
+			n.rehash()
+		}
+		if slot = n.probe(id); *slot == 0 {
+			n.large++
 		}
 	}
-	n.ids = append(n.ids, id)
-	n.slots[at] = int32(len(n.ids))
-	if 3*len(n.ids) > len(n.slots) {
-		n.resize(2 * len(n.slots))
+	if *slot == 0 {
+		n.ids = append(n.ids, id)
+		*slot = int32(len(n.ids))
 	}
-	return int32(len(n.ids) - 1)
+	return *slot - 1
+}
+
+// probe returns the slot of hashed that has the id, or the empty one where it belongs.
+func (n *numbering) probe(id int) *int32 {
+	home, _ := bits.Mul64(uint64(id)*0x9e3779b97f4a7c15, uint64(len(n.hashed)))
+	at := int(home)
+	for n.hashed[at] != 0 && n.ids[n.hashed[at]-1] != id {
+		at = (at + 1) & (len(n.hashed) - 1)
+	}
+	return &n.hashed[at]
+}
+
+func (n *numbering) rehash() {
+	n.hashed = make([]int32, max(64, 2*len(n.hashed)))
+	for i, id := range n.ids {
+		if uint(id) >= smallIDs {
+			*n.probe(id) = int32(i + 1)
+		}
+	}
+}
+
+func (n *numbering) reset() {
+	for _, id := range n.ids {
+		if uint(id) < smallIDs {
+			n.direct[id] = 0
+		}
+	}
+	if n.large > 0 {
+		clear(n.hashed)
+	}
+	n.ids, n.large = n.ids[:0], 0
 }
 
 // An idOrder is the distinct ids of some tiles, ordered by block and then by value.
@@ -58,7 +90,10 @@ type idOrder struct {
 }
 
 func orderIDs(tiles []tile, idsOf func(tile) []int, p placement) (idOrder, error) {
-	seen, order := newNumbering(), idOrder{positions: make([][]int32, len(tiles))}
+	seen, _ := numberings.Get().(*numbering)
+	defer numberings.Put(seen)
+	seen.reset()
+	order := idOrder{positions: make([][]int32, len(tiles))}
 	for t := range tiles {
 		ids := idsOf(tiles[t])
 		order.positions[t] = make([]int32, len(ids))

@@ -65,6 +65,8 @@ type settings struct {
 	regParam, alpha           float64
 	implicit, nonnegative     bool
 	seed                      int64
+	// direct rules out conjugate gradients, so that their loss can be compared with the exact one.
+	direct bool
 	// The partitioners are nil by default. They apply to training only: a model is always laid out by blockOf.
 	userPartitioner, productPartitioner *engine.Partitioner
 }

@@ -5,51 +5,11 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/sluice/sluice/mllib/internal/seeded"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
-// factorBlock holds a row of Values for each of a block's ids, which ascend.
-type factorBlock struct {
-	Block  int
-	IDs    []int
-	Values []float32
-	// Loss is the share of the training loss that depends on these factors, and Penalty the ridge's part of that.
-	Loss, Penalty float64
-}
-
-// randomFactors gives each id a random direction of unit length.
-func randomFactors(in inLinks, rank int, seed int64) factorBlock {
-	values := make([]float32, len(in.RowIDs)*rank)
-	random, draw := seeded.New(seed), make([]float64, rank)
-	for row, id := range in.RowIDs {
-		random.Select(0, id)
-		for i := range draw {
-			draw[i] = random.NormFloat64()
-		}
-		norm := floats.Norm(draw, 2)
-		for i, v := range draw {
-			values[row*rank+i] = float32(v / norm)
-		}
-	}
-	return factorBlock{Block: in.Block, IDs: in.RowIDs, Values: values}
-}
-
-// gram returns the upper triangle of YᵀY, for Y the block's factors.
-func (f factorBlock) gram(ctx context.Context, rank int) ([]float64, error) {
-	normal := vec.NewNormal(rank)
-	rows, zeros := make([]int32, vec.PanelRows), make([]float64, vec.PanelRows)
-	for i := range int32(vec.PanelRows) {
-		rows[i] = i
-	}
-	for start := 0; start < len(f.IDs) && ctx.Err() == nil; start += vec.PanelRows {
-		n := min(vec.PanelRows, len(f.IDs)-start)
-		normal.Add(f.Values[start*rank:], rows[:n], nil, zeros[:n])
-	}
-	return normal.A, ctx.Err()
-}
+// iterativeRank is the rank from which conjugate gradients are faster than forming and solving the equations.
+const iterativeRank = 32
 
 // A halfStep solves for one side's factors with the other side's held fixed.
 //
@@ -59,95 +19,185 @@ func (f factorBlock) gram(ctx context.Context, rank int) ([]float64, error) {
 type halfStep struct {
 	Category              string
 	Rank                  int
-	RegParam              float64
+	RegParam, Alpha       float64
 	Implicit, Nonnegative bool
-	Alpha                 float64
-	// Gram is YᵀY over all the fixed factors, for implicit ratings only.
-	Gram []float64
+	// Iterative says to try conjugate gradients first.
+	Iterative bool
+	// Implicit ratings need YᵀY over all the fixed factors: as Basis if the step is iterative, and as Gram if not.
+	Gram  []float64
+	Basis *basis
 }
 
 func (s settings) halfStep(category string) halfStep {
 	return halfStep{
-		Category: category, Rank: s.rank, RegParam: s.regParam, Implicit: s.implicit, Nonnegative: s.nonnegative, Alpha: s.alpha,
+		Category: category, Rank: s.rank, RegParam: s.regParam, Alpha: s.alpha, Implicit: s.implicit, Nonnegative: s.nonnegative,
+		Iterative: s.rank >= iterativeRank && s.regParam > 0 && !s.nonnegative && !s.direct,
 	}
 }
 
-// solveUser returns the factors that training would give a user who gave ratings[i] to the product whose factors are
-// row i of products. Only implicit ratings need productGram, which is what [gram] returns for all the products.
+// solveUser returns the best factors for a user who gave ratings[i] to the product whose factors are row i of
+// products. Only implicit ratings need productGram, which is what [gram] returns for all the products.
 func (s settings) solveUser(ctx context.Context, id int, ratings, products []float32, productGram []float64) ([]float32, error) {
-	in := inLinks{RowIDs: []int{id}, Offsets: []int{0, len(ratings)}, Columns: make([]int32, len(ratings)), Ratings: ratings}
-	for i := range in.Columns {
-		in.Columns[i] = int32(i)
-	}
+	in := inLinks{RowIDs: []int{id}, Offsets: []int{0, len(ratings)}, Columns: vec.Sequence(len(ratings)), Ratings: ratings}
+	in.ColumnIDs = make([]int, len(ratings))
 	step := s.halfStep("user")
-	if s.implicit {
+	if step.Iterative = false; s.implicit {
 		step.Gram = productGram
 	}
-	solved, err := step.solve(ctx, in, products)
+	solved, err := step.solve(ctx, in, padded(products, s.rank))
 	return solved.Values, err
 }
 
-// solve returns the block's new factors. fixed has a row for each column of the in-links.
+// solve returns the block's new factors. fixed has a padded row for each column of the in-links, in the step's basis.
 func (h halfStep) solve(ctx context.Context, in inLinks, fixed []float32) (factorBlock, error) {
-	values := make([]float32, len(in.RowIDs)*h.Rank)
-	normal := vec.NewNormal(h.Rank)
-	solve, loss, penalty := normal.Solve, 0.0, 0.0
-	if h.Nonnegative {
-		solve = normal.SolveNonnegative
+	if len(fixed) != len(in.ColumnIDs)*vec.Stride(h.Rank) { // The kernels do not check their bounds.
+		return factorBlock{}, fmt.Errorf("als: %s block %d received the wrong factors: a partitioner must always give an id the same block",
+			h.Category, in.Block)
 	}
-	var weights, targets [vec.PanelRows]float64
+	out := factorBlock{Block: in.Block, IDs: in.RowIDs, Values: make([]float32, len(in.RowIDs)*h.Rank)}
+	s := newRowSolver(h, in, fixed)
 	for row, id := range in.RowIDs {
-		normal.Reset(h.Gram)
-		observed := 0
-		for start, end := in.Offsets[row], in.Offsets[row+1]; start < end; start += vec.PanelRows {
-			if err := ctx.Err(); err != nil {
-				return factorBlock{}, err
-			}
-			n := min(vec.PanelRows, end-start)
-			columns, ratings := in.Columns[start:start+n], in.Ratings[start:start+n]
-			if h.Implicit {
-				observed += h.confidences(ratings, weights[:n], targets[:n])
-				normal.Add(fixed, columns, weights[:n], targets[:n])
-				loss += floats.Sum(targets[:n])
-				continue
-			}
-			for i, r := range ratings {
-				targets[i] = float64(r)
-				loss += targets[i] * targets[i]
-			}
-			observed += n
-			normal.Add(fixed, columns, nil, targets[:n])
+		if err := ctx.Err(); err != nil {
+			return factorBlock{}, err
 		}
+		start, end := in.Offsets[row], in.Offsets[row+1]
+		observed, atZero := s.pose(in.Columns[start:end], in.Ratings[start:end])
 		if observed == 0 {
 			continue // Nothing was liked, so the right-hand side is zero and so is the solution.
 		}
-		x := vec.Row(values, row, h.Rank)
-		if !solve(x, h.RegParam*float64(observed)) || !finite(x) {
+		x, ridge := vec.Row(out.Values, row, h.Rank), h.RegParam*float64(observed)
+		loss, ok := s.solve(ctx, x, ridge, atZero)
+		if err := ctx.Err(); err != nil {
+			return factorBlock{}, err
+		}
+		if !ok {
 			return factorBlock{}, fmt.Errorf(
 				"als: the equations of %s %d have no stable solution at rank %d: raise RegParam (now %g) or scale the ratings down",
 				h.Category, id, h.Rank, h.RegParam)
 		}
-		for i, v := range x {
-			loss -= normal.B[i] * float64(v)
-			penalty += h.RegParam * float64(observed) * float64(v) * float64(v)
-		}
+		out.Loss += max(loss, 0)
+		out.Penalty += ridge * squaredLength(x)
 	}
-	return factorBlock{Block: in.Block, IDs: in.RowIDs, Values: values, Loss: loss, Penalty: penalty}, nil
+	return out, nil
 }
 
-// confidences fills in what implicit ratings add to the equations beyond Gram, and counts the positive ones.
-func (h halfStep) confidences(ratings []float32, weights, targets []float64) (positive int) {
+// A rowSolver solves the problems of a block one at a time. It belongs to one task.
+type rowSolver struct {
+	halfStep
+	terms, panel     vec.Terms
+	weights, targets []float32
+
+	normal             *vec.Normal
+	conjugate          *vec.Conjugate
+	diagonal           []float32
+	solution, unturned []float32
+}
+
+func newRowSolver(h halfStep, in inLinks, fixed []float32) *rowSolver {
+	longest, width := 0, vec.Stride(h.Rank)
+	for row := range in.RowIDs {
+		longest = max(longest, in.Offsets[row+1]-in.Offsets[row])
+	}
+	s := &rowSolver{
+		halfStep: h, terms: vec.Terms{Factors: fixed}, weights: make([]float32, longest), targets: make([]float32, longest),
+		diagonal: make([]float32, width), solution: make([]float32, width), unturned: make([]float32, width),
+	}
+	for i := range s.weights {
+		s.weights[i] = 1
+	}
+	if h.Iterative {
+		s.conjugate = vec.NewConjugate(h.Rank)
+	}
+	if h.Basis != nil {
+		s.diagonal = h.Basis.Diagonal
+	}
+	return s
+}
+
+// pose sets the terms of a row's problem. It returns how many ratings count towards the ridge, and the loss at zero.
+func (s *rowSolver) pose(columns []int32, ratings []float32) (observed int, atZero float64) {
+	weights, targets := s.weights[:len(ratings)], s.targets[:len(ratings)]
+	s.terms.Rows, s.terms.Weights, s.terms.Targets = columns, weights, targets
+	if !s.Implicit {
+		s.terms.Targets = ratings
+		return len(ratings), squaredLength(ratings)
+	}
+	alpha := float32(s.Alpha)
 	for i, r := range ratings {
-		weights[i], targets[i] = h.Alpha*math.Abs(float64(r)), 0
 		if r > 0 {
+			weights[i] = alpha * r
 			targets[i] = 1 + weights[i]
-			positive++
+			atZero += float64(targets[i])
+			observed++
+		} else {
+			weights[i], targets[i] = -alpha*r, 0
 		}
 	}
-	return positive
+	return observed, atZero
 }
 
-func finite(x []float32) bool {
+// solve stores the posed problem's solution in x and returns its loss. It tries each method that applies, from the
+// fastest to the most precise.
+func (s *rowSolver) solve(ctx context.Context, x []float32, ridge, atZero float64) (loss float64, ok bool) {
+	if s.Iterative {
+		loss, ok = s.conjugate.Solve(s.solution, &s.terms, s.diagonal, float32(ridge), atZero)
+	}
+	if !ok {
+		loss, ok = s.solveDirectly(ctx, (*vec.Normal).AddFast, ridge, atZero)
+	}
+	if !ok {
+		loss, ok = s.solveDirectly(ctx, (*vec.Normal).Add, ridge, atZero)
+	}
+	if s.Basis == nil {
+		copy(x, s.solution)
+	} else {
+		s.Basis.OutOf.Apply(s.unturned, s.solution)
+		copy(x, s.unturned)
+	}
+	return loss, ok && finite(x)
+}
+
+func (s *rowSolver) solveDirectly(ctx context.Context, add func(*vec.Normal, *vec.Terms), ridge, atZero float64) (float64, bool) {
+	if s.normal == nil {
+		if s.normal = vec.NewNormal(s.Rank); s.Basis != nil {
+			s.Gram = s.Basis.gram(s.Rank)
+		}
+	}
+	s.normal.Reset(s.Gram)
+	for start, n := 0, len(s.terms.Rows); start < n; start += vec.PanelRows {
+		if ctx.Err() != nil {
+			return 0, false
+		}
+		s.panel = s.terms.Slice(start, min(start+vec.PanelRows, n))
+		add(s.normal, &s.panel)
+	}
+	solve, x := s.normal.Solve, s.solution[:s.Rank]
+	if s.Nonnegative {
+		solve = s.normal.SolveNonnegative
+	}
+	ok := solve(x, ridge)
+	// At an optimum xᵀAx = bᵀx, so the loss needs no second pass over the ratings.
+	loss := atZero
+	for i, v := range x {
+		loss -= s.normal.B[i] * float64(v)
+	}
+	return loss, ok && math.Abs(loss) <= math.MaxFloat64
+}
+
+// squaredLength keeps four sums, since each addition to one would wait for the last.
+func squaredLength(x []float32) float64 {
+	var a, b, c, d float64
+	for ; len(x) >= 4; x = x[4:] {
+		p, q, r, s := float64(x[0]), float64(x[1]), float64(x[2]), float64(x[3])
+		a, b, c, d = a+p*p, b+q*q, c+r*r, d+s*s
+	}
+	for _, v := range x {
+		a += float64(v) * float64(v)
+	}
+	return a + b + c + d
+}
+
+func finite[T float32 | float64](x []T) bool {
 	for _, v := range x {
 		if !(math.Abs(float64(v)) <= math.MaxFloat32) {
 			return false

@@ -18,7 +18,7 @@ func TestHalfStepMatchesDenseLeastSquares(t *testing.T) {
 	for i := range fixed.Values {
 		fixed.Values[i] = float32(random.NormFloat64())
 	}
-	in := inLinks{RowIDs: []int{7}, Offsets: []int{0, rated}}
+	in := inLinks{RowIDs: []int{7}, ColumnIDs: make([]int, products), Offsets: []int{0, rated}}
 	for p := range int32(rated) {
 		in.Columns, in.Ratings = append(in.Columns, p), append(in.Ratings, float32(random.IntN(7)-1))
 	}
@@ -49,7 +49,7 @@ func TestHalfStepMatchesDenseLeastSquares(t *testing.T) {
 			a.Set(products+k, k, math.Sqrt(step.RegParam*observed))
 		}
 		var want mat.VecDense
-		got, err := step.solve(t.Context(), in, fixed.Values)
+		got, err := step.solve(t.Context(), in, padded(fixed.Values, rank))
 		if err = errors.Join(err, want.SolveVec(a, b)); err != nil {
 			t.Fatal(err)
 		}
@@ -62,7 +62,7 @@ func TestHalfStepMatchesDenseLeastSquares(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := (halfStep{Rank: rank}).solve(ctx, in, fixed.Values); !errors.Is(err, context.Canceled) {
+	if _, err := (halfStep{Rank: rank}).solve(ctx, in, padded(fixed.Values, rank)); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled solve returned %v", err)
 	}
 }

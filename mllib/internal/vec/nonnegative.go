@@ -8,9 +8,6 @@ import "math"
 // are free, solve for those, and move the ones that break the conditions of an optimum to the other set.
 func (n *Normal) SolveNonnegative(x []float32, ridge float64) bool {
 	k := n.k
-	if n.reduced == nil {
-		n.reduced, n.held = make([]float64, k*k), make([]bool, k)
-	}
 	clear(n.held)
 	fewest, patience := k+1, 0
 	for range 20 * (k + 5) {
@@ -46,25 +43,7 @@ func (n *Normal) solveFree(ridge float64) bool {
 			free = append(free, i)
 		}
 	}
-	m := len(free)
-	for r, i := range free {
-		for c, j := range free[r:] {
-			n.reduced[r*m+r+c] = n.A[i*n.k+j]
-		}
-		n.solution[r] = n.B[i]
-	}
-	if !n.solveInPlace(n.reduced, n.solution[:m], ridge) {
-		return false
-	}
-	for i := n.k - 1; i >= 0; i-- {
-		if n.held[i] {
-			n.solution[i] = 0
-		} else {
-			m--
-			n.solution[i] = n.solution[m]
-		}
-	}
-	return true
+	return n.solveFor(free, ridge)
 }
 
 // misplaced lists the free entries that are negative, and the held ones whose growth would lower the loss.

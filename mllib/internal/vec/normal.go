@@ -2,8 +2,21 @@ package vec
 
 import "gonum.org/v1/gonum/floats"
 
-// PanelRows is the most rows that Normal.Add takes at once: few enough for a panel to stay in the cache.
-const PanelRows = 128
+// PanelRows is the most rows that are summed in single precision before the sum joins one in double precision.
+const PanelRows = 256
+
+// Terms are the observations of a weighted least-squares problem. For y the row Rows[i] of Factors, each adds
+// Weights[i]·y·yᵀ to the matrix and Targets[i]·y to the right-hand side. The rows are padded to their [Stride].
+type Terms struct {
+	Factors          []float32
+	Rows             []int32
+	Weights, Targets []float32
+}
+
+// Slice returns the terms from start up to end.
+func (t *Terms) Slice(start, end int) Terms {
+	return Terms{t.Factors, t.Rows[start:end], t.Weights[start:end], t.Targets[start:end]}
+}
 
 // Normal accumulates the normal equations A x = b of a least-squares problem.
 type Normal struct {
@@ -11,54 +24,89 @@ type Normal struct {
 	A []float64
 	B []float64
 
-	k                           int
-	panel, weighted             []float64
-	solution, reduced, diagonal []float64
-	indices                     []int
-	held                        []bool
+	k int
+	// coarse is true if A has terms that were summed in single precision.
+	coarse bool
+
+	narrow narrowSums
+	tile   tileSums
+	sum    []float32
+
+	work, solution []float64
+	all, indices   []int
+	held           []bool
 }
 
 // NewNormal returns empty equations in k unknowns.
 func NewNormal(k int) *Normal {
-	return &Normal{
-		A: make([]float64, k*k), B: make([]float64, k), k: k,
-		panel: make([]float64, k*PanelRows), weighted: make([]float64, PanelRows),
-		solution: make([]float64, k), diagonal: make([]float64, k), indices: make([]int, k),
+	n := &Normal{
+		A: make([]float64, k*k), B: make([]float64, k), k: k, sum: make([]float32, Stride(k)),
+		work: make([]float64, k*(k+4)), solution: make([]float64, k),
+		all: make([]int, k), indices: make([]int, k), held: make([]bool, k),
 	}
+	for i := range n.all {
+		n.all[i] = i
+	}
+	return n
 }
 
 // Reset sets A to base, or to zero if base is nil, and b to zero.
 func (n *Normal) Reset(base []float64) {
 	clear(n.A[copy(n.A, base):])
 	clear(n.B)
+	n.coarse = false
 }
 
-// Add adds weights[i]·y·yᵀ to A and targets[i]·y to b, for y the row rows[i] of factors. Nil weights are all one.
-func (n *Normal) Add(factors []float32, rows []int32, weights, targets []float64) {
-	k, m := n.k, len(rows)
-	// Transposed, each entry of A is one long dot product, which vectorises where a rank-one update would not.
-	for i, row := range rows {
-		for j, v := range Row(factors, int(row), k) {
-			n.panel[j*m+i] = float64(v)
+// Add adds the terms in double precision.
+func (n *Normal) Add(t *Terms) {
+	k, y := n.k, n.solution
+	for e, row := range t.Rows {
+		for j, v := range Row(t.Factors, int(row), Stride(k))[:k] {
+			y[j] = float64(v)
 		}
-	}
-	for i := range k {
-		left := Row(n.panel, i, m)
-		n.B[i] += floats.Dot(left, targets)
-		if weights != nil {
-			left = floats.MulTo(n.weighted[:m], left, weights)
-		}
-		for j := i; j < k; j++ {
-			n.A[i*k+j] += floats.Dot(left, Row(n.panel, j, m))
+		floats.AddScaled(n.B, float64(t.Targets[e]), y)
+		for i, v := range y {
+			floats.AddScaled(Row(n.A, i, k)[i:], float64(t.Weights[e])*v, y[i:])
 		}
 	}
 }
 
-// Solve stores the solution of (A + ridge·I) x = b in x, and reports whether that matrix was positive definite.
-// It overwrites A.
+// AddFast adds at most [PanelRows] terms in single precision. A solve then fails if that was not precise enough.
+func (n *Normal) AddFast(t *Terms) {
+	k, weights, targets := n.k, t.Weights[:len(t.Rows)], t.Targets[:len(t.Rows)]
+	n.coarse = true
+	if k <= narrowWidth {
+		sumNarrow(&n.narrow, t.Factors, t.Rows, weights, targets)
+		for i := range k {
+			addWidened(Row(n.A, i, k)[i:], n.narrow.a[i][i:])
+		}
+		addWidened(n.B, n.narrow.b[:])
+		return
+	}
+	clear(n.sum)
+	addRows(n.sum, t.Factors, t.Rows, targets)
+	addWidened(n.B, n.sum)
+	for left := 0; left < k; left += tileColumns {
+		right := min(left+tileColumns, k)
+		for top := 0; top < right; top += tileRows {
+			sumTile(&n.tile, t.Factors, t.Rows, weights, len(n.sum), top, left)
+			for i := top; i < min(top+tileRows, right); i++ {
+				first := max(i, left)
+				addWidened(Row(n.A, i, k)[first:right], n.tile[i-top][first-left:])
+			}
+		}
+	}
+}
+
+func addWidened(dst []float64, src []float32) {
+	for i, v := range src[:len(dst)] {
+		dst[i] += float64(v)
+	}
+}
+
+// Solve stores the solution of (A + ridge·I) x = b in x. It reports false if that matrix is too near to singular.
 func (n *Normal) Solve(x []float32, ridge float64) bool {
-	copy(n.solution, n.B)
-	if !n.solveInPlace(n.A, n.solution, ridge) {
+	if !n.solveFor(n.all, ridge) {
 		return false
 	}
 	for i, v := range n.solution {
@@ -67,27 +115,41 @@ func (n *Normal) Solve(x []float32, ridge float64) bool {
 	return true
 }
 
-// solveInPlace replaces b with the solution, by symmetric Gaussian elimination of the upper triangle of a.
-func (n *Normal) solveInPlace(a, b []float64, ridge float64) bool {
-	k := len(b)
-	for i := range k {
-		a[i*k+i] += ridge
-		n.diagonal[i] = a[i*k+i]
+// solveFor finds the solution in which only the listed unknowns are not zero, by symmetric Gaussian elimination.
+func (n *Normal) solveFor(free []int, ridge float64) bool {
+	m := len(free)
+	width := (m + 4) &^ 3 // Column m is the right-hand side.
+	work := n.work[:m*width]
+	clear(work)
+	for r, i := range free {
+		from, to := Row(n.A, i, n.k), Row(work, r, width)
+		for c, j := range free[r:] {
+			to[r+c] = from[j]
+		}
+		to[r] += ridge
+		to[m] = n.B[i]
 	}
-	for i := range k {
-		row := Row(a, i, k)
-		if !(row[i] > 1e-14*n.diagonal[i]) {
+	// A pivot that has lost nearly all of its size is mostly rounding error.
+	smallest := 1e-14
+	if n.coarse {
+		smallest = 1e-3
+	}
+	for r, i := range free {
+		pivot := &work[r*width+r]
+		if !(*pivot > smallest*(n.A[i*n.k+i]+ridge)) {
 			return false
 		}
-		row[i] = 1 / row[i]
-		for j := i + 1; j < k; j++ {
-			factor := row[j] * row[i]
-			floats.AddScaled(a[j*k+j:j*k+k], -factor, row[j:])
-			b[j] -= factor * b[i]
-		}
+		*pivot = 1 / *pivot
+		eliminate(work, width, r, *pivot)
 	}
-	for i := k - 1; i >= 0; i-- {
-		b[i] = (b[i] - floats.Dot(a[i*k+i+1:i*k+k], b[i+1:])) * a[i*k+i]
+	clear(n.solution)
+	for r := m - 1; r >= 0; r-- {
+		row := Row(work, r, width)
+		sum := row[m]
+		for c := m - 1; c > r; c-- {
+			sum -= row[c] * n.solution[free[c]]
+		}
+		n.solution[free[r]] = sum * row[r]
 	}
 	return true
 }

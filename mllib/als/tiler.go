@@ -1,0 +1,118 @@
+package als
+
+import (
+	"fmt"
+	"iter"
+	"math"
+	"sync"
+
+	"github.com/sluice/sluice/mllib/internal/flow"
+)
+
+// tileRatings is how many ratings of a partition are tiled together, which bounds a task's scratch space.
+const tileRatings = 1 << 19
+
+// A tiler sorts a stream of ratings into a tile for each user block.
+type tiler struct {
+	users, products numbering
+	pending         []numberedRating
+}
+
+type numberedRating struct {
+	user, product int32
+	rating        float32
+}
+
+var tilers = sync.Pool{New: func() any { return new(tiler) }}
+
+func tileByUser(ratings iter.Seq[Rating], p placement, yield func(flow.Parcel[tile]) bool) error {
+	t, _ := tilers.Get().(*tiler)
+	defer tilers.Put(t)
+	t.reset()
+	for r := range ratings {
+		if !(math.Abs(r.Rating) <= math.MaxFloat32) {
+			return fmt.Errorf("als: user %d gave product %d the rating %v, but ratings must be finite and fit in a float32",
+				r.User, r.Product, r.Rating)
+		}
+		if len(t.pending) == cap(t.pending) {
+			t.pending = append(make([]numberedRating, 0, min(4*len(t.pending)+1024, tileRatings)), t.pending...)
+		}
+		t.pending = append(t.pending, numberedRating{t.users.position(r.User), t.products.position(r.Product), float32(r.Rating)})
+		if len(t.pending) == tileRatings {
+			if more, err := t.flush(p, yield); !more {
+				return err
+			}
+		}
+	}
+	_, err := t.flush(p, yield)
+	return err
+}
+
+func (t *tiler) reset() {
+	t.users.reset()
+	t.products.reset()
+	t.pending = t.pending[:0]
+}
+
+func (t *tiler) flush(p placement, yield func(flow.Parcel[tile]) bool) (more bool, err error) {
+	blocks, err := p.place(t.users.ids)
+	if err != nil {
+		return false, err
+	}
+	narrowed := make([]int32, len(t.products.ids))
+	for block, out := range t.split(blocks, p.blocks) {
+		if len(out.Ratings) == 0 {
+			continue
+		}
+		out.ColumnIDs = narrow(out.Columns, t.products.ids, narrowed)
+		if !yield(flow.Parcel[tile]{Key: block, Value: out}) {
+			return false, nil
+		}
+	}
+	t.reset()
+	return true, nil
+}
+
+// split returns n tiles of the pending ratings, given each user's block. Their columns refer to all the products.
+func (t *tiler) split(blocks []int32, n int) []tile {
+	tiles, sizes, users := make([]tile, n), make([]int, n), make([]int32, n)
+	rowAt := make([]int32, len(blocks))
+	for _, r := range t.pending {
+		sizes[blocks[r.user]]++
+	}
+	for user, block := range blocks {
+		rowAt[user] = users[block]
+		users[block]++
+	}
+	for block, size := range sizes {
+		tiles[block] = newTile(size)
+		tiles[block].RowIDs = make([]int, users[block])
+	}
+	for user, block := range blocks {
+		tiles[block].RowIDs[rowAt[user]] = t.users.ids[user]
+	}
+	for _, r := range t.pending {
+		out := &tiles[blocks[r.user]]
+		out.Rows = append(out.Rows, rowAt[r.user])
+		out.Columns = append(out.Columns, r.product)
+		out.Ratings = append(out.Ratings, r.rating)
+	}
+	return tiles
+}
+
+// narrow returns the ids that the positions refer to, and makes them refer to that shorter list. The scratch space has
+// a zero for each id, before and after.
+func narrow(positions []int32, ids []int, scratch []int32) []int {
+	used := make([]int, 0, min(len(positions), len(ids)))
+	for e, position := range positions {
+		if scratch[position] == 0 {
+			used = append(used, int(position))
+			scratch[position] = int32(len(used))
+		}
+		positions[e] = scratch[position] - 1
+	}
+	for i, position := range used {
+		used[i], scratch[position] = ids[position], 0
+	}
+	return used
+}

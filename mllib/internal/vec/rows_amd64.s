@@ -1,0 +1,351 @@
+//go:build !purego
+
+#include "textflag.h"
+
+// In every kernel SI is the matrix, BX the row numbers, CX their count, DX the weights and R8 a row's size in bytes.
+
+// ROW sets r to the address of the row whose number is at the operand.
+#define ROW(number, r) \
+	MOVLQSX number, r; \
+	IMULQ   R8, r;     \
+	ADDQ    SI, r
+
+// AHEAD sets R11 to the row that is n places after number AX, or to that one near the end. R12 is the capacity of the
+// row numbers and not their length, since what follows them is usually the next call's.
+#define AHEAD(n) \
+	LEAQ    n(AX), R11; \
+	CMPQ    R11, R12;   \
+	CMOVQGE AX, R11;    \
+	ROW((BX)(R11*4), R11)
+
+#define ZERO4(a, b, c, d) \
+	VXORPS a, a, a; \
+	VXORPS b, b, b; \
+	VXORPS c, c, c; \
+	VXORPS d, d, d
+
+// DOT16 multiplies 16 entries of row r by Y8 and Y9.
+#define DOT16(r, low, high) \
+	VFMADD231PS (r)(AX*1), Y8, low; \
+	VFMADD231PS 32(r)(AX*1), Y9, high
+
+// func rowDotsAVX2(dst, matrix []float32, rows []int32, weights, x []float32)
+TEXT ·rowDotsAVX2(SB), NOSPLIT, $0-120
+	MOVQ dst_base+0(FP), DI
+	MOVQ matrix_base+24(FP), SI
+	MOVQ rows_base+48(FP), BX
+	MOVQ rows_len+56(FP), CX
+	MOVQ weights_base+72(FP), DX
+	MOVQ x_base+96(FP), R9
+	MOVQ x_len+104(FP), R8
+	SHLQ $2, R8
+
+four:
+	CMPQ CX, $4
+	JLT  one
+	ROW((BX), R10)
+	ROW(4(BX), R11)
+	ROW(8(BX), R12)
+	ROW(12(BX), R13)
+	ZERO4(Y0, Y1, Y2, Y3)
+	ZERO4(Y4, Y5, Y6, Y7)
+	XORQ AX, AX
+
+fourColumns:
+	VMOVUPS (R9)(AX*1), Y8
+	VMOVUPS 32(R9)(AX*1), Y9
+	DOT16(R10, Y0, Y4)
+	DOT16(R11, Y1, Y5)
+	DOT16(R12, Y2, Y6)
+	DOT16(R13, Y3, Y7)
+	ADDQ    $64, AX
+	CMPQ    AX, R8
+	JLT     fourColumns
+
+	VADDPS       Y4, Y0, Y0
+	VADDPS       Y5, Y1, Y1
+	VADDPS       Y6, Y2, Y2
+	VADDPS       Y7, Y3, Y3
+	VHADDPS      Y1, Y0, Y0
+	VHADDPS      Y3, Y2, Y2
+	VHADDPS      Y2, Y0, Y0
+	VEXTRACTF128 $1, Y0, X1
+	VADDPS       X1, X0, X0
+	VMULPS       (DX), X0, X0
+	VMOVUPS      X0, (DI)
+	ADDQ         $16, BX
+	ADDQ         $16, DX
+	ADDQ         $16, DI
+	SUBQ         $4, CX
+	JMP          four
+
+one:
+	TESTQ  CX, CX
+	JEQ    done
+	ROW((BX), R10)
+	VXORPS Y0, Y0, Y0
+	VXORPS Y4, Y4, Y4
+	XORQ   AX, AX
+
+oneColumns:
+	VMOVUPS (R9)(AX*1), Y8
+	VMOVUPS 32(R9)(AX*1), Y9
+	DOT16(R10, Y0, Y4)
+	ADDQ    $64, AX
+	CMPQ    AX, R8
+	JLT     oneColumns
+
+	VADDPS       Y4, Y0, Y0
+	VHADDPS      Y0, Y0, Y0
+	VHADDPS      Y0, Y0, Y0
+	VEXTRACTF128 $1, Y0, X1
+	VADDSS       X1, X0, X0
+	VMULSS       (DX), X0, X0
+	VMOVSS       X0, (DI)
+	ADDQ         $4, BX
+	ADDQ         $4, DX
+	ADDQ         $4, DI
+	DECQ         CX
+	JMP          one
+
+done:
+	VZEROUPPER
+	RET
+
+#define LOAD16(at, low, high) \
+	VMOVUPS at(DI), low; \
+	VMOVUPS (at+32)(DI), high
+
+#define STORE16(at, low, high) \
+	VMOVUPS low, at(DI); \
+	VMOVUPS high, (at+32)(DI)
+
+// ADD16 adds Y8 times 16 entries of row R10.
+#define ADD16(at, low, high) \
+	VFMADD231PS at(R10), Y8, low; \
+	VFMADD231PS (at+32)(R10), Y8, high
+
+// func addRowsAVX2(dst, matrix []float32, rows []int32, weights []float32)
+TEXT ·addRowsAVX2(SB), NOSPLIT, $0-96
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  dst_len+8(FP), R8
+	MOVQ  matrix_base+24(FP), SI
+	MOVQ  rows_base+48(FP), BX
+	MOVQ  rows_len+56(FP), CX
+	MOVQ  rows_cap+64(FP), R12
+	MOVQ  weights_base+72(FP), DX
+	SHLQ  $2, R8
+	MOVQ  R8, R9                 // The bytes of dst that are left.
+	TESTQ CX, CX
+	JEQ   done
+
+wide:
+	CMPQ R9, $256
+	JLT  narrow
+	LOAD16(0, Y0, Y1)
+	LOAD16(64, Y2, Y3)
+	LOAD16(128, Y4, Y5)
+	LOAD16(192, Y6, Y7)
+	XORQ AX, AX
+
+wideRows:
+	AHEAD(12)
+	PREFETCHT0   (R11)
+	PREFETCHT0   64(R11)
+	PREFETCHT0   128(R11)
+	PREFETCHT0   192(R11)
+	ROW((BX)(AX*4), R10)
+	VBROADCASTSS (DX)(AX*4), Y8
+	ADD16(0, Y0, Y1)
+	ADD16(64, Y2, Y3)
+	ADD16(128, Y4, Y5)
+	ADD16(192, Y6, Y7)
+	INCQ         AX
+	CMPQ         AX, CX
+	JLT          wideRows
+
+	STORE16(0, Y0, Y1)
+	STORE16(64, Y2, Y3)
+	STORE16(128, Y4, Y5)
+	STORE16(192, Y6, Y7)
+	ADDQ $256, DI
+	ADDQ $256, SI
+	SUBQ $256, R9
+	JMP  wide
+
+narrow:
+	CMPQ R9, $64
+	JLT  done
+	LOAD16(0, Y0, Y1)
+	XORQ AX, AX
+
+narrowRows:
+	ROW((BX)(AX*4), R10)
+	VBROADCASTSS (DX)(AX*4), Y8
+	ADD16(0, Y0, Y1)
+	INCQ         AX
+	CMPQ         AX, CX
+	JLT          narrowRows
+
+	STORE16(0, Y0, Y1)
+	ADDQ $64, DI
+	ADDQ $64, SI
+	SUBQ $64, R9
+	JMP  narrow
+
+done:
+	VZEROUPPER
+	RET
+
+// OUTER adds Y14 times the entry of row R10 at the offset.
+#define OUTER(at, sum) \
+	VBROADCASTSS at(R10), Y15; \
+	VFMADD231PS  Y14, Y15, sum
+
+// Y0 to Y9 sum entries 2 to 9 of each row of a, and Y10 and Y11 the start of its first two. Y12 and Y13 overlap in b.
+//
+// func sumNarrowAVX2(sums *narrowSums, matrix []float32, rows []int32, weights, targets []float32)
+TEXT ·sumNarrowAVX2(SB), NOSPLIT, $0-104
+	MOVQ sums+0(FP), DI
+	MOVQ matrix_base+8(FP), SI
+	MOVQ rows_base+32(FP), BX
+	MOVQ rows_len+40(FP), CX
+	MOVQ weights_base+56(FP), DX
+	MOVQ targets_base+80(FP), R9
+	MOVQ rows_cap+48(FP), R12
+	MOVQ $40, R8
+	ZERO4(Y0, Y1, Y2, Y3)
+	ZERO4(Y4, Y5, Y6, Y7)
+	ZERO4(Y8, Y9, Y10, Y11)
+	ZERO4(Y12, Y13, Y14, Y15)
+	XORQ AX, AX
+	JMP  test
+
+rows:
+	AHEAD(24)
+	PREFETCHT0   (R11)
+	PREFETCHT0   36(R11)
+	ROW((BX)(AX*4), R10)
+	VBROADCASTSS (R9)(AX*4), Y15
+	VFMADD231PS  (R10), Y15, Y12
+	VFMADD231PS  8(R10), Y15, Y13
+	VBROADCASTSS (DX)(AX*4), Y14
+	VMULPS       (R10), Y14, Y14
+	OUTER(0, Y10)
+	OUTER(4, Y11)
+	VBROADCASTSS (DX)(AX*4), Y14
+	VMULPS       8(R10), Y14, Y14
+	OUTER(0, Y0)
+	OUTER(4, Y1)
+	OUTER(8, Y2)
+	OUTER(12, Y3)
+	OUTER(16, Y4)
+	OUTER(20, Y5)
+	OUTER(24, Y6)
+	OUTER(28, Y7)
+	OUTER(32, Y8)
+	OUTER(36, Y9)
+	INCQ         AX
+
+test:
+	CMPQ AX, CX
+	JLT  rows
+
+	VMOVUPS Y10, (DI)
+	VMOVUPS Y0, 8(DI)
+	VMOVUPS Y11, 40(DI)
+	VMOVUPS Y1, 48(DI)
+	VMOVUPS Y2, 88(DI)
+	VMOVUPS Y3, 128(DI)
+	VMOVUPS Y4, 168(DI)
+	VMOVUPS Y5, 208(DI)
+	VMOVUPS Y6, 248(DI)
+	VMOVUPS Y7, 288(DI)
+	VMOVUPS Y8, 328(DI)
+	VMOVUPS Y9, 368(DI)
+	VMOVUPS Y12, 400(DI)
+	VMOVUPS Y13, 408(DI)
+	VZEROUPPER
+	RET
+
+// TILEROW adds Y8 and Y9 times the entry of row R10 that is at the offset from top.
+#define TILEROW(at, low, high) \
+	VBROADCASTSS at(R10)(R11*4), Y10; \
+	VFMADD231PS  Y8, Y10, low;        \
+	VFMADD231PS  Y9, Y10, high
+
+// func sumTileAVX2(sums *tileSums, matrix []float32, rows []int32, weights []float32, width, top, left int)
+TEXT ·sumTileAVX2(SB), NOSPLIT, $0-104
+	MOVQ sums+0(FP), DI
+	MOVQ matrix_base+8(FP), SI
+	MOVQ rows_base+32(FP), BX
+	MOVQ rows_len+40(FP), CX
+	MOVQ weights_base+56(FP), DX
+	MOVQ width+80(FP), R8
+	MOVQ top+88(FP), R11
+	MOVQ left+96(FP), R12
+	SHLQ $2, R8
+	ZERO4(Y0, Y1, Y2, Y3)
+	ZERO4(Y4, Y5, Y6, Y7)
+	XORQ AX, AX
+	JMP  test
+
+rows:
+	ROW((BX)(AX*4), R10)
+	VBROADCASTSS (DX)(AX*4), Y10
+	VMULPS       (R10)(R12*4), Y10, Y8
+	VMULPS       32(R10)(R12*4), Y10, Y9
+	TILEROW(0, Y0, Y1)
+	TILEROW(4, Y2, Y3)
+	TILEROW(8, Y4, Y5)
+	TILEROW(12, Y6, Y7)
+	INCQ         AX
+
+test:
+	CMPQ AX, CX
+	JLT  rows
+
+	STORE16(0, Y0, Y1)
+	STORE16(64, Y2, Y3)
+	STORE16(128, Y4, Y5)
+	STORE16(192, Y6, Y7)
+	VZEROUPPER
+	RET
+
+// SI is the pivot's row, DI the row being changed, BX its number, and CX the end of a.
+//
+// func eliminateAVX2(a []float64, width, pivot int, inverse float64)
+TEXT ·eliminateAVX2(SB), NOSPLIT, $0-48
+	MOVQ         a_base+0(FP), DI
+	MOVQ         a_len+8(FP), CX
+	MOVQ         width+24(FP), R8
+	MOVQ         pivot+32(FP), BX
+	VBROADCASTSD inverse+40(FP), Y0
+	LEAQ         (DI)(CX*8), CX
+	MOVQ         BX, AX
+	IMULQ        R8, AX
+	LEAQ         (DI)(AX*8), SI
+	MOVQ         SI, DI
+
+rows:
+	INCQ         BX
+	LEAQ         (DI)(R8*8), DI
+	CMPQ         DI, CX
+	JCC          done
+	VBROADCASTSD (SI)(BX*8), Y1
+	VMULPD       Y0, Y1, Y1
+	MOVQ         BX, AX
+	ANDQ         $-4, AX
+
+columns:
+	VMOVUPD      (DI)(AX*8), Y2
+	VFNMADD231PD (SI)(AX*8), Y1, Y2
+	VMOVUPD      Y2, (DI)(AX*8)
+	ADDQ         $4, AX
+	CMPQ         AX, R8
+	JLT          columns
+	JMP          rows
+
+done:
+	VZEROUPPER
+	RET

@@ -1,0 +1,11 @@
+//go:build !amd64 || purego
+
+package vec
+
+var (
+	rowDots   = rowDotsGo
+	addRows   = addRowsGo
+	sumNarrow = sumNarrowGo
+	sumTile   = sumTileGo
+	eliminate = eliminateGo
+)
