@@ -73,7 +73,7 @@ func packRated(lists engine.RDD[ratedList], n int) engine.RDD[ratedBlock] {
 		for _, list := range lists {
 			byUser[list.Key] = append(byUser[list.Key], list.Value...)
 		}
-		b, products := ratedBlock{Users: slices.Sorted(maps.Keys(byUser)), Offsets: []int{0}}, newNumbering()
+		b, products := ratedBlock{Users: slices.Sorted(maps.Keys(byUser)), Offsets: []int{0}}, new(numbering)
 		for _, user := range b.Users {
 			positions := make([]int32, len(byUser[user]))
 			for i, product := range byUser[user] {
