@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	module = "github.com/sluice/sluice"
-	yaegi  = "github.com/traefik/yaegi"
-	plot   = "gonum.org/v1/plot"
+	module  = "github.com/sluice/sluice"
+	yaegi   = "github.com/traefik/yaegi"
+	plot    = "gonum.org/v1/plot"
+	parquet = "github.com/parquet-go"
 )
 
 // mayImport lists the folders that each top-level folder may import, besides itself and internal.
@@ -30,9 +31,10 @@ var mayImport = map[string][]string{
 	"internal": {},
 }
 
-// confined lists the only folders that may import each heavy dependency, so that programs which use engine and mllib
-// as libraries do not link it.
+// confined lists the only folders that may import each heavy dependency, so that it can be replaced, or is not
+// linked into programs which use engine and mllib as libraries.
 var confined = map[string][]string{
+	parquet:                     {"internal/parquet"},
 	yaegi:                       {"session"},
 	plot:                        {"session", "display", "internal/render"},
 	module + "/internal/render": {".", "kernel", "repl", "session", "display", "internal/render"},
