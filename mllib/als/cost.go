@@ -16,7 +16,7 @@ type BlockCost struct {
 	Category string
 	// Index is the block's number within its category.
 	Index int
-	// Flops counts the additions and multiplications of forming each id's normal equations and solving them exactly.
+	// Flops counts the additions and multiplications of solving for the block's ids.
 	Flops int64
 	// HeldBytes is the size of the block's ratings, links and factors.
 	HeldBytes int64 `display:"bytes"`
@@ -25,33 +25,48 @@ type BlockCost struct {
 	SentBytes     int64 `display:"bytes"`
 }
 
-// BlockCosts turns the result of [AnalyzeBlocks] into bytes and arithmetic for a rank.
-func BlockCosts(stats []BlockStats, rank int) ([]BlockCost, error) {
-	if _, err := newSettings([]Option{Rank(rank)}); err != nil {
+// BlockCosts turns the result of [AnalyzeBlocks] into bytes and arithmetic for a fit of that rank with the options.
+func BlockCosts(stats []BlockStats, rank int, options ...Option) ([]BlockCost, error) {
+	step, err := plannedStep(rank, options)
+	if err != nil {
 		return nil, err
 	}
 	costs := make([]BlockCost, len(stats))
 	for i, b := range stats {
-		costs[i] = b.cost(rank)
+		costs[i] = b.cost(step)
 	}
 	return costs, nil
 }
 
-func (b BlockStats) cost(rank int) BlockCost {
-	vector := 4 * int64(rank)
+func plannedStep(rank int, options []Option) (halfStep, error) {
+	s, err := newSettings(append(slices.Clip(options), Rank(rank)))
+	return s.halfStep(""), err
+}
+
+func (b BlockStats) cost(step halfStep) BlockCost {
+	vector := 4 * int64(step.Rank)
 	// A rating is a column and a value, an own id has an offset too, and an out-link is a row number.
 	links := 8*int64(b.NumRatings) + 16*int64(b.Count) + 8*int64(b.NumInLinks) + 4*int64(b.NumOutLinks)
 	return BlockCost{
-		Category: b.Category, Index: b.Index, Flops: solveFlops(b.Count, b.NumRatings, rank),
+		Category: b.Category, Index: b.Index, Flops: step.flops(b.Count, b.NumRatings),
 		HeldBytes: links + vector*int64(b.Count), ReceivedBytes: vector * int64(b.NumInLinks), SentBytes: vector * int64(b.NumOutLinks),
 	}
 }
 
-// solveFlops counts, for each rating, an update of a triangle and a right-hand side, and for each id a Cholesky
-// factorisation and two triangular solves.
-func solveFlops(ids, ratings, rank int) int64 {
-	k := int64(rank)
-	return int64(ratings)*(k*(k+1)+2*k) + int64(ids)*(k*k*k/3+2*k*k)
+// usualPasses is about how often conjugate gradients go over an id's ratings. They stop when they have converged.
+const usualPasses = 5
+
+// flops counts the arithmetic of a block.
+func (h halfStep) flops(ids, ratings int) int64 {
+	k := int64(h.Rank)
+	perRating, perID := k*(k+1)+2*k, k*k*k/3+2*k*k // A triangle and a right-hand side; Cholesky and two substitutions.
+	if h.Iterative {
+		perRating, perID = usualPasses*4*k, usualPasses*12*k
+		if h.Implicit {
+			perID += 4 * k * k // Into the basis and out of it.
+		}
+	}
+	return int64(ratings)*perRating + int64(ids)*perID
 }
 
 // What SuggestBlocks charges for things other than arithmetic, in flops. They are orders of magnitude.
@@ -62,11 +77,14 @@ const (
 	taskBytes = 256 << 20
 )
 
-// SuggestBlocks returns the numbers for [Blocks] with which an iteration is predicted to end soonest on that many
-// cores. More blocks even out the cores' work, but send more copies of each factor. If it can, it keeps each task's
-// data under 256 MB. It reads the ratings once, and brings each id's number of them to the driver.
-func SuggestBlocks(ratings engine.RDD[Rating], rank, cores int) (userBlocks, productBlocks int, err error) {
-	if _, err := newSettings([]Option{Rank(rank)}); err != nil {
+// SuggestBlocks returns the numbers for [Blocks] with which a fit of that rank with the options is predicted to end
+// soonest on that many cores. More blocks even out the cores' work, but send more copies of each factor. If it can, it
+// keeps each task's data under 256 MB.
+//
+// It reads the ratings once, and brings each id's number of them to the driver.
+func SuggestBlocks(ratings engine.RDD[Rating], rank, cores int, options ...Option) (userBlocks, productBlocks int, err error) {
+	step, err := plannedStep(rank, options)
+	if err != nil {
 		return 0, 0, err
 	}
 	if cores < 1 {
@@ -79,7 +97,7 @@ func SuggestBlocks(ratings engine.RDD[Rating], rank, cores int) (userBlocks, pro
 	if len(users) == 0 {
 		return 0, 0, errors.New("als: there are no ratings to suggest blocks for")
 	}
-	return bestBlocks(users, products, rank, cores), bestBlocks(products, users, rank, cores), nil
+	return bestBlocks(users, products, step, cores), bestBlocks(products, users, step, cores), nil
 }
 
 // A degree is an id and its number of ratings.
@@ -104,21 +122,19 @@ func degreesOf(ratings engine.RDD[Rating]) (users, products []degree, err error)
 }
 
 // bestBlocks tries one block, and then multiples of the cores that grow by about a third.
-func bestBlocks(own, other []degree, rank, cores int) int {
-	best, least := 1, halfStepCost(own, other, 1, rank, cores)
-	for n := min(cores, maxBlocks); n <= maxBlocks; n += cores * max(1, n/cores/3) {
-		if cost := halfStepCost(own, other, n, rank, cores); cost < least {
+func bestBlocks(own, other []degree, step halfStep, cores int) int {
+	cores = min(cores, maxBlocks)
+	best, least := 1, halfStepCost(own, other, step, 1, cores)
+	for n := cores; n <= maxBlocks; n += cores * max(1, n/cores/3) {
+		if cost := halfStepCost(own, other, step, n, cores); cost < least {
 			best, least = n, cost
-		}
-		if cores > maxBlocks {
-			break
 		}
 	}
 	return best
 }
 
 // halfStepCost predicts the work of the busiest core, when each of n blocks goes in turn to the first that is free.
-func halfStepCost(own, other []degree, n, rank, cores int) float64 {
+func halfStepCost(own, other []degree, step halfStep, n, cores int) float64 {
 	blocks, inLinks := make([]BlockStats, n), 0.0
 	for _, d := range own {
 		b := &blocks[blockOf(d.id, n)]
@@ -130,7 +146,7 @@ func halfStepCost(own, other []degree, n, rank, cores int) float64 {
 	busy, largest := make([]float64, min(cores, n)), 0.0
 	for _, b := range blocks {
 		b.NumInLinks = min(b.NumRatings, int(math.Round(inLinks)))
-		cost := b.cost(rank)
+		cost := b.cost(step)
 		busy[slices.Index(busy, slices.Min(busy))] += float64(cost.Flops+flopsPerByte*cost.ReceivedBytes) + flopsPerTask
 		largest = max(largest, float64(cost.HeldBytes+cost.ReceivedBytes))
 	}

@@ -37,11 +37,13 @@ type savedFit struct {
 	ProductBlocks int            `json:"numItemBlocks"`
 	Loss          sparkml.Series `json:"loss"`
 	Rated         bool           `json:"rated"`
+	// Foreign means that the model came from Spark, so the options above are only defaults.
+	Foreign bool `json:"foreign,omitempty"`
 }
 
 func (m *Model) savedFit() savedFit {
 	s := m.settings
-	return savedFit{s.maxIter, s.regParam, s.alpha, s.implicit, s.nonnegative, s.seed, s.userBlocks, s.productBlocks, m.loss, m.knowsRated}
+	return savedFit{s.maxIter, s.regParam, s.alpha, s.implicit, s.nonnegative, s.seed, s.userBlocks, s.productBlocks, m.loss, m.knowsRated, m.foreign}
 }
 
 func (f savedFit) apply(s *settings) {
@@ -145,6 +147,7 @@ func load(sc *engine.Context, dir string) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot load %s: %w", dir, err)
 	}
+	m.foreign = !folder.FromSluice() || fit.Foreign
 	if m.loss = fit.Loss; fit.Rated {
 		if err := m.readRated(sc, folder); err != nil {
 			m.Unpersist()

@@ -26,36 +26,41 @@ func (m *Model) BlockTimes() []BlockTime { return slices.Clone(m.times) }
 
 // A stopwatch times the tasks of one half step.
 type stopwatch struct {
-	category string
-	rank     int
-	laps     *engine.AccumulatorVar[[]BlockTime]
+	step halfStep
+	laps *engine.AccumulatorVar[[]BlockTime]
 }
 
-func newStopwatch(category string, rank int) stopwatch {
-	return stopwatch{category, rank, engine.AccumulatorFunc(nil, func(a, b []BlockTime) []BlockTime { return append(a, b...) })}
+func newStopwatch(step halfStep) stopwatch {
+	return stopwatch{step, engine.AccumulatorFunc(nil, func(a, b []BlockTime) []BlockTime { return append(a, b...) })}
 }
 
 // record is for a task to defer.
 func (w stopwatch) record(in inLinks, start time.Time) {
 	w.laps.Add([]BlockTime{{
-		Category: w.category, Index: in.Block, Flops: solveFlops(len(in.RowIDs), len(in.Ratings), w.rank), Measured: time.Since(start),
+		Category: w.step.Category, Index: in.Block, Flops: w.step.flops(len(in.RowIDs), len(in.Ratings)), Measured: time.Since(start),
 	}})
 }
 
-// quickest holds the best lap of each block, by category.
-type quickest map[string][]BlockTime
+// quickest holds the best lap of each user block, and of each product block.
+type quickest struct{ users, products []BlockTime }
 
-func (q quickest) add(w stopwatch) {
+func (q *quickest) add(w stopwatch) {
+	best := &q.users
+	if w.step.Category == "product" {
+		best = &q.products
+	}
 	laps := w.laps.Value()
 	slices.SortFunc(laps, func(a, b BlockTime) int { return a.Index - b.Index })
-	for i, earlier := range q[w.category] {
-		laps[i].Measured = min(laps[i].Measured, earlier.Measured)
+	if len(laps) == len(*best) { // Not so after the first step, or a failed one.
+		for i, earlier := range *best {
+			laps[i].Measured = min(laps[i].Measured, earlier.Measured)
+		}
 	}
-	q[w.category] = laps
+	*best = laps
 }
 
-func (q quickest) rows() []BlockTime {
-	for _, blocks := range q {
+func (q *quickest) rows() []BlockTime {
+	for _, blocks := range [][]BlockTime{q.users, q.products} {
 		var flops, measured float64
 		for _, b := range blocks {
 			flops, measured = flops+float64(b.Flops), measured+float64(b.Measured)
@@ -64,5 +69,5 @@ func (q quickest) rows() []BlockTime {
 			blocks[i].Predicted = time.Duration(measured * float64(b.Flops) / flops)
 		}
 	}
-	return slices.Concat(q["user"], q["product"])
+	return slices.Concat(q.users, q.products)
 }
