@@ -55,14 +55,6 @@ func (v Vectors) sender(s step) sender {
 	}}
 }
 
-// SumMessages returns the sum of each vertex's messages, in blocks laid out like g's vertices.
-func (g *Graph) SumMessages(v Vectors) *lineage.Node {
-	s := named("AggregateMessages")
-	return g.exchange(v.sender(s), s, func(_ *lineage.Task, b VertexBlock, inbox []parcel) VertexBlock {
-		return b.with(Table{Values: sumVectors(b, inbox, v.Width), Width: v.Width})
-	})
-}
-
 func sumVectors(b VertexBlock, inbox []parcel, width int) []float64 {
 	sums := make([]float64, len(b.IDs)*width)
 	for i, p := range inbox {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/mllib/internal/flow"
@@ -25,7 +26,11 @@ type corpusBlock struct {
 	// Document i has the entries from Offsets[i] up to Offsets[i+1].
 	Offsets []int
 	Terms   []int32
-	Counts  []float64
+	Counts  []float32
+}
+
+func (b *corpusBlock) reserve(entries int) {
+	b.Terms, b.Counts = slices.Grow(b.Terms, entries), slices.Grow(b.Counts, entries)
 }
 
 func (b *corpusBlock) endDocument(position int) {
@@ -60,7 +65,11 @@ type packedPartition struct {
 }
 
 func pack(ctx context.Context, index int, docs []Document) (packedPartition, error) {
-	p := packedPartition{Index: index}
+	p, entries := packedPartition{Index: index}, 0
+	for _, doc := range docs {
+		entries += min(len(doc.Terms), len(doc.Counts)) // A dense document may be nearly all zeros.
+	}
+	p.Block.reserve(entries)
 	for position, doc := range docs {
 		if err := ctx.Err(); err != nil {
 			return p, err
@@ -73,7 +82,7 @@ func pack(ctx context.Context, index int, docs []Document) (packedPartition, err
 			p.Size.Vocabulary = max(p.Size.Vocabulary, doc.term(i)+1)
 			if count > 0 {
 				p.Block.Terms = append(p.Block.Terms, int32(doc.term(i)))
-				p.Block.Counts = append(p.Block.Counts, count)
+				p.Block.Counts = append(p.Block.Counts, float32(count))
 				p.Size.Tokens += count
 			}
 		}
@@ -162,6 +171,7 @@ func deal(block corpusBlock, base, n int) []flow.Parcel[corpusBlock] {
 	hands := make([]flow.Parcel[corpusBlock], n)
 	for i := range hands {
 		hands[i].Key = i
+		hands[i].Value.reserve(len(block.Terms) / n)
 	}
 	for i, position := range block.Positions {
 		hands[(base+position)%n].Value.copyDocument(block, i, base)
@@ -175,6 +185,7 @@ func joinBlocks(ctx context.Context, _ int, parts []corpusBlock) (corpusBlock, e
 		if err := ctx.Err(); err != nil {
 			return block, err
 		}
+		block.reserve(len(part.Terms))
 		for i := range part.Positions {
 			block.copyDocument(part, i, 0)
 		}

@@ -2,14 +2,17 @@ package lda
 
 import (
 	"fmt"
+	"math"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/internal/graph"
 	"github.com/sluice/sluice/internal/lineage"
 	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
 const (
@@ -30,9 +33,12 @@ type emFit struct {
 
 func fitEM(c corpus, s settings) (*Model, error) {
 	fit := &emFit{
-		step:         emStep{K: s.k, Vocabulary: c.Vocabulary, Alpha: *s.alpha, Eta: *s.eta, Seed: s.seed},
-		checkpointer: graph.Checkpointer{Interval: graph.CheckpointInterval, Keep: 1},
+		step:         emStep{K: s.k, Vocabulary: c.Vocabulary, Alpha: s.alphas[0], Eta: *s.eta, Seed: s.seed},
+		checkpointer: graph.Checkpointer{Interval: s.checkpointInterval, Keep: 1},
 		leak:         s.leak,
+	}
+	if s.checkpointInterval < 0 {
+		fit.checkpointer.Interval = math.MaxInt
 	}
 	if s.leak {
 		fit.checkpointer.Keep = sparkKeeps
@@ -58,31 +64,58 @@ func (f *emFit) run(c corpus, s settings) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.exchange(0, graph.Vectors{Send: f.step.sendRandomShares}); err != nil {
+	if err := f.exchange(0, f.step.randomShares()); err != nil {
 		return nil, err
 	}
-	for iteration := 1; iteration <= s.maxIter; iteration++ {
-		if f.step.Totals, err = f.topicTotals(); err != nil {
+	var history []float64
+	for iteration := 1; ; iteration++ {
+		sum, err := f.summarize(f.graph.VertexBlocks())
+		if err != nil {
 			return nil, err
 		}
-		if err := f.exchange(iteration, graph.Vectors{Send: f.step.sendShares, NeedValues: true}); err != nil {
+		// An iteration's messages carry the likelihood of the graph before it, and that of the random start is not wanted.
+		if f.step.Totals = sum.Totals; iteration > 2 {
+			history = append(history, sum.LogLikelihood/c.Tokens)
+		}
+		if iteration > s.maxIter {
+			return f.finish(c, s, history)
+		}
+		if err := f.exchange(iteration, f.step.shares()); err != nil {
 			return nil, err
 		}
 	}
-	parts, err := engine.Map(f.vertices(), termsOf).Collect()
+}
+
+// finish collects the model. Its likelihood takes one more round of messages, which leaves the graph's view alone.
+func (f *emFit) finish(c corpus, s settings, history []float64) (*Model, error) {
+	last, err := f.summarize(f.graph.Snapshot().SumMessages(f.step.shares()))
 	if err != nil {
 		return nil, err
 	}
-	topics := make([]float64, c.Vocabulary*s.k)
-	for _, part := range parts {
-		part.addTo(topics, 1, s.k)
+	parts, err := engine.Map(flow.Wrap[vertexBlock](f.graph.VertexBlocks()), f.step.resultOf).Collect()
+	if err != nil {
+		return nil, err
 	}
-	return newModel(topics, c, s)
+	topics, logPrior := mat.NewDense(c.Vocabulary, s.k, nil), 0.0
+	for _, part := range parts {
+		for i, id := range part.Terms {
+			widen(topics.RawRowView(termVertex(id)), vec.Row(part.Counts, i, f.step.width()))
+		}
+		logPrior += part.MixturesLogPrior
+	}
+	model, err := modelOf(topics, s.alphas, *s.eta, s)
+	if err != nil {
+		return nil, err
+	}
+	if s.maxIter > 0 {
+		model.history = append(history, last.LogLikelihood/c.Tokens)
+	}
+	model.training = &trainingScores{last.LogLikelihood, logPrior + model.topicsLogPrior()}
+	return model, nil
 }
 
 // exchange moves on to the graph whose vertices hold the sums of the messages.
-func (f *emFit) exchange(iteration int, m graph.Vectors) error {
-	m.Width = f.step.K
+func (f *emFit) exchange(iteration int, m graph.Singles) error {
 	next := f.graph.WithVertices(f.graph.SumMessages(m))
 	next.SetNames(fmt.Sprintf("topicCounts-%d", iteration), fmt.Sprintf("tokenCounts-%d", iteration))
 	return f.adopt(next.Persist(engine.MemoryAndDisk))
@@ -99,19 +132,14 @@ func (f *emFit) adopt(g *graph.Graph) error {
 	return f.checkpointer.Update(g.Snapshot())
 }
 
-func (f *emFit) vertices() engine.RDD[vertexBlock] {
-	return flow.Wrap[vertexBlock](f.graph.VertexBlocks())
-}
-
-func (f *emFit) topicTotals() ([]float64, error) {
-	parts, err := engine.Map(f.vertices(), func(b vertexBlock) []float64 {
-		return columnSums(termsOf(b).Values, b.Width)
-	}).Collect()
-	totals := make([]float64, f.step.K)
+func (f *emFit) summarize(vertices *lineage.Node) (summary, error) {
+	parts, err := engine.Map(flow.Wrap[vertexBlock](vertices), f.step.summaryOf).Collect()
+	sum := summary{Totals: make([]float64, f.step.K)}
 	for _, part := range parts {
-		floats.Add(totals, part)
+		floats.Add(sum.Totals, part.Totals)
+		sum.LogLikelihood += part.LogLikelihood
 	}
-	return totals, err
+	return sum, err
 }
 
 func edgesOf(b corpusBlock) graph.EdgeList {

@@ -3,8 +3,6 @@
 package lda
 
 import (
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/sluice/sluice/engine"
 )
 
@@ -25,8 +23,4 @@ func Fit(docs engine.RDD[Document], options ...Option) (*Model, error) {
 		return fitEM(c, s)
 	}
 	return fitOnline(c, s)
-}
-
-func newModel(topics []float64, c corpus, s settings) (*Model, error) {
-	return modelOf(mat.NewDense(c.Vocabulary, s.k, topics), s.alphas, *s.eta, s)
 }

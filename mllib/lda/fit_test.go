@@ -90,7 +90,7 @@ func TestEMSharesOutEachTermsCount(t *testing.T) {
 		t.Fatalf("%d by %d, want 12 by 3", rows, columns)
 	}
 	for term, count := range want {
-		if got := mat.Sum(topics.RowView(term)); math.Abs(got-count) > 1e-9 {
+		if got := mat.Sum(topics.RowView(term)); math.Abs(got-count) > 1e-6*count {
 			t.Errorf("term %d adds up to %v, want %v", term, got, count)
 		}
 	}

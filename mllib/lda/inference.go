@@ -68,6 +68,20 @@ func narrow(dst []float32, x []float64) {
 	}
 }
 
+func widen(dst []float64, x []float32) {
+	for i := range dst {
+		dst[i] = float64(x[i])
+	}
+}
+
+func columnSums(matrix []float64, k int) []float64 {
+	sums := make([]float64, k)
+	for i := range len(matrix) / k {
+		floats.Add(sums, vec.Row(matrix, i, k))
+	}
+	return sums
+}
+
 // inference finds the variational parameter γ of one document at a time, as in Hoffman, Blei and Bach, "Online learning
 // for latent Dirichlet allocation" (2010). It belongs to one task.
 type inference struct {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
 // fitOnline keeps the topics on the driver and runs one job for each batch.
@@ -16,7 +17,7 @@ func fitOnline(c corpus, s settings) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	step, err := newOnlineStep(flow.Context(blocks), s, c.Vocabulary)
+	step, err := newOnlineStep(flow.Context(blocks), s, c.corpusSize)
 	if err != nil {
 		return nil, err
 	}
@@ -26,10 +27,14 @@ func fitOnline(c corpus, s settings) (*Model, error) {
 		if err != nil {
 			return nil, err
 		}
-		step = step.advance(batch, s, c.Documents)
+		step = step.advance(batch)
 		history = record(history, iteration, batch)
 	}
-	model, err := modelOf(mat.NewDense(c.Vocabulary, s.k, step.Lambda), step.Alpha, *s.eta, s)
+	topics := mat.NewDense(c.Vocabulary, s.k, nil)
+	for term := range c.Vocabulary {
+		widen(topics.RawRowView(term), vec.Row(step.Lambda, term, step.width()))
+	}
+	model, err := modelOf(topics, step.Alpha, *s.eta, s)
 	if err != nil {
 		return nil, err
 	}

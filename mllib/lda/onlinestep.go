@@ -17,43 +17,65 @@ const gammaShape = 100
 
 // onlineStep is the state of online variational Bayes. Tasks only read it; advance returns a new one.
 type onlineStep struct {
-	Seed            int64
-	SubsamplingRate float64
-	Alpha           []float64
-	// Lambda is terms by topics, and Totals its column sums.
-	Lambda, Totals []float64
+	Seed                   int64
+	Documents              int
+	Offset, Decay, Sampled float64
+	Eta                    float64
+	Alpha                  []float64
+	LearnAlpha             bool
+	// Lambda has a padded row for each term, and Totals holds its sum for each topic.
+	Lambda []float32
+	Totals []float64
 	// Draw numbers the batch, and Updates counts the earlier batches that were not empty.
 	Draw, Updates int
 }
 
-func newOnlineStep(ctx context.Context, s settings, vocabulary int) (onlineStep, error) {
-	step := onlineStep{Seed: s.seed, SubsamplingRate: s.subsamplingRate, Alpha: s.alphas, Lambda: make([]float64, vocabulary*s.k)}
+func newOnlineStep(ctx context.Context, s settings, size corpusSize) (onlineStep, error) {
+	width := vec.PadToLanes(s.k)
+	step := onlineStep{
+		Seed: s.seed, Documents: size.Documents, Offset: s.learningOffset, Decay: s.learningDecay, Sampled: s.subsamplingRate,
+		Eta: *s.eta, Alpha: s.alphas, LearnAlpha: s.optimizeAlpha, Lambda: make([]float32, size.Vocabulary*width),
+	}
 	random := seeded.New(s.seed)
-	for term := range vocabulary {
+	for term := range size.Vocabulary {
 		if err := ctx.Err(); err != nil {
 			return step, err
 		}
 		random.Select(-1, term)
-		fillNearOne(vec.Row(step.Lambda, term, s.k), random)
+		fillNearOne(vec.Row(step.Lambda, term, width)[:s.k], random)
 	}
-	step.Totals = columnSums(step.Lambda, s.k)
+	step.Totals = vec.SumRows(step.Lambda, width)[:s.k]
 	return step, nil
 }
 
-func fillNearOne[F float32 | float64](x []F, random seeded.Stream) {
+func fillNearOne(x []float32, random seeded.Stream) {
 	gamma := distuv.Gamma{Alpha: gammaShape, Beta: gammaShape, Src: random}
 	for i := range x {
-		x[i] = F(gamma.Rand())
+		x[i] = float32(gamma.Rand())
 	}
+}
+
+func (s onlineStep) width() int { return vec.PadToLanes(len(s.Alpha)) }
+
+// rate returns the weight of the batch that is being drawn.
+func (s onlineStep) rate() float64 { return math.Pow(s.Offset+float64(s.Updates+1), -s.Decay) }
+
+// filled returns a row of a width that has the value for each of k topics.
+func filled(k, width int, value float64) []float32 {
+	row := make([]float32, width)
+	for topic := range k {
+		row[topic] = float32(value)
+	}
+	return row
 }
 
 // batchStats is what one block's share of a batch says about the topics.
 type batchStats struct {
 	Documents int
 	Score     score
-	// Counts has a padded row for each of the terms that occurred, with its expected count in each topic.
-	Terms  []int32
-	Counts []float32
+	// Gains has a padded row for each of the terms that occurred, with what its expected counts add to λ.
+	Terms []int32
+	Gains []float32
 	// LogTheta is the sum over the documents of E[log θ].
 	LogTheta []float64
 }
@@ -71,8 +93,8 @@ type drawn struct {
 func (s onlineStep) expect(ctx context.Context, block corpusBlock) (batchStats, error) {
 	k, random := len(s.Alpha), seeded.New(s.Seed)
 	docs, terms := s.draw(block, random)
-	in := newInference(s.Alpha, s.weightsOf(terms))
-	stats := batchStats{Terms: terms, Counts: make([]float32, len(in.weights.Rows)), LogTheta: make([]float64, k)}
+	in := newInference(s.Alpha, weigh(vec.Gather(s.Lambda, terms, s.width()), s.Totals)) // A batch meets few of the terms.
+	stats := batchStats{Terms: terms, Gains: make([]float32, len(in.weights.Rows)), LogTheta: make([]float64, k)}
 	for _, doc := range docs {
 		in.load(doc.rows, doc.counts)
 		random.Select(-2-s.Draw, doc.position)
@@ -80,19 +102,21 @@ func (s onlineStep) expect(ctx context.Context, block corpusBlock) (batchStats, 
 		if err := in.converge(ctx); err != nil {
 			return batchStats{}, err
 		}
-		stats.Score.add(score{in.bound(doc.copies, stats.Counts), doc.copies * in.tokens})
+		stats.Score.add(score{in.bound(doc.copies, stats.Gains), doc.copies * in.tokens})
 		floats.AddScaled(stats.LogTheta, doc.copies, in.logTheta)
 		stats.Documents += int(doc.copies)
 	}
-	vec.MulLanes(stats.Counts, in.weights.Rows)
+	vec.MulLanes(stats.Gains, in.weights.Rows)
+	toCorpus := float64(s.Documents) / math.Ceil(s.Sampled*float64(s.Documents))
+	vec.ScaleShiftRows(stats.Gains, stats.Gains, filled(k, s.width(), s.rate()*toCorpus), make([]float32, s.width()))
 	return stats, nil
 }
 
 // draw samples with replacement, and also returns the terms that the sample has.
 func (s onlineStep) draw(block corpusBlock, random seeded.Stream) (docs []drawn, terms []int32) {
 	// A term's place is one more than its row, so that zero means not yet met.
-	places := make([]int32, len(s.Lambda)/len(s.Alpha))
-	none := math.Exp(-s.SubsamplingRate)
+	places := make([]int32, len(s.Lambda)/s.width())
+	none := math.Exp(-s.Sampled)
 	for i, position := range block.Positions {
 		random.Select(s.Draw, position)
 		// A Poisson variate is the number of uniform factors that a product takes before it falls to exp(-rate).
@@ -112,28 +136,15 @@ func (s onlineStep) draw(block corpusBlock, random seeded.Stream) (docs []drawn,
 			}
 			rows[j] = places[term] - 1
 		}
-		counts := make([]float32, end-start)
-		narrow(counts, block.Counts[start:end])
-		docs = append(docs, drawn{position, copies, rows, counts})
+		docs = append(docs, drawn{position, copies, rows, block.Counts[start:end]})
 	}
 	return docs, terms
 }
 
-// weightsOf works out the weights of some terms only, since a batch meets few of them.
-func (s onlineStep) weightsOf(terms []int32) termWeights {
-	k := len(s.Alpha)
-	width := vec.PadToLanes(k)
-	rows := make([]float32, len(terms)*width)
-	for i, term := range terms {
-		narrow(vec.Row(rows, i, width), vec.Row(s.Lambda, int(term), k))
-	}
-	return weigh(rows, s.Totals)
-}
-
-// advance returns the state after a batch drawn from a corpus of the given size.
-func (s onlineStep) advance(batch []batchStats, with settings, corpusSize int) onlineStep {
+// advance returns the state after a batch.
+func (s onlineStep) advance(batch []batchStats) onlineStep {
 	s.Draw++
-	k := len(s.Alpha)
+	k, width, rate := len(s.Alpha), s.width(), s.rate()
 	documents, logTheta := 0, make([]float64, k)
 	for _, part := range batch {
 		documents += part.Documents
@@ -143,31 +154,21 @@ func (s onlineStep) advance(batch []batchStats, with settings, corpusSize int) o
 		return s
 	}
 	s.Updates++
-	rate := math.Pow(with.learningOffset+float64(s.Updates), -with.learningDecay)
 
-	s.Lambda = floats.ScaleTo(make([]float64, len(s.Lambda)), 1-rate, s.Lambda)
-	floats.AddConst(rate**with.eta, s.Lambda)
-	toCorpus := float64(corpusSize) / math.Ceil(s.SubsamplingRate*float64(corpusSize))
+	lambda := make([]float32, len(s.Lambda))
+	vec.ScaleShiftRows(lambda, s.Lambda, filled(k, width, 1-rate), filled(k, width, rate*s.Eta))
 	for _, part := range batch {
-		addRows(s.Lambda, k, part.Terms, part.Counts, rate*toCorpus)
+		for i, term := range part.Terms {
+			vec.AddLanes(vec.Row(lambda, int(term), width), vec.Row(part.Gains, i, width))
+		}
 	}
-	s.Totals = columnSums(s.Lambda, k)
+	s.Lambda, s.Totals = lambda, vec.SumRows(lambda, width)[:k]
 
-	if with.optimizeAlpha {
+	if s.LearnAlpha {
 		floats.Scale(1/float64(documents), logTheta)
 		s.Alpha = newtonStep(s.Alpha, logTheta, rate)
 	}
 	return s
-}
-
-// addRows adds padded rows, times scale, to those terms' rows of a terms-by-topics matrix.
-func addRows(matrix []float64, k int, terms []int32, rows []float32, scale float64) {
-	for i, term := range terms {
-		sum := vec.Row(matrix, int(term), k)[:k]
-		for topic, v := range vec.Row(rows, i, len(rows)/len(terms))[:k] {
-			sum[topic] += scale * float64(v)
-		}
-	}
 }
 
 // newtonStep moves a Dirichlet's parameter towards the one whose mean logarithms are meanLog, unless that would make

@@ -106,8 +106,8 @@ type settings struct {
 	k, maxIter int
 	seed       int64
 	// These are nil until they are set or resolved. After that, alphas has a value for each topic.
-	alphas     []float64
-	alpha, eta *float64
+	alphas []float64
+	eta    *float64
 	// vocabulary is nil if the documents decide it.
 	vocabulary *int
 
@@ -137,7 +137,6 @@ func newSettings(options []Option) (settings, error) {
 		return s, err
 	}
 	s.resolveConcentrations()
-	s.alpha = &s.alphas[0]
 	return s, s.validateConcentrations()
 }
 

@@ -53,7 +53,8 @@ func (m *Model) scoreTraining(documents map[int][]float64, edges []tokenCount) e
 		}
 		theta, ok := mixtures[e.document]
 		if !ok {
-			theta = smoothedMixture(counts, m.alpha[0])
+			theta = make([]float64, k)
+			smoothMixture(theta, counts, m.alpha[0])
 			mixtures[e.document] = theta
 			scores.LogPrior += mixtureLogPrior(theta, m.alpha[0])
 		}
@@ -89,13 +90,16 @@ func (m *Model) topicsLogPrior() float64 {
 	return (m.eta - 1) * sum
 }
 
-func smoothedMixture[F float32 | float64](counts []F, alpha float64) []float64 {
-	theta := make([]float64, len(counts))
-	for topic, n := range counts {
-		theta[topic] = float64(n) + (alpha - 1)
+// smoothMixture sets theta from a document's expected topic counts.
+func smoothMixture[F float32 | float64](theta, counts []F, alpha float64) {
+	prior := F(alpha - 1)
+	total := F(len(counts)) * prior
+	for _, n := range counts {
+		total += n
 	}
-	floats.Scale(1/floats.Sum(theta), theta)
-	return theta
+	for topic, n := range counts {
+		theta[topic] = (n + prior) / total
+	}
 }
 
 func mixtureLogPrior(theta []float64, alpha float64) float64 {

@@ -1,6 +1,9 @@
 package vec
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // The kernels of topic models. They work on rows of float32 whose width is a multiple of [Lanes].
 
@@ -24,12 +27,12 @@ type shareKernels struct {
 	share          func(x, matrix []float32, rows []int32, counts, xSum, rowSums []float32) float64
 	shareColumns   func(x, panel, counts, ratios, xSum []float32)
 	expDigammaRows func(dst, x, offset, peaks []float32)
-	shiftScaleRows func(dst, x []float32, shift float32, scale []float32)
+	scaleShiftRows func(dst, x, scale, shift []float32)
 	add, mul       func(dst, x []float32)
 }
 
 var (
-	plainShareKernels = shareKernels{shareGo, shareColumnsGo, expDigammaRowsGo, shiftScaleRowsGo, addLanesGo, mulLanesGo}
+	plainShareKernels = shareKernels{shareGo, shareColumnsGo, expDigammaRowsGo, scaleShiftRowsGo, addLanesGo, mulLanesGo}
 	sharing           = fastestShareKernels()
 )
 
@@ -65,10 +68,25 @@ func ExpDigammaRows(dst, x, offset, peaks []float32) {
 	sharing.expDigammaRows(dst[:n], x[:n], offset, peaks)
 }
 
-// ShiftScaleRows sets each row of dst to (the row of x + shift) · scale.
-func ShiftScaleRows(dst, x []float32, shift float32, scale []float32) {
+// ScaleShiftRows sets each row of dst to the row of x times scale, plus shift. Dst may be x.
+func ScaleShiftRows(dst, x, scale, shift []float32) {
 	n := len(x) - len(x)%wholeLanes(scale)
-	sharing.shiftScaleRows(dst[:n], x[:n], shift, scale)
+	sharing.scaleShiftRows(dst[:n], x[:n], scale, shift[:len(scale)])
+}
+
+// SumRows returns the sum of the rows of a matrix. Few rows are added in single precision at a time.
+func SumRows(matrix []float32, width int) []float64 {
+	sums, part := make([]float64, width), make([]float32, width)
+	for rows := range slices.Chunk(matrix, 32*width) {
+		clear(part)
+		for ; len(rows) > 0; rows = rows[width:] {
+			AddLanes(part, rows[:width])
+		}
+		for k, v := range part {
+			sums[k] += float64(v)
+		}
+	}
+	return sums
 }
 
 // AddLanes adds x to dst.
@@ -150,12 +168,12 @@ func roughDigamma(x float64) float64 {
 	return math.Log(x+4) - r*(1.0/2+r*(1.0/12-r*r*(1.0/120-r*r/252))) - steps
 }
 
-func shiftScaleRowsGo(dst, x []float32, shift float32, scale []float32) {
+func scaleShiftRowsGo(dst, x, scale, shift []float32) {
 	width := len(scale)
 	for i := range len(x) / width {
 		to, from := Row(dst, i, width)[:width], Row(x, i, width)[:width]
 		for k, s := range scale {
-			to[k] = (from[k] + shift) * s
+			to[k] = from[k]*s + shift[k]
 		}
 	}
 }

@@ -8,7 +8,7 @@ func fastestShareKernels() shareKernels {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return plainShareKernels
 	}
-	return shareKernels{shareAVX2, shareColumnsAVX2, expDigammaRowsAVX2, shiftScaleRowsAVX2, addLanesAVX2, mulLanesAVX2}
+	return shareKernels{shareAVX2, shareColumnsAVX2, expDigammaRowsAVX2, scaleShiftRowsAVX2, addLanesAVX2, mulLanesAVX2}
 }
 
 // shareAVX2 takes a batch of rows through each step in turn, so that quotients and logarithms fill whole registers.
@@ -59,7 +59,7 @@ func shareColumnsAVX2(x, panel, counts, ratios, xSum []float32)
 func expDigammaRowsAVX2(dst, x, offset, peaks []float32)
 
 //go:noescape
-func shiftScaleRowsAVX2(dst, x []float32, shift float32, scale []float32)
+func scaleShiftRowsAVX2(dst, x, scale, shift []float32)
 
 //go:noescape
 func addLanesAVX2(dst, x []float32)

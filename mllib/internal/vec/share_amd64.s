@@ -415,14 +415,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func shiftScaleRowsAVX2(dst, x []float32, shift float32, scale []float32)
-TEXT ·shiftScaleRowsAVX2(SB), NOSPLIT, $0-80
-	MOVQ         dst_base+0(FP), DI
-	MOVQ         x_base+24(FP), SI
-	MOVQ         x_len+32(FP), CX
-	VBROADCASTSS shift+48(FP), Y1
-	MOVQ         scale_base+56(FP), BX
-	MOVQ         scale_len+64(FP), DX
+// func scaleShiftRowsAVX2(dst, x, scale, shift []float32)
+TEXT ·scaleShiftRowsAVX2(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), SI
+	MOVQ x_len+32(FP), CX
+	MOVQ scale_base+48(FP), BX
+	MOVQ scale_len+56(FP), DX
+	MOVQ shift_base+72(FP), R8
 
 row:
 	SUBQ DX, CX
@@ -430,8 +430,9 @@ row:
 	XORQ AX, AX
 
 lanes:
-	VADDPS  (SI)(AX*4), Y1, Y0
+	VMOVUPS (SI)(AX*4), Y0
 	VMULPS  (BX)(AX*4), Y0, Y0
+	VADDPS  (R8)(AX*4), Y0, Y0
 	VMOVUPS Y0, (DI)(AX*4)
 	ADDQ    $8, AX
 	CMPQ    AX, DX

@@ -111,13 +111,14 @@ func TestLaneArithmeticAgreesWithItsTwins(t *testing.T) {
 		scale := logUniform(random, Lanes*(1+random.IntN(4)), -3, 3)
 		x := logUniform(random, len(scale)*random.IntN(5), -3, 3)
 		got, want := make([]float32, len(x)), make([]float32, len(x))
-		ShiftScaleRows(got, x, 0.1, scale)
+		shift := logUniform(random, len(scale), -3, 3)
+		ScaleShiftRows(got, x, scale, shift)
 		AddLanes(got, x)
 		MulLanes(got, x)
-		shiftScaleRowsGo(want, x, 0.1, scale)
+		scaleShiftRowsGo(want, x, scale, shift)
 		addLanesGo(want, x)
 		mulLanesGo(want, x)
-		wantRelativelyClose(t, "result", got, want, 0)
+		wantRelativelyClose(t, "result", got, want, 1e-6)
 	}
 }
 

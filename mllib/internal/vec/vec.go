@@ -2,13 +2,6 @@
 // panel of work in one call, so that a faster body can replace it without touching its callers.
 package vec
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mathext"
-)
-
 // Row returns row i of a matrix whose rows have the given width.
 func Row[T any](matrix []T, i, width int) []T {
 	return matrix[i*width : (i+1)*width : (i+1)*width]
@@ -30,26 +23,4 @@ func Dot32(x, y []float32) float32 {
 		sum += float32(v * y[i]) // The conversion forbids a fused multiply-add.
 	}
 	return sum
-}
-
-// Responsibilities is the inner loop of both LDA optimisers. For each i, with r the row rows[i] of matrix and
-// s = counts[i] / (x·r), it adds s·r to xSum and, unless rowSums is nil, s·x to the same row of rowSums.
-func Responsibilities(x, matrix []float64, rows []int32, counts, xSum, rowSums []float64) {
-	const floor = 1e-100 // Keeps s finite when every product underflows.
-	k := len(x)
-	for i, row := range rows {
-		r := Row(matrix, int(row), k)
-		s := counts[i] / (floats.Dot(x, r) + floor)
-		floats.AddScaled(xSum, s, r)
-		if rowSums != nil {
-			floats.AddScaled(Row(rowSums, int(row), k), s, x)
-		}
-	}
-}
-
-// ExpDigamma sets dst[i] to exp(ψ(x[i])) · scale[i].
-func ExpDigamma(dst, x, scale []float64) {
-	for i, v := range x {
-		dst[i] = math.Exp(mathext.Digamma(v)) * scale[i]
-	}
 }
