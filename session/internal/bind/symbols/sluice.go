@@ -78,8 +78,8 @@ func init() {
 			"EdgeList": (*internal_graph_.EdgeList)(nil), "FromLists": internal_graph_.FromLists, "Graph": (*internal_graph_.Graph)(nil), "Home": (*internal_graph_.Home)(nil),
 			"MaxIter": internal_graph_.MaxIter, "New": internal_graph_.New, "Option": (*internal_graph_.Option)(nil), "OrUnset": internal_graph_.OrUnset,
 			"Progress": (*internal_graph_.Progress)(nil), "ResetProb": internal_graph_.ResetProb, "Round": (*internal_graph_.Round)(nil), "Route": (*internal_graph_.Route)(nil),
-			"SetNode": internal_graph_.SetNode, "Single": (*internal_graph_.Single)(nil), "Table": (*internal_graph_.Table)(nil), "Tolerance": internal_graph_.Tolerance,
-			"Vectors": (*internal_graph_.Vectors)(nil), "VertexBlock": (*internal_graph_.VertexBlock)(nil),
+			"SetNode": internal_graph_.SetNode, "Single": (*internal_graph_.Single)(nil), "Singles": (*internal_graph_.Singles)(nil), "Table": (*internal_graph_.Table)(nil),
+			"Tolerance": internal_graph_.Tolerance, "Vectors": (*internal_graph_.Vectors)(nil), "VertexBlock": (*internal_graph_.VertexBlock)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/keys"] = func() map[string]any {
@@ -135,8 +135,9 @@ func init() {
 		return map[string]any{
 			"Checkpoint": internal_scheduler_.Checkpoint, "Config": (*internal_scheduler_.Config)(nil), "ContextOf": internal_scheduler_.ContextOf, "Function": (*internal_scheduler_.Function)(nil),
 			"Haul": (*internal_scheduler_.Haul)(nil), "Job": (*internal_scheduler_.Job)(nil), "New": internal_scheduler_.New, "Of": internal_scheduler_.Of,
-			"Persist": internal_scheduler_.Persist, "Read": internal_scheduler_.Read, "Root": (*internal_scheduler_.Root)(nil), "Run": internal_scheduler_.Run,
-			"Runtime": (*internal_scheduler_.Runtime)(nil), "StageTimes": (*internal_scheduler_.StageTimes)(nil), "Summary": (*internal_scheduler_.Summary)(nil), "TaskTime": (*internal_scheduler_.TaskTime)(nil),
+			"Persist": internal_scheduler_.Persist, "Read": internal_scheduler_.Read, "Reclaim": internal_scheduler_.Reclaim, "Root": (*internal_scheduler_.Root)(nil),
+			"Run": internal_scheduler_.Run, "Runtime": (*internal_scheduler_.Runtime)(nil), "StageTimes": (*internal_scheduler_.StageTimes)(nil), "Summary": (*internal_scheduler_.Summary)(nil),
+			"TaskTime": (*internal_scheduler_.TaskTime)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/site"] = func() map[string]any {
@@ -169,11 +170,11 @@ func init() {
 			"Alpha": mllib_als_.Alpha, "AnalyzeBlocks": mllib_als_.AnalyzeBlocks, "AtK": mllib_als_.AtK, "BlockCost": (*mllib_als_.BlockCost)(nil),
 			"BlockCosts": mllib_als_.BlockCosts, "BlockStats": (*mllib_als_.BlockStats)(nil), "BlockTime": (*mllib_als_.BlockTime)(nil), "Blocks": mllib_als_.Blocks,
 			"EvaluateOption": (*mllib_als_.EvaluateOption)(nil), "Exclude": mllib_als_.Exclude, "Factor": (*mllib_als_.Factor)(nil), "Fit": mllib_als_.Fit,
-			"Implicit": &mllib_als_.Implicit, "IncludeRated": &mllib_als_.IncludeRated, "MaxIter": mllib_als_.MaxIter, "Model": (*mllib_als_.Model)(nil),
-			"NewUser": (*mllib_als_.NewUser)(nil), "Nonnegative": &mllib_als_.Nonnegative, "Option": (*mllib_als_.Option)(nil), "Partitioners": mllib_als_.Partitioners,
-			"Rank": mllib_als_.Rank, "Rating": (*mllib_als_.Rating)(nil), "ReadRatings": mllib_als_.ReadRatings, "RecommendOption": (*mllib_als_.RecommendOption)(nil),
-			"RegParam": mllib_als_.RegParam, "Score": (*mllib_als_.Score)(nil), "Seed": mllib_als_.Seed, "Similar": (*mllib_als_.Similar)(nil),
-			"SuggestBlocks": mllib_als_.SuggestBlocks,
+			"Implicit": &mllib_als_.Implicit, "IncludeRated": &mllib_als_.IncludeRated, "Load": mllib_als_.Load, "MaxIter": mllib_als_.MaxIter,
+			"Model": (*mllib_als_.Model)(nil), "NewUser": (*mllib_als_.NewUser)(nil), "Nonnegative": &mllib_als_.Nonnegative, "Option": (*mllib_als_.Option)(nil),
+			"Partitioners": mllib_als_.Partitioners, "Rank": mllib_als_.Rank, "Rating": (*mllib_als_.Rating)(nil), "ReadRatings": mllib_als_.ReadRatings,
+			"RecommendOption": (*mllib_als_.RecommendOption)(nil), "RegParam": mllib_als_.RegParam, "Score": (*mllib_als_.Score)(nil), "Seed": mllib_als_.Seed,
+			"Similar": (*mllib_als_.Similar)(nil), "SuggestBlocks": mllib_als_.SuggestBlocks,
 		}
 	}
 	Packages["github.com/sluice/sluice/mllib/graph"] = func() map[string]any {
@@ -185,11 +186,11 @@ func init() {
 	Packages["github.com/sluice/sluice/mllib/lda"] = func() map[string]any {
 		return map[string]any{
 			"CheckpointInterval": mllib_lda_.CheckpointInterval, "DocConcentration": mllib_lda_.DocConcentration, "Document": (*mllib_lda_.Document)(nil), "Fit": mllib_lda_.Fit,
-			"K": mllib_lda_.K, "LearningDecay": mllib_lda_.LearningDecay, "LearningOffset": mllib_lda_.LearningOffset, "MaxIter": mllib_lda_.MaxIter,
-			"Mixture": (*mllib_lda_.Mixture)(nil), "Model": (*mllib_lda_.Model)(nil), "OptimizeDocConcentration": mllib_lda_.OptimizeDocConcentration, "Optimizer": (*mllib_lda_.Optimizer)(nil),
-			"Option": (*mllib_lda_.Option)(nil), "ReadLibSVM": mllib_lda_.ReadLibSVM, "ReproduceLeak": &mllib_lda_.ReproduceLeak, "Seed": mllib_lda_.Seed,
-			"SubsamplingRate": mllib_lda_.SubsamplingRate, "Topic": (*mllib_lda_.Topic)(nil), "TopicConcentration": mllib_lda_.TopicConcentration, "Topics": (*mllib_lda_.Topics)(nil),
-			"VocabSize": mllib_lda_.VocabSize,
+			"K": mllib_lda_.K, "LearningDecay": mllib_lda_.LearningDecay, "LearningOffset": mllib_lda_.LearningOffset, "Load": mllib_lda_.Load,
+			"MaxIter": mllib_lda_.MaxIter, "Mixture": (*mllib_lda_.Mixture)(nil), "Model": (*mllib_lda_.Model)(nil), "OptimizeDocConcentration": mllib_lda_.OptimizeDocConcentration,
+			"Optimizer": (*mllib_lda_.Optimizer)(nil), "Option": (*mllib_lda_.Option)(nil), "ReadLibSVM": mllib_lda_.ReadLibSVM, "ReproduceLeak": &mllib_lda_.ReproduceLeak,
+			"Seed": mllib_lda_.Seed, "SubsamplingRate": mllib_lda_.SubsamplingRate, "Topic": (*mllib_lda_.Topic)(nil), "TopicConcentration": mllib_lda_.TopicConcentration,
+			"Topics": (*mllib_lda_.Topics)(nil), "VocabSize": mllib_lda_.VocabSize,
 		}
 	}
 	Packages["github.com/sluice/sluice/mllib/text"] = func() map[string]any {
