@@ -132,6 +132,11 @@ func TestNotebooksTakeRealData(t *testing.T) {
 		o := finish(t, sluice(t, "run", "notebooks/lda-persistence.ipynb", "-p", "path="+path), 0)
 		wantMatches(t, o.stdout, `\A12\n(?s:.*)^0\n(10\d|110)\n(?s:.*)^true\n\z`, 1, 1)
 	})
+	t.Run("recommender", func(t *testing.T) {
+		path := sharedData(t, "movielens/ratings.csv.gz")
+		o := finish(t, sluice(t, "run", "notebooks/recommender.ipynb", "-p", "path="+path), 0)
+		wantMatches(t, o.stdout, `^explicit +0\.8(?s:.*)^implicit +\S+ +0\.2(?s:.*)^0 persisted, 0 findings\n\z`, 1, 1)
+	})
 	t.Run("als", func(t *testing.T) {
 		path := sharedData(t, "movielens/ratings.csv.gz")
 		o := finish(t, sluice(t, "run", "notebooks/als-block-load.ipynb", "-p", "path="+path), 0)
