@@ -74,11 +74,10 @@ var texts = []string{
 func fitAll(t *testing.T, sc *engine.Context) map[string]saver {
 	docs, vocabulary, err := text.Vectorize(engine.Parallelize(sc, texts), text.StopWords(text.English()...), text.MinDF(2), text.MinTF(2))
 	succeed(t, err)
-	docs.Cache()
+	succeed(t, docs.Checkpoint())
 	topics := []lda.Option{lda.K(2), lda.VocabSize(vocabulary.Len()), lda.MaxIter(8), lda.Seed(math.MaxInt64)}
 	em := must(lda.Fit(docs, append(topics, lda.EM, lda.DocConcentration(2))...))
 	online := must(lda.Fit(docs, append(topics, lda.SubsamplingRate(1), lda.LearningOffset(1))...))
-	docs.Unpersist()
 	return map[string]saver{
 		"als":        fitALS(sc, -2, math.MaxInt32-4),
 		"als-wide":   fitALS(sc, 1, math.MaxInt32-3, als.Implicit, als.Alpha(3), als.Nonnegative),
