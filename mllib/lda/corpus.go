@@ -13,7 +13,7 @@ import (
 const (
 	// A corpus gets the power of two of blocks that keeps each under entriesPerBlock, up to maxBlocks. The number follows
 	// from the data alone, so that sums are taken in the same order on every machine.
-	entriesPerBlock = 100_000
+	entriesPerBlock = 200_000
 	maxBlocks       = 64
 	// maxWeights bounds topics times terms, so that a stray term index is an error and not an exhausted memory.
 	maxWeights = 1 << 27

@@ -20,7 +20,7 @@ const (
 	// maxTerm is the largest term index, as in Spark.
 	maxTerm = math.MaxInt32 - 1
 	// A count that is not zero lies between these, which keeps the arithmetic in the range of single precision.
-	minCount, maxCount = 1e-30, 1e15
+	minCount, maxCount = 1e-15, 1e15
 )
 
 func (d Document) term(i int) int {

@@ -41,6 +41,33 @@ func ExampleFit() {
 	// ["loan rate [0.67 0.33]" "river boat [0.64 0.36]"]
 }
 
+func ExampleModel_TopicDistribution() {
+	sc, err := engine.NewContext()
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer sc.Close()
+
+	docs := engine.Parallelize(sc, []lda.Document{{Counts: []float64{90, 40, 0, 0}}, {Counts: []float64{0, 0, 80, 30}}})
+	model, err := lda.Fit(docs, lda.EM, lda.K(2), lda.MaxIter(50), lda.DocConcentration(1.1))
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer model.Unpersist()
+	if model, err = model.WithWords([]string{"river", "boat", "loan", "rate"}); err != nil {
+		log.Fatal(err)
+	}
+
+	shares, err := model.TopicDistribution(lda.Document{Counts: []float64{20, 10, 10, 0}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	main := slices.Index(shares, slices.Max(shares))
+	fmt.Printf("%.2f about %v\n", shares[main], model.DescribeTopics(2)[main].Words)
+	// Output:
+	// 0.74 about [river boat]
+}
+
 func Example_leak() {
 	sc, err := engine.NewContext()
 	if err != nil {

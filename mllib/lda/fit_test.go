@@ -97,7 +97,7 @@ func TestEMSharesOutEachTermsCount(t *testing.T) {
 }
 
 func TestResultDependsOnSeedAndNotOnCoresOrPartitions(t *testing.T) {
-	docs := randomDocs(2500, 100) // Enough for two blocks.
+	docs := randomDocs(4200, 100) // Enough for two blocks.
 	for _, optimizer := range []lda.Optimizer{lda.EM, lda.Online} {
 		topics := func(master engine.Master, partitions int, seed int64) *mat.Dense {
 			rdd := engine.Parallelize(mltest.Context(t, master), docs, engine.Partitions(partitions))
@@ -139,6 +139,16 @@ func TestBadInput(t *testing.T) {
 		{good, []lda.Option{lda.K(1)}, "k is 1"},
 		{good, []lda.Option{lda.MaxIter(-1)}, "MaxIter"},
 		{good, []lda.Option{nil}, "nil"},
+		{good, []lda.Option{lda.K(10_001)}, "at most 10000"},
+		{good, []lda.Option{lda.VocabSize(1 << 30)}, "limit"},
+		{good, []lda.Option{lda.VocabSize(3)}, "term 3, but VocabSize is 3"},
+		{good, []lda.Option{lda.LearningOffset(0)}, "LearningOffset"},
+		{good, []lda.Option{lda.LearningDecay(math.Inf(1))}, "LearningDecay"},
+		{good, []lda.Option{lda.SubsamplingRate(1.5)}, "SubsamplingRate"},
+		{good, []lda.Option{lda.CheckpointInterval(0)}, "CheckpointInterval"},
+		{good, []lda.Option{lda.DocConcentration()}, "0 values"},
+		{good, []lda.Option{lda.DocConcentration(2, 3)}, "2 values"},
+		{good, []lda.Option{lda.EM, lda.K(2), lda.DocConcentration(2, 3)}, "differs"},
 		{good, []lda.Option{lda.Online, lda.ReproduceLeak}, "needs lda.EM"},
 		{good, []lda.Option{lda.EM, lda.DocConcentration(1)}, "DocConcentration"},
 		{good, []lda.Option{lda.TopicConcentration(math.NaN())}, "TopicConcentration"},

@@ -1,8 +1,8 @@
 package lda_test
 
 import (
-	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -24,8 +24,10 @@ func kos(tb testing.TB, sc *engine.Context) (train engine.RDD[lda.Document], tes
 	docs := make([]lda.Document, 3430)
 	for _, line := range lines[3:] {
 		var id, word, count int
-		if _, err := fmt.Fscan(strings.NewReader(line), &id, &word, &count); err != nil {
-			tb.Fatal(err)
+		for i, field := range strings.Fields(line) {
+			if *[]*int{&id, &word, &count}[i], err = strconv.Atoi(field); err != nil {
+				tb.Fatal(err)
+			}
 		}
 		doc := &docs[id-1]
 		doc.Terms, doc.Counts = append(doc.Terms, word-1), append(doc.Counts, float64(count))
@@ -83,12 +85,15 @@ func mixture(tokens [][]float64, k int) []float64 {
 }
 
 // Over three seeds Spark 4.1.2 scores 7.41 to 7.42 with EM and 7.62 to 7.74 online. One topic scores 7.90.
+// Its bound for EM is NaN, so the one here is with the prior added to the counts.
 func TestQualityMatchesSpark(t *testing.T) {
-	train, test := kos(t, mltest.Context(t))
+	sc := mltest.Context(t)
+	train, test := kos(t, sc)
+	heldOut := engine.Parallelize(sc, test)
 	for _, c := range []struct {
-		optimizer        lda.Optimizer
-		limit, sparksSum float64
-	}{{lda.EM, 7.44, 419616}, {lda.Online, 7.75, 361265}} {
+		optimizer                     lda.Optimizer
+		limit, sparksSum, sparksBound float64
+	}{{lda.EM, 7.44, 419616, 10.66}, {lda.Online, 7.75, 361265, 10.85}} {
 		var scores []float64
 		for seed := range int64(3) {
 			model := fit(t, train, c.optimizer, lda.K(20), lda.MaxIter(50), lda.Seed(seed+1))
@@ -96,7 +101,15 @@ func TestQualityMatchesSpark(t *testing.T) {
 			if sum := mat.Sum(model.TopicsMatrix()); math.Abs(sum/c.sparksSum-1) > 0.03 {
 				t.Errorf("%v: the topics add up to %.0f, and Spark's to %.0f", c.optimizer, sum, c.sparksSum)
 			}
-			scores = append(scores, completion(model.TopicsMatrix(), test))
+			scores = append(scores, math.Log(must(model.Perplexity(heldOut))))
+			if seed == 0 {
+				wantNear(t, "the logarithm of the perplexity", scores[0], completion(model.TopicsMatrix(), test), 1e-9)
+				wantNear(t, "LogPerplexity", must(model.LogPerplexity(heldOut)), c.sparksBound, 0.1*c.sparksBound)
+			}
+			if c.optimizer == lda.EM {
+				wantNear(t, "TrainingLogLikelihood", must(model.TrainingLogLikelihood()), -3061000, 9000)
+				wantNear(t, "LogPrior", must(model.LogPrior()), -663500, 3000)
+			}
 		}
 		t.Logf("%v: %.4f", c.optimizer, scores)
 		if !(mltest.Median(scores) <= c.limit) {
@@ -124,7 +137,11 @@ func benchmarkFit(b *testing.B, docs engine.RDD[lda.Document], options ...lda.Op
 	if _, err := docs.Cache().Count(); err != nil {
 		b.Fatal(err)
 	}
+	var history []float64
 	for b.Loop() {
-		fit(b, docs, append(options, lda.Seed(1))...).Unpersist()
+		model := fit(b, docs, append(options, lda.Seed(1))...)
+		model.Unpersist()
+		history = model.LikelihoodHistory()
 	}
+	b.ReportMetric(history[len(history)-1], "loglik/token")
 }
