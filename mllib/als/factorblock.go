@@ -29,9 +29,7 @@ func (s settings) randomFactors(in inLinks) factorBlock {
 	for row, id := range in.RowIDs {
 		random.Select(0, id)
 		for i := range draw {
-			if draw[i] = random.NormFloat64(); s.nonnegative {
-				draw[i] = math.Abs(draw[i])
-			}
+			draw[i] = random.NormFloat64()
 		}
 		norm := math.Sqrt(floats.Dot(draw, draw))
 		for i, v := range draw {

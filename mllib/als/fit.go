@@ -14,9 +14,8 @@ import (
 	"github.com/sluice/sluice/mllib/internal/flow"
 )
 
-// checkpointInterval counts half steps. Factors are much smaller than the copies of them that a half step ships, and
-// a checkpoint lets those go, so there is one in each iteration.
-const checkpointInterval = 2
+// checkpointInterval counts half steps. It bounds the lineage, and the work to repeat if a block is lost.
+const checkpointInterval = 10
 
 // Fit finds a vector of factors for each user and each product, such that their dot products approximate the ratings.
 // A pair that is rated twice counts twice.
@@ -83,13 +82,11 @@ func (t *training) run() (model *Model, err error) {
 	if t.ratings, err = sumOver(t.users.in, func(in inLinks) int { return len(in.Ratings) }); err != nil {
 		return nil, err
 	}
-	if err := t.users.in.Checkpoint(); err != nil { // This lets go of the shuffled copy of the ratings.
-		return nil, err
-	}
-	collectGarbage(t.ratings)
+	t.dropTiles(t.users)
 	if model.products.count, err = t.products.count(); err != nil {
 		return nil, err
 	}
+	t.dropTiles(t.products)
 	if err := model.keepRated(t.ratedIn(t.users.in)); err != nil {
 		return nil, err
 	}
@@ -138,7 +135,7 @@ func (t *training) iterate(model *Model) error {
 
 // solve replaces the latest factors, which are the fixed side's, with those of the other side.
 func (t *training) solve(solved, fixed side, name string) error {
-	collectGarbage(t.ratings)
+	t.collectGarbage(0)
 	step := t.halfStep(solved.category)
 	var err error
 	switch {
@@ -156,11 +153,16 @@ func (t *training) solve(solved, fixed side, name string) error {
 	})
 	watch := newStopwatch(step)
 	defer t.laps.add(watch)
-	return t.adopt(flow.Receive(solved.in, flow.Deliver(sent, solved.in.NumPartitions()),
+	inbox := flow.Deliver(sent, solved.in.NumPartitions())
+	err = t.adopt(flow.Receive(solved.in, inbox,
 		func(ctx context.Context, in inLinks, received []shipment) (factorBlock, error) {
 			defer watch.record(in, time.Now())
 			return step.receive(ctx, in, received)
 		}), name)
+	if err == nil {
+		dropShuffle(inbox)
+	}
+	return err
 }
 
 func (t *training) adopt(factors engine.RDD[factorBlock], name string) error {

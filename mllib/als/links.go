@@ -13,8 +13,8 @@ type tile struct {
 	Ratings           []float32
 }
 
-func newTile(capacity int) tile {
-	return tile{Rows: make([]int32, 0, capacity), Columns: make([]int32, 0, capacity), Ratings: make([]float32, 0, capacity)}
+func newTile(size int) tile {
+	return tile{Rows: make([]int32, size), Columns: make([]int32, size), Ratings: make([]float32, size)}
 }
 
 // inLinks is one block's ratings as a compressed sparse matrix. Its rows are the block's own ids. Its columns are the
@@ -128,17 +128,17 @@ func (in inLinks) transposedTiles() []tile {
 		tiles[i].ColumnIDs = make([]int, 0, min(sizes[i], len(in.RowIDs)))
 		tiles[i].RowIDs = in.ColumnIDs[p.Start:p.End]
 	}
+	clear(sizes)
 	for row, id := range in.RowIDs {
-		last := -1
-		for e := in.Offsets[row]; e < in.Offsets[row+1]; e++ {
+		for e, end := in.Offsets[row], in.Offsets[row+1]; e < end; {
 			p := peerOf[in.Columns[e]]
-			t := &tiles[p]
-			if p != last {
-				t.ColumnIDs, last = append(t.ColumnIDs, id), p
+			t, at, first, limit := &tiles[p], sizes[p], int32(in.Peers[p].Start), int32(in.Peers[p].End)
+			column := int32(len(t.ColumnIDs))
+			t.ColumnIDs = append(t.ColumnIDs, id)
+			for ; e < end && in.Columns[e] < limit; e, at = e+1, at+1 {
+				t.Rows[at], t.Columns[at], t.Ratings[at] = in.Columns[e]-first, column, in.Ratings[e]
 			}
-			t.Rows = append(t.Rows, in.Columns[e]-int32(in.Peers[p].Start))
-			t.Columns = append(t.Columns, int32(len(t.ColumnIDs)-1))
-			t.Ratings = append(t.Ratings, in.Ratings[e])
+			sizes[p] = at
 		}
 	}
 	return tiles

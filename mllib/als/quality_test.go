@@ -2,7 +2,6 @@ package als_test
 
 import (
 	"cmp"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -99,23 +98,4 @@ func precisionAt10(t *testing.T, model *als.Model, train, test []als.Rating) flo
 		}
 	}
 	return float64(hits) / float64(10*len(liked))
-}
-
-// BenchmarkFit fits a million random ratings.
-func BenchmarkFit(b *testing.B) {
-	random := rand.New(rand.NewPCG(1, 2))
-	rows := make([]als.Rating, 1_000_000)
-	for i := range rows {
-		rows[i] = als.Rating{User: random.IntN(10_000), Product: random.IntN(5_000), Rating: float64(1 + random.IntN(5))}
-	}
-	ratings := engine.Parallelize(mltest.Context(b), rows)
-	run := func(options ...als.Option) func(*testing.B) {
-		return func(b *testing.B) {
-			for b.Loop() {
-				fit(b, ratings, options...).Unpersist()
-			}
-		}
-	}
-	b.Run("explicit", run(als.Rank(10), als.MaxIter(10)))
-	b.Run("implicit", run(als.Rank(64), als.MaxIter(5), als.Implicit))
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/blas/blas32"
+
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
@@ -99,7 +101,7 @@ func newRowSolver(h halfStep, in inLinks, fixed []float32) *rowSolver {
 		longest = max(longest, in.Offsets[row+1]-in.Offsets[row])
 	}
 	s := &rowSolver{
-		halfStep: h, terms: vec.Terms{Factors: fixed}, weights: make([]float32, longest), targets: make([]float32, longest),
+		halfStep: h, terms: vec.Terms{Factors: fixed, Unweighted: !h.Implicit}, weights: make([]float32, longest), targets: make([]float32, longest),
 		diagonal: make([]float32, width), solution: make([]float32, width), unturned: make([]float32, width),
 	}
 	for i := range s.weights {
@@ -184,18 +186,7 @@ func (s *rowSolver) solveDirectly(ctx context.Context, add func(*vec.Normal, *ve
 	return loss, ok && math.Abs(loss) <= math.MaxFloat64
 }
 
-// squaredLength keeps four sums, since each addition to one would wait for the last.
-func squaredLength(x []float32) float64 {
-	var a, b, c, d float64
-	for ; len(x) >= 4; x = x[4:] {
-		p, q, r, s := float64(x[0]), float64(x[1]), float64(x[2]), float64(x[3])
-		a, b, c, d = a+p*p, b+q*q, c+r*r, d+s*s
-	}
-	for _, v := range x {
-		a += float64(v) * float64(v)
-	}
-	return a + b + c + d
-}
+func squaredLength(x []float32) float64 { return blas32.Implementation().Dsdot(len(x), x, 1, x, 1) }
 
 func finite[T float32 | float64](x []T) bool {
 	for _, v := range x {

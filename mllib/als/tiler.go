@@ -75,27 +75,28 @@ func (t *tiler) flush(p placement, yield func(flow.Parcel[tile]) bool) (more boo
 
 // split returns n tiles of the pending ratings, given each user's block. Their columns refer to all the products.
 func (t *tiler) split(blocks []int32, n int) []tile {
-	tiles, sizes, users := make([]tile, n), make([]int, n), make([]int32, n)
-	rowAt := make([]int32, len(blocks))
+	type seat struct{ block, row int32 }
+	seats, users, sizes := make([]seat, len(blocks)), make([]int32, n), make([]int, n)
+	for user, block := range blocks {
+		seats[user] = seat{block, users[block]}
+		users[block]++
+	}
 	for _, r := range t.pending {
 		sizes[blocks[r.user]]++
 	}
-	for user, block := range blocks {
-		rowAt[user] = users[block]
-		users[block]++
-	}
+	tiles := make([]tile, n)
 	for block, size := range sizes {
 		tiles[block] = newTile(size)
 		tiles[block].RowIDs = make([]int, users[block])
 	}
-	for user, block := range blocks {
-		tiles[block].RowIDs[rowAt[user]] = t.users.ids[user]
+	for user, s := range seats {
+		tiles[s.block].RowIDs[s.row] = t.users.ids[user]
 	}
+	clear(sizes)
 	for _, r := range t.pending {
-		out := &tiles[blocks[r.user]]
-		out.Rows = append(out.Rows, rowAt[r.user])
-		out.Columns = append(out.Columns, r.product)
-		out.Ratings = append(out.Ratings, r.rating)
+		s := seats[r.user]
+		out, at := &tiles[s.block], sizes[s.block]
+		out.Rows[at], out.Columns[at], out.Ratings[at], sizes[s.block] = s.row, r.product, r.rating, at+1
 	}
 	return tiles
 }

@@ -4,12 +4,12 @@ package vec
 // took off it.
 const tolerance = 1e-3
 
+// resolution is the smallest share of the loss at zero that single precision can tell to within tolerance.
+const resolution = 1e-3
+
 // Conjugate solves least-squares problems of many unknowns by conjugate gradients, without forming their matrices.
 // A step costs 4k operations for each term, where forming the matrix costs k².
 type Conjugate struct {
-	// Steps counts the products with a matrix, each weighted by its number of terms.
-	Steps int
-
 	k, panel                                      int
 	inverse, residual, scaled, direction, product []float32
 	weights                                       []float32
@@ -45,7 +45,7 @@ func (c *Conjugate) Solve(x []float32, t *Terms, diagonal []float32, ridge float
 	gain := 0.0
 	for range c.k {
 		if float64(bound) <= tolerance*min(gain, atZero-gain) {
-			return atZero - gain, true
+			return atZero - gain, atZero-gain >= resolution*atZero
 		}
 		for i, v := range c.direction {
 			c.product[i] = (diagonal[i] + ridge) * v
@@ -76,7 +76,6 @@ func (c *Conjugate) precondition() float32 {
 
 // multiply adds Σ w·y·yᵀ times the direction to the product.
 func (c *Conjugate) multiply(t *Terms) {
-	c.Steps += len(t.Rows)
 	for start := 0; start < len(t.Rows); start += c.panel {
 		end := min(start+c.panel, len(t.Rows))
 		rowDots(c.weights, t.Factors, t.Rows[start:end], t.Weights[start:end], c.direction)

@@ -11,11 +11,13 @@ type Terms struct {
 	Factors          []float32
 	Rows             []int32
 	Weights, Targets []float32
+	// Unweighted promises that all the weights are one, which is faster.
+	Unweighted bool
 }
 
 // Slice returns the terms from start up to end.
 func (t *Terms) Slice(start, end int) Terms {
-	return Terms{t.Factors, t.Rows[start:end], t.Weights[start:end], t.Targets[start:end]}
+	return Terms{t.Factors, t.Rows[start:end], t.Weights[start:end], t.Targets[start:end], t.Unweighted}
 }
 
 // Normal accumulates the normal equations A x = b of a least-squares problem.
@@ -32,16 +34,16 @@ type Normal struct {
 	tile   tileSums
 	sum    []float32
 
-	work, solution []float64
-	all, indices   []int
-	held           []bool
+	work, compact, solution []float64
+	all, indices            []int
+	held                    []bool
 }
 
 // NewNormal returns empty equations in k unknowns.
 func NewNormal(k int) *Normal {
 	n := &Normal{
 		A: make([]float64, k*k), B: make([]float64, k), k: k, sum: make([]float32, Stride(k)),
-		work: make([]float64, k*(k+4)), solution: make([]float64, k),
+		work: make([]float64, k*(k+4)), compact: make([]float64, k), solution: make([]float64, k),
 		all: make([]int, k), indices: make([]int, k), held: make([]bool, k),
 	}
 	for i := range n.all {
@@ -76,6 +78,9 @@ func (n *Normal) AddFast(t *Terms) {
 	k, weights, targets := n.k, t.Weights[:len(t.Rows)], t.Targets[:len(t.Rows)]
 	n.coarse = true
 	if k <= narrowWidth {
+		if t.Unweighted {
+			weights = nil
+		}
 		sumNarrow(&n.narrow, t.Factors, t.Rows, weights, targets)
 		for i := range k {
 			addWidened(Row(n.A, i, k)[i:], n.narrow.a[i][i:])
@@ -123,8 +128,12 @@ func (n *Normal) solveFor(free []int, ridge float64) bool {
 	clear(work)
 	for r, i := range free {
 		from, to := Row(n.A, i, n.k), Row(work, r, width)
-		for c, j := range free[r:] {
-			to[r+c] = from[j]
+		if m == n.k {
+			copy(to, from)
+		} else {
+			for c, j := range free {
+				to[c] = from[j]
+			}
 		}
 		to[r] += ridge
 		to[m] = n.B[i]
@@ -142,14 +151,18 @@ func (n *Normal) solveFor(free []int, ridge float64) bool {
 		*pivot = 1 / *pivot
 		eliminate(work, width, r, *pivot)
 	}
-	clear(n.solution)
+	x := n.compact[:m]
 	for r := m - 1; r >= 0; r-- {
 		row := Row(work, r, width)
-		sum := row[m]
-		for c := m - 1; c > r; c-- {
-			sum -= row[c] * n.solution[free[c]]
+		sum, known := row[m], row[:len(x)]
+		for c := len(x) - 1; c > r; c-- {
+			sum -= known[c] * x[c]
 		}
-		n.solution[free[r]] = sum * row[r]
+		x[r] = sum * row[r]
+	}
+	clear(n.solution)
+	for r, i := range free {
+		n.solution[i] = x[r]
 	}
 	return true
 }

@@ -45,13 +45,18 @@ type narrowSums struct {
 	b [narrowWidth]float32
 }
 
+// sumNarrowGo takes empty weights to be all one.
 func sumNarrowGo(sums *narrowSums, matrix []float32, rows []int32, weights, targets []float32) {
 	*sums = narrowSums{}
 	for e, row := range rows {
 		y := (*[narrowWidth]float32)(matrix[int(row)*narrowWidth:])
+		weight := float32(1)
+		if len(weights) > 0 {
+			weight = weights[e]
+		}
 		for i, v := range y {
 			sums.b[i] += targets[e] * v
-			for j, weighted := i, weights[e]*v; j < narrowWidth; j++ {
+			for j, weighted := i, weight*v; j < narrowWidth; j++ {
 				sums.a[i][j] += weighted * y[j]
 			}
 		}

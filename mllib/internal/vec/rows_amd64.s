@@ -202,6 +202,28 @@ done:
 	VBROADCASTSS at(R10), Y15; \
 	VFMADD231PS  Y14, Y15, sum
 
+// NARROWSTART finds row AX and adds it to b.
+#define NARROWSTART \
+	AHEAD(24);                     \
+	PREFETCHT0   (R11);            \
+	PREFETCHT0   36(R11);          \
+	ROW((BX)(AX*4), R10);          \
+	VBROADCASTSS (R9)(AX*4), Y15;  \
+	VFMADD231PS  (R10), Y15, Y12;  \
+	VFMADD231PS  8(R10), Y15, Y13
+
+#define NARROWEND \
+	OUTER(8, Y2);  \
+	OUTER(12, Y3); \
+	OUTER(16, Y4); \
+	OUTER(20, Y5); \
+	OUTER(24, Y6); \
+	OUTER(28, Y7); \
+	OUTER(32, Y8); \
+	OUTER(36, Y9); \
+	INCQ AX;       \
+	CMPQ AX, CX
+
 // Y0 to Y9 sum entries 2 to 9 of each row of a, and Y10 and Y11 the start of its first two. Y12 and Y13 overlap in b.
 //
 // func sumNarrowAVX2(sums *narrowSums, matrix []float32, rows []int32, weights, targets []float32)
@@ -219,16 +241,13 @@ TEXT ·sumNarrowAVX2(SB), NOSPLIT, $0-104
 	ZERO4(Y8, Y9, Y10, Y11)
 	ZERO4(Y12, Y13, Y14, Y15)
 	XORQ AX, AX
-	JMP  test
+	TESTQ CX, CX
+	JEQ  store
+	CMPQ weights_len+64(FP), $0
+	JEQ  unweighted
 
-rows:
-	AHEAD(24)
-	PREFETCHT0   (R11)
-	PREFETCHT0   36(R11)
-	ROW((BX)(AX*4), R10)
-	VBROADCASTSS (R9)(AX*4), Y15
-	VFMADD231PS  (R10), Y15, Y12
-	VFMADD231PS  8(R10), Y15, Y13
+weighted:
+	NARROWSTART
 	VBROADCASTSS (DX)(AX*4), Y14
 	VMULPS       (R10), Y14, Y14
 	OUTER(0, Y10)
@@ -237,20 +256,21 @@ rows:
 	VMULPS       8(R10), Y14, Y14
 	OUTER(0, Y0)
 	OUTER(4, Y1)
-	OUTER(8, Y2)
-	OUTER(12, Y3)
-	OUTER(16, Y4)
-	OUTER(20, Y5)
-	OUTER(24, Y6)
-	OUTER(28, Y7)
-	OUTER(32, Y8)
-	OUTER(36, Y9)
-	INCQ         AX
+	NARROWEND
+	JLT          weighted
+	JMP          store
 
-test:
-	CMPQ AX, CX
-	JLT  rows
+unweighted:
+	NARROWSTART
+	VMOVUPS     8(R10), Y14
+	OUTER(0, Y0)
+	VFMADD231PS (R10), Y15, Y10
+	OUTER(4, Y1)
+	VFMADD231PS (R10), Y15, Y11
+	NARROWEND
+	JLT         unweighted
 
+store:
 	VMOVUPS Y10, (DI)
 	VMOVUPS Y0, 8(DI)
 	VMOVUPS Y11, 40(DI)

@@ -35,12 +35,14 @@ func TestRowKernelsAgreeWithTheirTwins(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, n := range []int{0, 1, 3, 4, 5, 11, 64, 255} {
 		narrow := randomTerms(random, n, narrowWidth, 20)
-		var got, want narrowSums
-		sumNarrow(&got, narrow.Factors, narrow.Rows, narrow.Weights, narrow.Targets)
-		sumNarrowGo(&want, narrow.Factors, narrow.Rows, narrow.Weights, narrow.Targets)
-		wantSameSums(t, "sumNarrow", got.b[:], want.b[:], 1e-3)
-		for i := range narrowWidth {
-			wantSameSums(t, "sumNarrow", got.a[i][i:], want.a[i][i:], 1e-3)
+		for _, weights := range [][]float32{narrow.Weights, nil} {
+			var got, want narrowSums
+			sumNarrow(&got, narrow.Factors, narrow.Rows, weights, narrow.Targets)
+			sumNarrowGo(&want, narrow.Factors, narrow.Rows, weights, narrow.Targets)
+			wantSameSums(t, "sumNarrow", got.b[:], want.b[:], 1e-3)
+			for i := range narrowWidth {
+				wantSameSums(t, "sumNarrow", got.a[i][i:], want.a[i][i:], 1e-3)
+			}
 		}
 		for _, width := range []int{16, 48, 64, 80, 144} {
 			compareWideKernels(t, randomTerms(random, n, width, 20), width)
@@ -98,7 +100,7 @@ func BenchmarkRowKernels(b *testing.B) {
 		})
 	}
 	sums, tile, dst := new(narrowSums), new(tileSums), make([]float32, 256)
-	run("sumNarrow", 2*(55+10), func() { sumNarrow(sums, narrow.Factors, narrow.Rows, narrow.Weights, narrow.Targets) })
+	run("sumNarrow", 2*(55+10), func() { sumNarrow(sums, narrow.Factors, narrow.Rows, nil, narrow.Targets) })
 	run("sumTile", 2*64, func() { sumTile(tile, wide.Factors, wide.Rows, wide.Weights, 64, 0, 16) })
 	run("rowDots", 2*64, func() { rowDots(dst, wide.Factors, wide.Rows, wide.Weights, wide.Factors[:64]) })
 	run("addRows", 2*64, func() { addRows(dst[:64], wide.Factors, wide.Rows, wide.Targets) })
