@@ -248,7 +248,7 @@ func TestInterruptedRunsLeaveNothing(t *testing.T) {
 
 func TestFailedRunLeavesNothing(t *testing.T) {
 	sc := mltest.Context(t)
-	_, err := graph.Pregel(ring(sc, 4, 15), 0, func(_, v, _ int) int { return v - v/v },
+	_, err := graph.Pregel(ring(sc, 4, 15), 0, func(_, v, _ int) int { return v - min(1, 100/v) },
 		func(triplet) graph.Messages[int] { return graph.ToDst(1) }, add)
 	mltest.WantError(t, err, "Pregel", "algorithms_test.go", "divide by zero")
 	mltest.WantPersisted(t, sc)
