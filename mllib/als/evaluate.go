@@ -1,7 +1,6 @@
 package als
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,7 +100,10 @@ type tally struct {
 func (t *tally) addErrors(ctx context.Context, p predictor, rows []Rating) error {
 	t.Rows += len(rows)
 	for _, r := range rows {
-		if err := cmp.Or(ctx.Err(), r.check()); err != nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := r.check(); err != nil {
 			return err
 		}
 		if prediction, ok := p.predict(r.User, r.Product); ok {

@@ -105,9 +105,9 @@ func (e exclusions) queries(m *Model, side *factors) engine.RDD[queryBlock] {
 	if len(e.others) == 0 {
 		return blocks
 	}
-	others := route(engine.Union(e.others...), side, func(r Rating) int { return r.User })
-	return engine.ZipPartitions(blocks, others, func(q []queryBlock, rows []Rating) []queryBlock {
-		return []queryBlock{{q[0].Factors, q[0].Rated, groupProducts(rows)}}
+	others := route(engine.Union(e.others...), side)
+	return engine.ZipPartitions(blocks, others, func(q []queryBlock, bundles [][]Rating) []queryBlock {
+		return []queryBlock{{q[0].Factors, q[0].Rated, groupProducts(slices.Concat(bundles...))}}
 	})
 }
 

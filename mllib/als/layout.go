@@ -8,11 +8,6 @@ import (
 	"github.com/sluice/sluice/mllib/internal/flow"
 )
 
-// linkUsers returns the in-links of each user block, in the standard layout that models have.
-func linkUsers(ratings engine.RDD[Rating], userBlocks, productBlocks int) engine.RDD[inLinks] {
-	return settings{userBlocks: userBlocks, productBlocks: productBlocks}.linkUsers(ratings)
-}
-
 // linkUsers returns the in-links of each user block.
 func (s settings) linkUsers(ratings engine.RDD[Rating]) engine.RDD[inLinks] {
 	users := s.userPlacement()

@@ -2,6 +2,7 @@ package als
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"sync/atomic"
 
@@ -61,10 +62,30 @@ func (f *factors) lookUp(category string, id, rank int) ([]float32, error) {
 // whole returns a data set whose one row is all the side's blocks, in order, for [engine.Cartesian] to give each task.
 func (f *factors) whole() engine.RDD[[]factorBlock] { return engine.Glom(f.blocks.Coalesce(1)) }
 
-// route moves each row to the partition of the side's block that has the row's id.
-func route[T any](rows engine.RDD[T], to *factors, id func(T) int) engine.RDD[T] {
-	locate := to.locator()
-	return flow.Deliver(engine.KeyBy(rows, func(row T) int { return locate(id(row)) }), to.blocks.NumPartitions())
+// route moves each row to the partition of the side's block whose id is the row's User. Rows travel in bundles, since
+// the shuffle costs more for each row than a prediction does.
+func route(rows engine.RDD[Rating], to *factors) engine.RDD[[]Rating] {
+	type parcel = flow.Parcel[[]Rating]
+	const bundleRows = 4096
+	locate, n := to.locator(), to.blocks.NumPartitions()
+	return flow.Deliver(engine.MapPartitionsSeq(rows, func(_ int, rows iter.Seq[Rating], yield func(parcel) bool) error {
+		bundles := make([][]Rating, n)
+		for r := range rows {
+			block := locate(r.User)
+			if bundles[block] = append(bundles[block], r); len(bundles[block]) == bundleRows {
+				if !yield(parcel{Key: block, Value: bundles[block]}) {
+					return nil
+				}
+				bundles[block] = make([]Rating, 0, bundleRows)
+			}
+		}
+		for block, bundle := range bundles {
+			if len(bundle) > 0 && !yield(parcel{Key: block, Value: bundle}) {
+				break
+			}
+		}
+		return nil
+	}), n)
 }
 
 // find returns an id's factors, or nil if it has none.

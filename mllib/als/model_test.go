@@ -337,6 +337,20 @@ func TestEvaluateMatchesBruteForce(t *testing.T) {
 	wantClean(t, sc)
 }
 
+func TestEvaluateCountsEveryRowOfALargePartition(t *testing.T) {
+	sc, rows := mltest.Context(t), scattered(1, 20_000, 12, 20)
+	m := sure(Fit(engine.Parallelize(sc, rows[:500]), MaxIter(1), Blocks(2, 2)))
+	b, squares := newBrute(m), 0.0
+	for _, r := range rows {
+		prediction, _ := b.predict(r.User, r.Product)
+		squares += math.Pow(prediction.Rating-r.Rating, 2)
+	}
+	got, want := sure(m.Evaluate(engine.Parallelize(sc, rows, engine.Partitions(1)))), math.Sqrt(squares/float64(len(rows)))
+	if got.Rows != len(rows) || math.Abs(got.RMSE-want) > 1e-9 {
+		t.Errorf("%v, want an RMSE of %v", got, want)
+	}
+}
+
 func errorOf[T any](_ T, err error) error { return err }
 
 func TestModelRefusesBadQuestions(t *testing.T) {

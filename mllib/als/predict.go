@@ -2,6 +2,7 @@ package als
 
 import (
 	"context"
+	"slices"
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/mllib/internal/flow"
@@ -67,10 +68,10 @@ func withPredictor[T any](
 	m *Model, users engine.RDD[queryBlock], rows engine.RDD[Rating], f func(context.Context, predictor, []Rating) ([]T, error),
 ) engine.RDD[T] {
 	locate, rank := m.products.locator(), m.Rank()
-	routed := route(rows, &m.users, func(r Rating) int { return r.User })
+	routed := route(rows, &m.users)
 	return engine.TryZipPartitions(routed, engine.Cartesian(users, m.products.whole()),
-		func(ctx context.Context, _ int, rows []Rating, known []engine.Pair[queryBlock, []factorBlock]) ([]T, error) {
-			return f(ctx, predictor{known[0].Key, known[0].Value, locate, rank}, rows)
+		func(ctx context.Context, _ int, bundles [][]Rating, known []engine.Pair[queryBlock, []factorBlock]) ([]T, error) {
+			return f(ctx, predictor{known[0].Key, known[0].Value, locate, rank}, slices.Concat(bundles...))
 		})
 }
 
