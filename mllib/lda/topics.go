@@ -106,8 +106,11 @@ func (t Topic) Labels() []string {
 type percent float64
 
 func (p percent) String() string {
-	if p > 0 && p < 0.001 {
-		return fmt.Sprintf("%.1g%%", 100*float64(p))
+	switch {
+	case p > 0 && p < 0.0001:
+		return "<0.01%"
+	case p > 0 && p < 0.001:
+		return fmt.Sprintf("%.2f%%", 100*float64(p))
 	}
 	return fmt.Sprintf("%.1f%%", 100*float64(p))
 }

@@ -31,7 +31,7 @@ func init() {
 		return map[string]any{
 			"BlockLoad": display_.BlockLoad, "BlockTime": display_.BlockTime, "CacheDuring": display_.CacheDuring, "CacheHistory": display_.CacheHistory,
 			"Chart": (*display_.Chart)(nil), "Lineage": display_.Lineage, "LossCurve": display_.LossCurve, "Overlay": display_.Overlay,
-			"Show": display_.Show, "Timeline": display_.Timeline,
+			"Show": display_.Show, "Timeline": display_.Timeline, "TopWords": display_.TopWords,
 		}
 	}
 	Packages["github.com/sluice/sluice/engine"] = func() map[string]any {
@@ -135,9 +135,8 @@ func init() {
 		return map[string]any{
 			"Checkpoint": internal_scheduler_.Checkpoint, "Config": (*internal_scheduler_.Config)(nil), "ContextOf": internal_scheduler_.ContextOf, "Function": (*internal_scheduler_.Function)(nil),
 			"Haul": (*internal_scheduler_.Haul)(nil), "Job": (*internal_scheduler_.Job)(nil), "New": internal_scheduler_.New, "Of": internal_scheduler_.Of,
-			"Persist": internal_scheduler_.Persist, "Read": internal_scheduler_.Read, "Reclaim": internal_scheduler_.Reclaim, "Root": (*internal_scheduler_.Root)(nil),
-			"Run": internal_scheduler_.Run, "Runtime": (*internal_scheduler_.Runtime)(nil), "StageTimes": (*internal_scheduler_.StageTimes)(nil), "Summary": (*internal_scheduler_.Summary)(nil),
-			"TaskTime": (*internal_scheduler_.TaskTime)(nil),
+			"Persist": internal_scheduler_.Persist, "Read": internal_scheduler_.Read, "Root": (*internal_scheduler_.Root)(nil), "Run": internal_scheduler_.Run,
+			"Runtime": (*internal_scheduler_.Runtime)(nil), "StageTimes": (*internal_scheduler_.StageTimes)(nil), "Summary": (*internal_scheduler_.Summary)(nil), "TaskTime": (*internal_scheduler_.TaskTime)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/site"] = func() map[string]any {
