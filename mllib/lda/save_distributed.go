@@ -61,7 +61,7 @@ func loadDistributed(folder *sparkml.Folder, s settings) (*Model, error) {
 	if err := m.checkTotals(folder); err != nil {
 		return nil, err
 	}
-	edges, err := readEdges(folder, documents, floats.Sum(m.flatTopics()))
+	edges, err := m.readEdges(folder, documents)
 	if err != nil {
 		return nil, err
 	}
@@ -107,22 +107,27 @@ func (m *Model) checkTotals(folder *sparkml.Folder) error {
 	return nil
 }
 
-func readEdges(folder *sparkml.Folder, documents map[int][]float64, tokens float64) ([]tokenCount, error) {
+func (m *Model) readEdges(folder *sparkml.Folder, documents map[int][]float64) ([]tokenCount, error) {
 	var edges []tokenCount
-	sum := 0.0
-	err := sparkml.ReadTable(folder, edgeTable, func(e savedEdge) error {
-		edges, sum = append(edges, tokenCount{int(e.Document), termOfVertex(e.Term), e.Count}), sum+e.Count
+	byDocument, byTerm := map[int]float64{}, map[int]float64{}
+	err := sparkml.ReadTable(folder, edgeTable, func(row savedEdge) error {
+		e := tokenCount{int(row.Document), termOfVertex(row.Term), row.Count}
+		edges = append(edges, e)
+		byDocument[e.document] += e.count
+		byTerm[e.term] += e.count
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	if !sameCount(sum, tokens) {
-		return nil, folder.Damaged(edgeTable, fmt.Errorf("it counts %v tokens, not %v; a part may be missing", sum, tokens))
+	for term := range m.VocabSize() {
+		if got, want := byTerm[term], floats.Sum(m.topics.RawRowView(term)); !sameCount(got, want) {
+			return nil, folder.Damaged(edgeTable, fmt.Errorf("it counts term %d %v times, not %v; a part may be missing", term, got, want))
+		}
 	}
-	for _, e := range edges {
-		if documents[e.document] == nil {
-			return nil, folder.Damaged(vertexTable, fmt.Errorf("it lacks document %d; a part may be missing", e.document))
+	for document, want := range byDocument {
+		if got := floats.Sum(documents[document]); !sameCount(got, want) {
+			return nil, folder.Damaged(vertexTable, fmt.Errorf("document %d has %v tokens, not %v; a part may be missing", document, got, want))
 		}
 	}
 	return edges, nil
