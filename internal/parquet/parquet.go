@@ -58,6 +58,9 @@ func Read[T any](from io.ReaderAt, size int64, use func(T) error) error {
 		if err := checkColumns(file.Schema(), library.SchemaOf(new(T))); err != nil {
 			return err
 		}
+		if err := checkDictionaries(file); err != nil {
+			return err
+		}
 		r, promised = library.NewGenericReader[T](file), file.NumRows()
 		return nil
 	})

@@ -162,7 +162,7 @@ func TestChangedByteIsNoticedOrHarmless(t *testing.T) {
 		want := contents(must(load(sc, name, dir)))
 		for _, part := range partsOf(t, dir) {
 			whole := read(t, part)
-			for i := 0; i < len(whole) && strings.HasSuffix(part, ".parquet"); i += 23 {
+			for i := 0; i < len(whole) && strings.HasSuffix(part, ".parquet"); i += 17 {
 				changed := []byte(whole)
 				changed[i] ^= 1 << (i % 8)
 				write(t, part, string(changed))
@@ -173,4 +173,14 @@ func TestChangedByteIsNoticedOrHarmless(t *testing.T) {
 			write(t, part, whole)
 		}
 	}
+}
+
+func TestChangedDictionaryIsNoticed(t *testing.T) {
+	dir := copyOf(t, recorded(t, "lda_distributed", nil))
+	part := partsOf(t, dir+"/oldModel/data/tokenCounts")[0]
+	changed := []byte(read(t, part))
+	changed[364] ^= 16 // Among the last digits of a count.
+	write(t, part, string(changed))
+	_, err := lda.Load(mltest.Context(t), dir)
+	mltest.WantError(t, err, part, "checksum of a dictionary")
 }
