@@ -45,7 +45,11 @@ docs := engine.Parallelize(sc, []lda.Document{{Counts: []float64{1, 2}}, {Counts
 em, err := lda.Fit(docs, lda.K(2), lda.EM)
 online, err := lda.Fit(docs, lda.K(2))
 rec, err := als.Fit(engine.Parallelize(sc, []als.Rating{{1, 1, 5}, {2, 1, 3}, {2, 2, 1}}))`, "")
-	n.expect("sc.UnpersistDead()", "0")
+	n.expect(`
+docs.Cache().Count()
+again, err := lda.Fit(docs, lda.K(2), lda.EM)
+docs.Unpersist()
+sc.UnpersistDead()`, "0")
 	got := n.run("em = nil")
 	if got.err == nil || got.err.Name != "Finding" || !strings.HasPrefix(got.err.Message, "missing-unpersist at mllib/lda/") {
 		t.Errorf("got %v", got)

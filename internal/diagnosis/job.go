@@ -79,7 +79,7 @@ func (v *verdict) judge(trail *Pass) {
 	}
 	for _, p := range slices.Backward(passes) {
 		if cache := p.dataset.Cache(); cache != nil {
-			historyOf(p.dataset).lastUse = use{v.end, cache.Hits.Load(), v.store.Evictions() - cache.Evictions()}
+			historyOf(p.dataset).lastUse = use{v.end, cache.Hits.Load(), v.store.Evictions() - cache.Evictions(), v.job.action.Made}
 		}
 		// What is computed only for the sake of a repeated descendant is that descendant's cost.
 		p.excused = p.excused || p.consumer.excused || p.consumer.again

@@ -86,10 +86,14 @@ func (t *Tracker) Released(r Release) {
 		}
 	}
 	// The user has no say in how long a model, or a single call of a library, keeps its own data.
-	oneCall := r.Site.InLibrary() && r.Cache.Site.InLibrary() && where.User == r.Cache.Site.Resolve().User
-	if d.Owner() == "" && !oneCall {
+	if d.Owner() == "" && !sameCall(r.Site, r.Cache.Site) {
 		t.judgeUse(r, h, children)
 	}
+}
+
+// sameCall reports whether a library was at work in both places for one line of the user's.
+func sameCall(a, b site.Mark) bool {
+	return a.InLibrary() && b.InLibrary() && a.Resolve().User == b.Resolve().User
 }
 
 // judgeUse asks whether the cache was needed, and for so long.
@@ -105,6 +109,7 @@ func (t *Tracker) judgeUse(r Release, h *history, children []*lineage.Dataset) {
 			c.addChild(child)
 		}
 	case hits != h.lastUse.hits || usage.Blocks == 0:
+	case sameCall(h.lastUse.action, t.lastWhole.site): // A fit goes on after reading its input, and the user cannot step in.
 	case evicted > 0 && usage.Memory > 0:
 		t.charge(r.Dataset, LaggingUnpersist, r.Site, held, func(c *claim) { c.evictions = evicted })
 	case t.lastWhole.start > h.lastUse.at && t.lastWhole.cell == t.cell:

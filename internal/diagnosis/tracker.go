@@ -93,6 +93,7 @@ type moment struct {
 type use struct {
 	at              int
 	hits, evictions int64 // The evictions are those of other data sets.
+	action          site.Mark
 }
 
 // cost adds up passes, or cached partitions.
