@@ -35,6 +35,9 @@ type PersistentRDD struct {
 	Owner string
 	// Dead is true if nothing can ever read the data set again.
 	Dead bool
+	// Automatic is true if Sluice persisted the data set unasked, and Reason says why. See [Context.SetAutoPersist].
+	Automatic bool
+	Reason    string
 	// Site is where the data set was persisted, and Made is where it was defined.
 	Site Site
 	Made Site `display:"-"`
@@ -63,6 +66,7 @@ func (sc *Context) Storage() Storage {
 // collector if no cell's variable needs one of them.
 func (sc *Context) PersistentRDDs() PersistentRDDs {
 	rt := (*scheduler.Runtime)(sc)
+	rt.Settle()
 	persisted := rt.Persisted()
 	list := make(PersistentRDDs, 0, len(persisted)+1)
 	for i, standing := range rt.Tracker().Standings(persisted) {
@@ -77,7 +81,7 @@ func (sc *Context) PersistentRDDs() PersistentRDDs {
 			CachedPartitions: usage.Blocks, MemoryBytes: usage.Memory, DiskBytes: usage.Disk, Hits: cache.Hits.Load(),
 			Recomputes: int64(standing.Recomputes), RecomputeTime: standing.RecomputeTime, Evictions: cache.Evictions(),
 			Owner: cmp.Or(d.Owner(), standing.Variable, standing.NeededBy, "program"), Dead: standing.Dead,
-			Site: cache.Site.Resolve(), Made: d.Made.Resolve(),
+			Site: cache.Site.Resolve(), Made: d.Made.Resolve(), Automatic: cache.Reason != "", Reason: cache.Reason,
 		}
 		if entry.Dead {
 			entry.Owner = "nobody"
@@ -91,6 +95,10 @@ func (sc *Context) PersistentRDDs() PersistentRDDs {
 	storage := sc.Storage()
 	return append(list, PersistentRDD{storage: &storage})[:len(list)]
 }
+
+// SetAutoPersist says whether a matrix that is read from a file and reused is persisted unasked, as it is at first.
+// What is already persisted stays so.
+func (sc *Context) SetAutoPersist(on bool) { (*scheduler.Runtime)(sc).SetAutoPersist(on) }
 
 // Unpersist releases the persisted data sets with these IDs. If any ID is not that of one, it releases none.
 func (sc *Context) Unpersist(ids ...int) error {

@@ -88,7 +88,7 @@ func (list PersistentRDDs) groups() []*alike {
 	var groups []*alike
 	byLikeness := map[PersistentRDD]*alike{}
 	for _, p := range list {
-		likeness := PersistentRDD{Name: pattern(p.Name), Level: p.Level, Owner: pattern(p.Owner), Site: p.Site, Made: p.Made}
+		likeness := PersistentRDD{Name: pattern(p.Name), Level: p.Level, Owner: pattern(p.Owner), Site: p.Site, Made: p.Made, Reason: p.Reason}
 		g := byLikeness[likeness]
 		if g == nil {
 			g = &alike{p, 1, p.ID}
@@ -125,6 +125,9 @@ func (g *alike) note() string {
 	note := fmt.Sprintf("made at %s, persisted at %s", g.Made, g.Site)
 	if g.Made == g.Site {
 		note = fmt.Sprintf("made and persisted at %s", g.Site)
+	}
+	if g.Automatic {
+		note += "; automatic, because " + g.Reason
 	}
 	if g.DiskBytes > 0 {
 		note += fmt.Sprintf("; %s on disk", diagnosis.Size(g.DiskBytes))

@@ -145,6 +145,9 @@ func (h *history) claim(kind Kind) *claim {
 
 // charge adds a cost to the claim of a kind against d. If the claim is new, evidence, unless nil, fills it in.
 func (t *Tracker) charge(d *lineage.Dataset, kind Kind, where site.Mark, spent cost, evidence func(*claim)) *claim {
+	if d.Automatic() && kind != DifferentRows {
+		return &claim{} // The user did not choose this cache, and has nothing to fix.
+	}
 	h := historyOf(d)
 	c := h.claim(kind)
 	if c == nil {

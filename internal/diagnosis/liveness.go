@@ -22,6 +22,17 @@ func (t *Tracker) SetRoots(roots func() ([]Root, bool)) {
 	t.roots = roots
 }
 
+// Roots lists what the variables of a session hold.
+func (t *Tracker) Roots() (roots []Root) {
+	t.mu.Lock()
+	list := t.roots
+	t.mu.Unlock()
+	if list != nil {
+		roots, _ = list()
+	}
+	return roots
+}
+
 // Watch remembers a handle that user code holds, for as long as it does.
 func (t *Tracker) Watch(handle *lineage.Node) {
 	pointer := weak.Make(handle)

@@ -120,7 +120,7 @@ func (t *Tracker) judgeUse(r Release, h *history, children []*lineage.Dataset) {
 // awaiting returns the persisted data sets that have not been computed and will need d when they are.
 func awaiting(d *lineage.Dataset, persisted []*lineage.Dataset) (children []*lineage.Dataset) {
 	for _, child := range persisted {
-		if child.ID < d.ID || historyOf(child).computed {
+		if child.ID < d.ID || historyOf(child).computed || child.Automatic() {
 			continue
 		}
 		walk([]*lineage.Dataset{child}, neededInputs, func(a *lineage.Dataset) bool {

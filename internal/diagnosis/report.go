@@ -62,7 +62,7 @@ func (g *group) without(dead []*lineage.Dataset) *group {
 func leaks(dead []*lineage.Dataset) []*group {
 	var b book
 	for _, d := range dead {
-		if cache := d.Cache(); cache != nil {
+		if cache := d.Cache(); cache != nil && cache.Reason == "" {
 			usage := cache.Usage()
 			b.file(&claim{
 				key: key{MissingUnpersist, cache.Site.Resolve()}, label: labelOf(d), owner: d.Owner(),

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/reuse"
 	"github.com/sluice/sluice/internal/site"
 	"github.com/sluice/sluice/internal/storage"
 	"github.com/sluice/sluice/internal/udf"
@@ -34,6 +35,10 @@ type Dataset struct {
 	Err error
 	// History belongs to package diagnosis, which alone changes it.
 	History any
+	// Logical is the node of a plan of matrices whose value this is, or nil.
+	Logical *reuse.Node
+	// Settled is set once the data set is no longer to be persisted unasked.
+	Settled atomic.Bool
 
 	plan  atomic.Pointer[Plan]
 	cache atomic.Pointer[Cache]
@@ -100,6 +105,14 @@ type Cache struct {
 	Level storage.Level
 	Site  site.Mark
 	Hits  atomic.Int64
+	// Reason says why the data set was persisted unasked, or is "".
+	Reason string
+}
+
+// Automatic reports whether the data set is persisted unasked.
+func (d *Dataset) Automatic() bool {
+	c := d.Cache()
+	return c != nil && c.Reason != ""
 }
 
 // Plan returns the current plan.

@@ -52,6 +52,11 @@ func Of(rdd any) *Node {
 	return OrUnset((*Node)(v.Field(1).UnsafePointer()), v.Field(0).Type().Elem().Elem())
 }
 
+// Within returns the handle of the engine.RDD that is the first field of a struct, or nil if that is unset.
+func Within(holder any) *Node {
+	return (*Node)(reflect.ValueOf(holder).Field(0).Field(1).UnsafePointer())
+}
+
 // typeName spells a type as the user does, with the aliases that reflection cannot see.
 func typeName(t reflect.Type) string {
 	switch {

@@ -24,6 +24,7 @@ func (rt *Runtime) BeginCell() { rt.tracker.BeginCell() }
 
 // EndCell returns the serious findings that it has not returned before.
 func (rt *Runtime) EndCell() []string {
+	rt.Settle()
 	if rt.quiet.Load() {
 		return nil
 	}

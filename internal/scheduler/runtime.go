@@ -26,6 +26,8 @@ type Runtime struct {
 
 	tracker *diagnosis.Tracker
 	quiet   atomic.Bool
+	manual  atomic.Bool // Whether automatic persistence is off.
+	planned atomic.Bool // Whether it has had anything to judge.
 
 	mu        sync.Mutex
 	persisted map[int]*lineage.Dataset

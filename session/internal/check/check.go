@@ -63,6 +63,7 @@ func (s *Scope) Check(name, code string) (*Cell, error) {
 	c.redirectUses()
 	c.dropReadErrors()
 	c.passFinalValue()
+	c.announceLoops()
 	eachList(c.statements.Body, func(list []ast.Stmt) []ast.Stmt {
 		return slices.DeleteFunc(list, func(stmt ast.Stmt) bool { return c.removed[stmt] })
 	})

@@ -22,6 +22,8 @@ const (
 	ShowOrFail = "·showOrFail"
 	// Unread(err any) passes a value of err that the cell never looks at.
 	Unread = "·unread"
+	// Loop(matrices ...any) passes the matrices to persist before a loop.
+	Loop = "·loop"
 )
 
 func (c *checker) declareIntrinsics() {
@@ -38,6 +40,7 @@ func (c *checker) declareIntrinsics() {
 	declare(Show, true, types.NewSlice(anything))
 	declare(ShowOrFail, true, types.NewSlice(anything))
 	declare(Unread, false, anything)
+	declare(Loop, true, types.NewSlice(anything))
 }
 
 func intrinsic(name string, pos token.Pos, args ...ast.Expr) *ast.ExprStmt {

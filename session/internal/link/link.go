@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/sluice/sluice/internal/scheduler"
 	"github.com/sluice/sluice/session/internal/check"
 	"github.com/sluice/sluice/session/internal/native"
 	"github.com/sluice/sluice/session/internal/reify"
@@ -98,6 +99,7 @@ func (l *Linker) Load(cell *check.Cell, eager bool, hooks Hooks) (loaded Loaded,
 		refs := l.declareEntities(cell)
 		intrinsics := map[string]any{
 			check.Show: hooks.Show, check.ShowOrFail: hooks.ShowOrFail, check.Unread: hooks.Unread,
+			check.Loop: scheduler.BeforeLoop,
 			check.Define: func(i int, address any) {
 				hooks.Define(i, func() { l.define(refs[cell.Vars[i].Object].variable, rtype.Word(address)) })
 			},

@@ -1,0 +1,268 @@
+// Package matrix is a lazy matrix of float64 on the engine, cut into square blocks that are each dense or sparse.
+// Operations run no job, and their mistakes surface at an action. A file that is reused is persisted unasked;
+// docs/matrices.md gives the rule and the formats.
+package matrix
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync/atomic"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/lineage"
+	"github.com/sluice/sluice/internal/reuse"
+	"github.com/sluice/sluice/internal/scheduler"
+)
+
+const (
+	defaultBlockSize = 1000
+	maxBlockSize     = 4096
+	maxDimension     = math.MaxInt32
+	// maxDenseCells bounds a result in which zeros take room.
+	maxDenseCells = 1 << 30
+)
+
+// Matrix is an immutable matrix. It is a small handle: copy it freely. Every action on the zero Matrix fails.
+type Matrix struct {
+	blocks engine.RDD[piece] // It comes first, for lineage.Within.
+	shape  *shape
+	size   int  // Of a block's side.
+	whole  bool // Whether no square has two blocks.
+	err    error
+}
+
+type dims struct{ rows, cols int }
+
+func (d dims) String() string { return fmt.Sprintf("%d×%d", d.rows, d.cols) }
+
+func (d dims) check() error {
+	if min(d.rows, d.cols) < 0 || max(d.rows, d.cols) > maxDimension {
+		return fmt.Errorf("the size is %v, but rows and columns must each number from 0 to %d", d, maxDimension)
+	}
+	return nil
+}
+
+func (d dims) checkDense() error {
+	if int64(d.rows)*int64(d.cols) > maxDenseCells {
+		return fmt.Errorf("a dense %v matrix is over the limit of %d cells", d, maxDenseCells)
+	}
+	return nil
+}
+
+// shape finds the size when it is first needed, since some files do not declare theirs.
+type shape struct {
+	find  func(context.Context) (dims, error)
+	known atomic.Pointer[dims]
+	// doubtful means that operands may turn out not to fit.
+	doubtful bool
+}
+
+func fixed(d dims) *shape {
+	s := &shape{}
+	s.known.Store(&d)
+	return s
+}
+
+func (s *shape) get(ctx context.Context) (dims, error) {
+	if d := s.known.Load(); d != nil {
+		return *d, nil
+	}
+	d, err := s.find(ctx)
+	if err == nil {
+		s.known.Store(&d)
+	}
+	return d, err
+}
+
+// with returns the shape of an operation on s and other.
+func (s *shape) with(other *shape, f func(a, b dims) (dims, error)) *shape {
+	out := &shape{doubtful: true, find: func(ctx context.Context) (dims, error) {
+		a, err := s.get(ctx)
+		if err != nil {
+			return a, err
+		}
+		b, err := other.get(ctx)
+		if err != nil {
+			return b, err
+		}
+		return f(a, b)
+	}}
+	if s.known.Load() != nil && other.known.Load() != nil {
+		_, _ = out.get(context.Background()) // A mistake shows again at the action.
+	}
+	return out
+}
+
+func (s *shape) mapped(f func(dims) dims) *shape {
+	out := s.with(s, func(d, _ dims) (dims, error) { return f(d), nil })
+	out.doubtful = s.doubtful
+	return out
+}
+
+var (
+	errUnset     = errors.New("the Matrix is unset: it was declared but never given a value")
+	errNoContext = errors.New("the context is nil; make one with engine.NewContext")
+)
+
+func (x Matrix) failure() error {
+	if x.err == nil && x.shape == nil {
+		return errUnset
+	}
+	return x.err
+}
+
+func (x Matrix) node() *lineage.Node         { return lineage.Of(x.blocks) }
+func (x Matrix) runtime() *scheduler.Runtime { return scheduler.Of(x.node()) }
+
+// planned enters x in the plan as the value of n.
+func (x Matrix) planned(n *reuse.Node, inputs ...Matrix) Matrix {
+	if x.err = x.node().Err; x.err != nil {
+		return x
+	}
+	var from []*reuse.Node
+	for _, input := range inputs {
+		from = append(from, input.node().Logical)
+	}
+	n.Data = reuse.Matrix
+	x.runtime().Enrol(x.node().Dataset, n.Link(from...))
+	return x
+}
+
+func labelled(label string) *reuse.Node { return &reuse.Node{Label: func() string { return label }} }
+
+// consume starts an action, which is one more consumer of x.
+func (x Matrix) consume(op reuse.Op) error {
+	err := x.failure()
+	if err == nil && x.shape.doubtful {
+		_, _, err = x.Dims()
+	}
+	if err == nil {
+		x.runtime().PersistReused((&reuse.Node{Op: op}).Link(x.node().Logical))
+	}
+	return err
+}
+
+// Dims returns the numbers of rows and columns. A file that does not declare them is scanned, once.
+func (x Matrix) Dims() (rows, cols int, err error) {
+	if err := x.failure(); err != nil {
+		return 0, 0, err
+	}
+	d, err := x.shape.get(scheduler.ContextOf(x.node()))
+	return d.rows, d.cols, err
+}
+
+// String gives the size if that is known. It runs no job.
+func (x Matrix) String() string {
+	if err := x.failure(); err != nil {
+		return fmt.Sprintf("Matrix (will fail: %v)", err)
+	}
+	if d := x.shape.known.Load(); d != nil {
+		return fmt.Sprintf("Matrix %v (blocks of %d)", *d, x.size)
+	}
+	return fmt.Sprintf("Matrix (blocks of %d)", x.size)
+}
+
+// Persist keeps the blocks of x once they are computed, and returns x. It takes x out of automatic persistence.
+func (x Matrix) Persist(level engine.Level) Matrix {
+	if x.failure() != nil {
+		return x
+	}
+	n := x.node()
+	automatic := n.Automatic()
+	if n.Settled.Store(true); automatic {
+		x.runtime().Sweep(n.Dataset)
+	}
+	if level != engine.NotPersisted || n.Cache() != nil {
+		x.blocks.Persist(level)
+	}
+	return x
+}
+
+// Unpersist releases the blocks of x, which is not then persisted unasked, and returns x.
+func (x Matrix) Unpersist() Matrix { return x.Persist(engine.NotPersisted) }
+
+// FromGonum returns a copy of m. It takes [BlockSize].
+func FromGonum(sc *engine.Context, m mat.Matrix, options ...Option) Matrix {
+	s, err := settle(sc, options)
+	if err == nil && (s.format != "" || s.header != nil || s.separator != 0 || s.dims != nil) {
+		err = errors.New("FromGonum takes only BlockSize")
+	}
+	if m == nil {
+		err = errors.New("FromGonum: the matrix is nil")
+	}
+	if err != nil {
+		return Matrix{err: err}
+	}
+	rows, cols := m.Dims()
+	g := newGrid(cmp.Or(s.size, defaultBlockSize))
+	for r := range rows {
+		for c := range cols {
+			g.add(r, c, m.At(r, c))
+		}
+	}
+	x := Matrix{blocks: engine.Parallelize(sc, g.pieces()), shape: fixed(dims{rows, cols}), size: g.size, whole: true}
+	return x.planned(labelled("FromGonum"))
+}
+
+// ToGonum computes x as a dense matrix, of at most 2³⁰ cells.
+func (x Matrix) ToGonum() (*mat.Dense, error) {
+	rows, cols, err := x.Dims()
+	if err = cmp.Or(err, dims{rows, cols}.checkDense()); err != nil {
+		return nil, err
+	}
+	if err := x.consume(reuse.Compute); err != nil {
+		return nil, err
+	}
+	pieces, err := x.blocks.Collect()
+	if err != nil {
+		return nil, err
+	}
+	if rows == 0 || cols == 0 {
+		return &mat.Dense{}, nil
+	}
+	data := make([]float64, rows*cols)
+	for _, p := range pieces {
+		p.Value.each(func(r, c int, v float64) { data[(p.Value.I*x.size+r)*cols+p.Value.J*x.size+c] += v })
+	}
+	return mat.NewDense(rows, cols, data), nil
+}
+
+// Sum returns the sum of all values.
+func (x Matrix) Sum() (float64, error) { return x.total(false, func(v float64) float64 { return v }) }
+
+// NonZeros counts the values other than zero.
+func (x Matrix) NonZeros() (int64, error) {
+	n, err := x.total(true, func(float64) float64 { return 1 })
+	return int64(n), err
+}
+
+// Norm returns the Frobenius norm, the square root of the sum of squares.
+func (x Matrix) Norm() (float64, error) {
+	squares, err := x.total(true, func(v float64) float64 { return v * v })
+	return math.Sqrt(squares), err
+}
+
+// total sums f over the values other than zero. Unless f is linear it needs whole blocks.
+func (x Matrix) total(whole bool, f func(float64) float64) (total float64, err error) {
+	if err := x.consume(reuse.Compute); err != nil {
+		return 0, err
+	}
+	blocks := x.blocks
+	if whole {
+		blocks = x.wholeBlocks()
+	}
+	sums, err := engine.Map(blocks, func(p piece) piece {
+		sum := 0.0
+		p.Value.each(func(_, _ int, v float64) { sum += f(v) })
+		return piece{Value: block{Values: []float64{sum}}}
+	}).Collect()
+	for _, p := range sums {
+		total += p.Value.Values[0]
+	}
+	return total, err
+}
