@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"unsafe"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/udf"
 )
 
 // route sends each block to the partition that its key gives, modulo n.
@@ -88,7 +90,21 @@ func (x Matrix) Apply(f func(float64) float64) Matrix {
 	if f == nil {
 		return Matrix{err: errors.New("Apply: the function is nil")}
 	}
-	return x.elementwise("Apply", nil, func(v, _ float64) float64 { return f(v) })
+	// This pins what a cell's function captures, as an operator of the engine does.
+	fn := udf.Of1x1(f)
+	if fn.Err != nil {
+		return Matrix{err: fmt.Errorf("Apply: %w", fn.Err)}
+	}
+	return x.elementwise("Apply", nil, func(v, _ float64) float64 {
+		call := &struct {
+			value, result float64
+			at            int
+			columns       [2]udf.Column
+		}{value: v}
+		call.columns = [2]udf.Column{{Base: unsafe.Pointer(&call.value), Stride: 8}, {Base: unsafe.Pointer(&call.result), Stride: 8}}
+		fn.Loop(1, call.columns[:], &call.at)
+		return call.result
+	})
 }
 
 // Add returns x + y.

@@ -22,6 +22,7 @@ import (
 	mllib_als_ "github.com/sluice/sluice/mllib/als"
 	mllib_graph_ "github.com/sluice/sluice/mllib/graph"
 	mllib_lda_ "github.com/sluice/sluice/mllib/lda"
+	mllib_matrix_ "github.com/sluice/sluice/mllib/matrix"
 	mllib_text_ "github.com/sluice/sluice/mllib/text"
 	session_internal_bind_assist_ "github.com/sluice/sluice/session/internal/bind/assist"
 )
@@ -94,7 +95,7 @@ func init() {
 			"NewTally": internal_lineage_.NewTally, "Node": (*internal_lineage_.Node)(nil), "Of": internal_lineage_.Of, "Once": internal_lineage_.Once,
 			"OrUnset": internal_lineage_.OrUnset, "Part": (*internal_lineage_.Part)(nil), "Partitioner": (*internal_lineage_.Partitioner)(nil), "Plan": (*internal_lineage_.Plan)(nil),
 			"Shuffle": (*internal_lineage_.Shuffle)(nil), "Sink": (*internal_lineage_.Sink)(nil), "Step": (*internal_lineage_.Step)(nil), "Stream": (*internal_lineage_.Stream)(nil),
-			"Tally": (*internal_lineage_.Tally)(nil), "Task": (*internal_lineage_.Task)(nil), "Transform": internal_lineage_.Transform,
+			"Tally": (*internal_lineage_.Tally)(nil), "Task": (*internal_lineage_.Task)(nil), "Transform": internal_lineage_.Transform, "Within": internal_lineage_.Within,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/op"] = func() map[string]any {
@@ -126,17 +127,19 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/internal/saved"] = func() map[string]any {
 		return map[string]any{
-			"Begin": internal_saved_.Begin, "BeginModel": internal_saved_.BeginModel, "Draft": (*internal_saved_.Draft)(nil), "Folder": (*internal_saved_.Folder)(nil),
-			"Layout": (*internal_saved_.Layout)(nil), "LayoutOf": internal_saved_.LayoutOf, "NewWriter": internal_saved_.NewWriter, "Open": internal_saved_.Open,
-			"Part": (*internal_saved_.Part)(nil), "PartName": internal_saved_.PartName, "Reader": (*internal_saved_.Reader)(nil), "Writer": (*internal_saved_.Writer)(nil),
+			"Begin": internal_saved_.Begin, "BeginFile": internal_saved_.BeginFile, "BeginModel": internal_saved_.BeginModel, "Draft": (*internal_saved_.Draft)(nil),
+			"File": (*internal_saved_.File)(nil), "Folder": (*internal_saved_.Folder)(nil), "Layout": (*internal_saved_.Layout)(nil), "LayoutOf": internal_saved_.LayoutOf,
+			"NewWriter": internal_saved_.NewWriter, "Open": internal_saved_.Open, "Part": (*internal_saved_.Part)(nil), "PartName": internal_saved_.PartName,
+			"Reader": (*internal_saved_.Reader)(nil), "Writer": (*internal_saved_.Writer)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/scheduler"] = func() map[string]any {
 		return map[string]any{
-			"Checkpoint": internal_scheduler_.Checkpoint, "Config": (*internal_scheduler_.Config)(nil), "ContextOf": internal_scheduler_.ContextOf, "Function": (*internal_scheduler_.Function)(nil),
-			"Haul": (*internal_scheduler_.Haul)(nil), "Job": (*internal_scheduler_.Job)(nil), "New": internal_scheduler_.New, "Of": internal_scheduler_.Of,
-			"Persist": internal_scheduler_.Persist, "Read": internal_scheduler_.Read, "Root": (*internal_scheduler_.Root)(nil), "Run": internal_scheduler_.Run,
-			"Runtime": (*internal_scheduler_.Runtime)(nil), "StageTimes": (*internal_scheduler_.StageTimes)(nil), "Summary": (*internal_scheduler_.Summary)(nil), "TaskTime": (*internal_scheduler_.TaskTime)(nil),
+			"BeforeLoop": internal_scheduler_.BeforeLoop, "Checkpoint": internal_scheduler_.Checkpoint, "Config": (*internal_scheduler_.Config)(nil), "ContextOf": internal_scheduler_.ContextOf,
+			"Function": (*internal_scheduler_.Function)(nil), "Haul": (*internal_scheduler_.Haul)(nil), "Job": (*internal_scheduler_.Job)(nil), "New": internal_scheduler_.New,
+			"Of": internal_scheduler_.Of, "Persist": internal_scheduler_.Persist, "Read": internal_scheduler_.Read, "Root": (*internal_scheduler_.Root)(nil),
+			"Run": internal_scheduler_.Run, "Runtime": (*internal_scheduler_.Runtime)(nil), "StageTimes": (*internal_scheduler_.StageTimes)(nil), "Summary": (*internal_scheduler_.Summary)(nil),
+			"TaskTime": (*internal_scheduler_.TaskTime)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/site"] = func() map[string]any {
@@ -190,6 +193,13 @@ func init() {
 			"Optimizer": (*mllib_lda_.Optimizer)(nil), "Option": (*mllib_lda_.Option)(nil), "ReadLibSVM": mllib_lda_.ReadLibSVM, "ReproduceLeak": &mllib_lda_.ReproduceLeak,
 			"Seed": mllib_lda_.Seed, "SubsamplingRate": mllib_lda_.SubsamplingRate, "Topic": (*mllib_lda_.Topic)(nil), "TopicConcentration": mllib_lda_.TopicConcentration,
 			"Topics": (*mllib_lda_.Topics)(nil), "VocabSize": mllib_lda_.VocabSize,
+		}
+	}
+	Packages["github.com/sluice/sluice/mllib/matrix"] = func() map[string]any {
+		return map[string]any{
+			"BlockSize": (*mllib_matrix_.BlockSize)(nil), "Format": (*mllib_matrix_.Format)(nil), "FromGonum": mllib_matrix_.FromGonum, "Header": (*mllib_matrix_.Header)(nil),
+			"Matrix": (*mllib_matrix_.Matrix)(nil), "Option": (*mllib_matrix_.Option)(nil), "Read": mllib_matrix_.Read, "Separator": (*mllib_matrix_.Separator)(nil),
+			"Size": mllib_matrix_.Size,
 		}
 	}
 	Packages["github.com/sluice/sluice/mllib/text"] = func() map[string]any {
