@@ -58,6 +58,7 @@ var resaved = map[string][]string{
 	"i.txt":    {"2.5 1:1 # note\n4 2:3\n"},
 	"j.ijv":    {"row,col,value\n1,1,1\n1,3,2.5\n2,2,3\n2,3,4\n"},
 	"k.txt":    {"# from savetxt\n1.0 0.0 2.5\n0.0 3.0 4.0\n"},
+	"m":        {"# a,b,c\n1,0,2.5\n0,3,4\n", `{"header": true}`},
 	"l.libsvm": {"2.5\t1:1\r\n\r\n+4 2:3 \r\n"},
 }
 
@@ -66,6 +67,11 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 	for name, texts := range resaved {
 		same(t, name, Read(sc, file(t, name, texts...), BlockSize(2)), mat.NewDense(2, 3, []float64{1, 0, 2.5, 0, 3, 4}))
 	}
+	same(t, "filled", Read(sc, file(t, "x", ",\n1,\n", `{"fill": true, "default": 7}`)), mat.NewDense(2, 2, []float64{7, 7, 1, 7}))
+	parts := filepath.Dir(file(t, "part-0", "0,1\n1,2\n"))
+	must(t, os.WriteFile(filepath.Join(parts, "part-1"), []byte("3,4\n"), 0o600))
+	must(t, os.WriteFile(filepath.Join(parts, "part-2"), []byte("0,1\n5,6\n"), 0o600))
+	same(t, "parts", Read(sc, parts, Header(true)), mat.NewDense(3, 2, []float64{1, 2, 3, 4, 5, 6}))
 	for text, want := range map[string][]float64{
 		"coordinate integer skew-symmetric\n2 2 1\n2 1 5": {0, -5, 5, 0}, "array real skew-symmetric\n2 2\n5": {0, -5, 5, 0},
 		"coordinate pattern symmetric\n2 2 2\n2 1\n2 2": {0, 1, 1, 1}, "array real symmetric\n2 2\n1\n2\n3": {1, 2, 2, 3},
@@ -124,9 +130,6 @@ func TestRoundTrips(t *testing.T) {
 
 func TestVersion1StaysReadable(t *testing.T) {
 	want := mat.NewDense(2, 4, []float64{1, 2, 0, 0, 3, 0, 0, 4})
-	if os.Getenv("MAKEFIXTURE") != "" {
-		must(t, FromGonum(open(t), want, BlockSize(2)).Write("testdata/v1", Binary))
-	}
 	same(t, "v1", Read(open(t), "testdata/v1"), want)
 }
 

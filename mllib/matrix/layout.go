@@ -43,9 +43,9 @@ func openText(path string, s settings) (*source, error) {
 		if split.Start > 0 {
 			continue
 		}
-		lines, err := head(split)
+		lines, commented, err := src.head(split)
 		if err == nil {
-			src.starts[split.Path], err = src.inspect(lines)
+			src.starts[split.Path], err = src.inspect(lines, commented)
 		}
 		if err != nil {
 			return nil, err
@@ -63,30 +63,33 @@ func hasBanner(line string) bool {
 	return strings.HasPrefix(strings.ToLower(strings.TrimLeft(line, "% \t")), "matrixmarket")
 }
 
-// head returns the first lines of a file, trimmed, without blank ones and comments other than a banner.
-func head(split textfile.Split) (kept []textfile.Line, _ error) {
+// head returns the first lines of a file, without blank ones and comments other than a banner, and whether a comment
+// came before them.
+func (s *source) head(split textfile.Split) (kept []textfile.Line, commented bool, _ error) {
 	for n := sampleLines; ; n *= 4 {
 		lines, err := split.Head(min(n, headLines))
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		kept = kept[:0]
 		for _, line := range lines {
-			if text := strings.TrimSpace(line.Text); !isBlank(text) && (!isComment(text) || isErrorCell(text) || len(kept) == 0 && hasBanner(text)) {
+			if !s.skips(line.Text) || len(kept) == 0 && hasBanner(line.Text) {
 				kept = append(kept, line)
+			} else if len(kept) == 0 && !isBlank(line.Text) {
+				commented = true
 			}
 		}
 		if len(kept) >= sampleLines || len(lines) < n {
 			if len(kept) == 0 && len(lines) == headLines {
-				return nil, fmt.Errorf("%s has no data in its first %d lines", split.Path, headLines)
+				return nil, false, fmt.Errorf("%s has no data in its first %d lines", split.Path, headLines)
 			}
-			return kept, nil
+			return kept, commented, nil
 		}
 	}
 }
 
 // inspect learns the layout from the head of a file, and returns the offset of its data.
-func (s *source) inspect(lines []textfile.Line) (int64, error) {
+func (s *source) inspect(lines []textfile.Line, commented bool) (int64, error) {
 	switch {
 	case len(lines) == 0:
 		return 0, nil
@@ -99,8 +102,9 @@ func (s *source) inspect(lines []textfile.Line) (int64, error) {
 	if s.header == nil || *s.header {
 		first = slices.IndexFunc(lines, s.isData)
 	}
-	if s.header != nil && *s.header && first == 0 {
-		first = 1
+	// A header may be made of numbers, unless it was written as a comment. Later parts may or may not repeat it.
+	if s.header != nil && *s.header && first == 0 && !commented && (len(s.starts) == 0 || lines[0].Text == s.names) {
+		first, s.names = 1, lines[0].Text
 	}
 	if first < 0 {
 		return 0, lines[0].Errorf("found no row of numbers in the first %d rows", len(lines))
@@ -123,9 +127,12 @@ func (s *source) inspect(lines []textfile.Line) (int64, error) {
 // isData tells a row of numbers, even a faulty one, from a title or a header.
 func (s *source) isData(line textfile.Line) bool {
 	separator := cmp.Or(s.separator, separatorOf(line.Text))
+	if isBlank(line.Text) {
+		return true // Its cells are to be filled.
+	}
 	fields := split(nil, line.Text, separator)
 	if separator == ' ' || s.format == LibSVM {
-		fields = strings.Fields(line.Text)[:1] // A title may well have a year in it.
+		fields = append(strings.Fields(line.Text), "")[:1] // A title may well have a year in it.
 	}
 	return slices.ContainsFunc(fields, func(field string) bool {
 		_, err := strconv.ParseFloat(strings.Replace(field, ",", ".", 1), 64)

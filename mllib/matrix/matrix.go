@@ -24,7 +24,7 @@ const (
 	maxBlockSize     = 4096
 	maxDimension     = math.MaxInt32
 	// maxDenseCells bounds a result in which zeros take room.
-	maxDenseCells = 1 << 30
+	maxDenseCells = 1 << 28
 )
 
 // Matrix is an immutable matrix. It is a small handle: copy it freely. Every action on the zero Matrix fails.
@@ -209,7 +209,7 @@ func FromGonum(sc *engine.Context, m mat.Matrix, options ...Option) Matrix {
 	return x.planned(labelled("FromGonum"))
 }
 
-// ToGonum computes x as a dense matrix, of at most 2³⁰ cells.
+// ToGonum computes x as a dense matrix, of at most 2²⁸ cells.
 func (x Matrix) ToGonum() (*mat.Dense, error) {
 	rows, cols, err := x.Dims()
 	if err = cmp.Or(err, dims{rows, cols}.checkDense()); err != nil {

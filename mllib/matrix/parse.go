@@ -65,12 +65,20 @@ func split(fields []string, line string, separator rune) []string {
 	return fields
 }
 
+// skips reports whether a line is blank or a comment. Where empty cells are filled, bare separators make a row.
+func (s *source) skips(line string) bool {
+	trimmed := strings.TrimSpace(line)
+	if isBlank(trimmed) {
+		return s.fill == nil || s.separator == ' ' || !strings.ContainsRune(line, cmp.Or(s.separator, ','))
+	}
+	return isComment(trimmed) && !isErrorCell(trimmed)
+}
+
 func (p *parser) line(text string) (err error) {
-	trimmed := strings.TrimSpace(text)
-	filled := p.src.fill != nil && p.src.format == CSV && strings.ContainsRune(text, p.src.separator)
-	if isBlank(trimmed) && !filled || trimmed != "" && isComment(trimmed) && !isErrorCell(trimmed) {
+	if p.src.skips(text) {
 		return nil
 	}
+	trimmed := strings.TrimSpace(text)
 	switch {
 	case p.src.array:
 		err = p.arrayValues(trimmed)

@@ -60,6 +60,7 @@ type source struct {
 	path   string
 	splits []textfile.Split
 	starts map[string]int64 // The offset of each file's data.
+	names  string           // A header that is made of numbers.
 	width  int              // The fields in a row of CSV.
 
 	surveys []sync.Mutex // One for each split, so that no two tasks measure it.
