@@ -55,7 +55,9 @@ func Distinct(parent *lineage.Node, options []Option) *lineage.Node {
 	return d.finish(d.plan)
 }
 
-func (d *keyed) onlyKeys() combining { return combining{value: noValue, total: noValue, out: d.key.Type} }
+func (d *keyed) onlyKeys() combining {
+	return combining{value: noValue, total: noValue, out: d.key.Type}
+}
 
 // distinctKeys brings the keys of parent to their partitions, and drops most repeats on the way.
 func (d *keyed) distinctKeys(parent *lineage.Node) input {

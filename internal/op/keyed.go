@@ -73,7 +73,9 @@ func (d *keyed) partition(options []Option, parents ...*lineage.Node) {
 }
 
 // inPlace reports whether each row of parent is already in the partition of its key.
-func (d *keyed) inPlace(parent *lineage.Node) bool { return !d.bare && d.rule.Equal(parent.Partitioner) }
+func (d *keyed) inPlace(parent *lineage.Node) bool {
+	return !d.bare && d.rule.Equal(parent.Partitioner)
+}
 
 // shuffle adds a stage that writes rows of a type for each partition of parent, and returns its output.
 func (d *keyed) shuffle(parent *lineage.Node, row *batch.Type, write func(*lineage.Task, *storage.Writer) lineage.Sink) *storage.Set {
