@@ -94,6 +94,12 @@ def word_count(workload):
            lambda: spark().read.text(path).select(explode(split("value", " "))).groupBy("col").count().count())
 
 
+def load_ratings(workload):
+    """Summing each column makes Spark parse it; a count alone would not."""
+    path, schema = str(FOLDER / "ratings.csv"), "user long, item long, rating double"
+    report(workload, "spark", lambda: spark().read.csv(path, schema, header=True).groupBy().sum().collect())
+
+
 def map_filter_sum(workload):
     numbers = spark().sparkContext.range(50_000_000, numSlices=CORES)
     report(workload, "pyspark-rdd", lambda: numbers.map(lambda x: x * x % 7).filter(lambda x: x > 1).reduce(add))
@@ -105,6 +111,7 @@ WORKLOADS = {
     "lda-online": lda_online,
     "als-explicit": lambda w: spark_als(w, rank=10, maxIter=10),
     "als-implicit": lambda w: spark_als(w, rank=64, maxIter=5, implicitPrefs=True),
+    "load-ratings": load_ratings,
     "word-count": word_count,
     "map-filter-sum": map_filter_sum,
 }

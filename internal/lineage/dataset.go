@@ -33,6 +33,8 @@ type Dataset struct {
 	Made        site.Mark
 	// Err is the first mistake in the definition of this data set or of an ancestor. Every action fails with it.
 	Err error
+	// Inputs are the files that this data set and its ancestors read.
+	Inputs []*Input
 	// History belongs to package diagnosis, which alone changes it.
 	History any
 	// Logical is the node of a plan of matrices whose value this is, or nil.

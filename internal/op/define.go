@@ -37,6 +37,7 @@ func derive(operator string, row reflect.Type, parents ...*lineage.Node) draft {
 	d := newDraft(operator, row)
 	d.Engine, d.Partitions = parents[0].Engine, parents[0].Partitions
 	for _, parent := range parents {
+		d.Inherit(parent.Dataset)
 		if d.Ctx == nil {
 			d.Ctx = parent.Ctx
 		}

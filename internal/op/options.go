@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/lineage"
+	"github.com/sluice/sluice/internal/textfile"
 )
 
 // Option is a trailing setting of an operator.
@@ -18,6 +19,8 @@ type settings struct {
 	partitions  int
 	partitioner *lineage.Partitioner
 	flags       map[Flag]bool
+	format      textfile.Format
+	badRows     *BadRows
 }
 
 const (

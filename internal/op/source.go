@@ -113,9 +113,7 @@ func TextLines(rt *scheduler.Runtime, path string, options []Option) *lineage.No
 }
 
 func readText(d draft, path string, options []Option, fill func(batch.Batch, []textfile.Line)) *lineage.Node {
-	splits, err := textfile.Splits(path, d.settings(options, partitionsOption).partitions)
-	d.check(err)
-	d.Partitions = max(1, len(splits))
+	splits := d.splits(path, d.settings(options, partitionsOption).partitions)
 	return d.finish(&lineage.Plan{Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
 		r, err := splits[t.Partition].Open()
 		t.Must(err)

@@ -46,6 +46,9 @@ func Run(n *lineage.Node, job Job) (err error) {
 	if err := rt.admit(); err != nil {
 		return fmt.Errorf("%s: %w", action.Describe(), err)
 	}
+	if err := n.CheckInputs(); err != nil {
+		return err
+	}
 	record := rt.begin(action)
 	defer func() { rt.finish(record, err) }()
 	record.passes = rt.tracker.BeginJob(n.Dataset, action, job.whole(n))

@@ -17,6 +17,7 @@ import (
 const (
 	whole     = math.MaxInt64
 	pageBytes = 64 << 10
+	longLine  = 1 << 20
 	maxLine   = 256 << 20
 
 	gzipMagic = "\x1f\x8b"
@@ -32,6 +33,10 @@ type Reader struct {
 	offset  int64 // Of the next page.
 	partial bool  // Whether the next line began in the split before.
 	lines   []Line
+	// watched makes each read check that the file is unchanged.
+	watched bool
+	// quoted says whether the last lines have a quote, and quotedOnly passes over pages that have none.
+	quoted, quotedOnly bool
 }
 
 func magic(file *os.File) string {
@@ -52,10 +57,20 @@ func splittable(path string) bool {
 
 // Open fails if the file has changed since it was split, because its pieces might no longer fit together.
 func (s Split) Open() (*Reader, error) {
-	if info, err := os.Stat(s.absolute); err == nil && (info.Size() != s.size || !info.ModTime().Equal(s.modified)) {
-		return nil, fmt.Errorf("%s has changed since the data set was defined; define it again", s.Path)
+	if err := s.Changed(); err != nil {
+		return nil, err
 	}
-	return s.open()
+	r, err := s.open()
+	if err == nil {
+		r.watched = true
+	}
+	return r, err
+}
+
+// Raw opens the split's file as it is stored, and returns its size.
+func (s Split) Raw() (*os.File, int64, error) {
+	file, err := os.Open(s.absolute)
+	return file, s.size, err
 }
 
 func (s Split) open() (*Reader, error) {
@@ -81,14 +96,51 @@ func (s Split) open() (*Reader, error) {
 		r.Close()
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
-	r.pages = bufio.NewScanner(text)
+	r.pages = bufio.NewScanner(filling{text})
 	r.pages.Buffer(make([]byte, pageBytes), maxLine)
-	r.pages.Split(wholeLines)
+	r.pages.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		end, page, err := wholeLines(data, atEOF)
+		if end == 0 && len(data) >= longLine && text == io.Reader(file) && r.lineIsTooLong() {
+			err = bufio.ErrTooLong
+		}
+		return end, page, err
+	})
 	return r, nil
+}
+
+// lineIsTooLong looks ahead in a plain file, so that the next line need not be held to be refused.
+func (r *Reader) lineIsTooLong() bool {
+	page := make([]byte, pageBytes)
+	for at := r.offset; at < r.offset+maxLine; at += pageBytes {
+		if _, err := r.file.ReadAt(page, at); err != nil || hasLineEnd(page) {
+			return false
+		}
+	}
+	return true
+}
+
+func hasLineEnd(text []byte) bool {
+	return bytes.IndexByte(text, '\n') >= 0 || bytes.IndexByte(text, '\r') >= 0
+}
+
+// filling reads until the buffer is full, so that a long line is searched once for each doubling of the buffer, and
+// not once for each block that is decompressed.
+type filling struct{ io.Reader }
+
+func (f filling) Read(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = f.Reader.Read(p[n:])
+		n += more
+	}
+	return n, err
 }
 
 // wholeLines cuts text after its last line end. A final CR waits for the LF that may follow.
 func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
+	if !atEOF && !hasLineEnd(data) {
+		return 0, nil, nil // The search from the end is many times slower.
+	}
 	end := len(data)
 	if !atEOF {
 		end = bytes.LastIndexAny(bytes.TrimSuffix(data, []byte("\r")), "\r\n") + 1
@@ -103,7 +155,17 @@ func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
 func (r *Reader) Next() ([]Line, error) {
 	r.lines = r.lines[:0]
 	for len(r.lines) == 0 && r.offset < r.split.End && r.pages.Scan() && r.pages.Err() == nil {
-		r.cut(r.pages.Text())
+		page := r.pages.Bytes()
+		if r.quoted = bytes.IndexByte(page, '"') >= 0; r.quotedOnly && !r.quoted {
+			r.offset, r.partial = r.offset+int64(len(page)), false
+		} else {
+			r.cut(string(page))
+		}
+	}
+	if r.watched {
+		if err := r.split.Changed(); err != nil {
+			return nil, err
+		}
 	}
 	switch err := r.pages.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):

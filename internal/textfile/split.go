@@ -45,7 +45,7 @@ func Splits(pattern string, n int) ([]Split, error) {
 		if n > 0 {
 			pieces = int64(float64(n)*float64(file.size)/float64(max(1, total)) + 0.5)
 		}
-		if pieces < 2 || !splittable(file.absolute) {
+		if pieces = min(pieces, file.size); pieces < 2 || !splittable(file.absolute) {
 			splits = append(splits, file)
 			continue
 		}
@@ -56,6 +56,27 @@ func Splits(pattern string, n int) ([]Split, error) {
 		}
 	}
 	return splits, nil
+}
+
+// Changed fails if the file is not as it was when it was split. That it is gone shows only when it is opened.
+func (s Split) Changed() error {
+	if info, err := os.Stat(s.absolute); err == nil && (info.Size() != s.size || !info.ModTime().Equal(s.modified)) {
+		return fmt.Errorf("%s has changed since the data set was defined; define it again", s.Path)
+	}
+	return nil
+}
+
+// Changed checks each file of some splits.
+func Changed(splits []Split) error {
+	for _, s := range splits {
+		if s.Start > 0 {
+			continue
+		}
+		if err := s.Changed(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // find returns a whole split for each file. A name that exists is never taken for a pattern.

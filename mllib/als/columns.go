@@ -3,8 +3,8 @@ package als
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
+
+	"github.com/sluice/sluice/internal/textfile"
 )
 
 // columns holds the positions of the user, the product and the rating in a row; -1 is unknown.
@@ -44,12 +44,7 @@ func withIDs(nouns ...string) []string {
 func canonical(header []string) []string {
 	names := make([]string, len(header))
 	for i, name := range header {
-		names[i] = strings.Map(func(r rune) rune {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) {
-				return unicode.ToLower(r)
-			}
-			return -1
-		}, name)
+		names[i] = textfile.Canonical(name)
 	}
 	return names
 }
@@ -96,6 +91,6 @@ func resolveColumns(header []string) (columns, error) {
 			return found, nil
 		}
 	}
-	return found, fmt.Errorf("cannot tell which column of %q holds the %s: name it %q", header,
+	return found, fmt.Errorf("cannot tell which column of %q holds the %s: name it %q, or pass engine.Columns", header,
 		roles[missing[0]].name, roles[missing[0]].name)
 }

@@ -1,20 +1,16 @@
 package als
 
 import (
-	"encoding/csv"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/sluice/sluice/internal/textfile"
 )
 
-// spaces stands for any run of white space.
-const spaces = " "
-
-// separators are tried in this order, so that a decimal comma is not taken for one.
-var separators = []string{"::", "\t", ";", ",", "|", spaces}
+const spaces = textfile.Spaces
 
 // A format is how one file lays out its ratings.
 type format struct {
@@ -22,8 +18,7 @@ type format struct {
 	columns   columns
 	// A row has at least minFields fields, and any past maxFields are empty.
 	minFields, maxFields int
-	// decimalCommas is true if a rating in the head of the file has one.
-	decimalCommas bool
+	numbers              textfile.Numbers
 	// header is kept because files that were joined end to end repeat it.
 	header string
 	// firstRow is the number of the first line that can hold a rating.
@@ -38,7 +33,7 @@ type headFault struct {
 
 // detectFormat finds the format from the first lines of a file. What stands above the header or the first rating is a
 // title, unless it could be a damaged rating: that is left to be reported.
-func detectFormat(head []string) (format, *headFault) {
+func detectFormat(head, separators []string) (format, *headFault) {
 	var doubtful []format // Those of lines that resemble a rating but are none.
 	for i, line := range head {
 		for _, separator := range separators {
@@ -52,7 +47,7 @@ func detectFormat(head []string) (format, *headFault) {
 			if namedColumns(fields).complete() && (!prose || f.namesNextRow(head[i+1:])) {
 				return f.withHeader(line, fields, i+1)
 			}
-			if _, ok, _ := (&rowParser{format: f}).parse(line, 0); ok {
+			if _, ok, _ := (&rowParser{format: f}).parse(line); ok {
 				return f.withLinesAbove(head[:i])
 			}
 			if !isComment(line) && f.resemblesRow(fields) {
@@ -64,7 +59,7 @@ func detectFormat(head []string) (format, *headFault) {
 		return doubtful[0].withLinesAbove(head[:doubtful[0].firstRow-1])
 	}
 	// Nothing is recognisable, so the first line with any text will be reported.
-	return format{separator: likelySeparator(head), columns: positional, minFields: 3, maxFields: 3, firstRow: 1}, nil
+	return format{separator: likelySeparator(head, separators), columns: positional, minFields: 3, maxFields: 3, firstRow: 1}, nil
 }
 
 func newFormat(separator string, fields []string, firstRow int) format {
@@ -121,17 +116,25 @@ func (f format) withLinesAbove(above []string) (format, *headFault) {
 	return f.withHeader(above[number-1], nearest, number)
 }
 
-// hasDecimalComma reports whether the rating on a line is written with a comma.
-func (f format) hasDecimalComma(line string) bool {
-	fields, err := split(nil, line, f.separator)
-	return err == nil && len(fields) > f.columns[2] && strings.Contains(fields[f.columns[2]], ",") && isNumber(fields[f.columns[2]])
+// ratingTexts returns the ratings of some lines as they are written.
+func (f format) ratingTexts(lines []string) []string {
+	var texts []string
+	for _, line := range lines {
+		if fields, _ := split(nil, line, f.separator); len(fields) > f.columns[2] && !isComment(line) {
+			texts = append(texts, fields[f.columns[2]])
+		}
+	}
+	return texts
 }
 
-func likelySeparator(head []string) string {
+func likelySeparator(head, separators []string) string {
 	for _, separator := range separators {
 		if slices.ContainsFunc(head, func(line string) bool { return strings.Contains(line, separator) }) {
 			return separator
 		}
+	}
+	if len(separators) == 1 {
+		return separators[0]
 	}
 	return ","
 }
@@ -182,29 +185,5 @@ func ignorable(line string) bool {
 
 // split appends the line's fields to dst, without their quotes and the space around them.
 func split(dst []string, line, separator string) ([]string, error) {
-	switch {
-	case strings.Contains(line, `"`) && len(separator) == 1:
-		if separator == spaces {
-			line = strings.TrimSpace(line)
-		}
-		reader := csv.NewReader(strings.NewReader(line))
-		reader.Comma, reader.TrimLeadingSpace = rune(separator[0]), separator != "\t"
-		reader.LazyQuotes = true
-		fields, err := reader.Read()
-		if err != nil {
-			return nil, fmt.Errorf("cannot split the line: %w", err)
-		}
-		dst = append(dst, fields...)
-	case separator == spaces:
-		dst = slices.AppendSeq(dst, strings.FieldsSeq(line))
-	default:
-		dst = slices.AppendSeq(dst, strings.SplitSeq(line, separator))
-	}
-	for i, field := range dst {
-		dst[i] = strings.TrimSpace(field)
-		if n := len(dst[i]); n > 1 && dst[i][0] == '"' && dst[i][n-1] == '"' {
-			dst[i] = dst[i][1 : n-1]
-		}
-	}
-	return dst, nil
+	return textfile.Dialect{Separator: separator}.Fields(dst, line)
 }

@@ -2,6 +2,7 @@ package als
 
 import (
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/sluice/sluice/engine"
@@ -10,35 +11,57 @@ import (
 	"github.com/sluice/sluice/mllib/internal/flow"
 )
 
-// headLines is how many lines of a file its format is found from.
-const headLines = 100
-
 // ReadRatings reads a table of ratings whose fields are separated by commas, tabs, semicolons, "::", bars or spaces.
 // A header may name the columns in any order; without one they are user, product and rating. Other columns, a title
 // above the table, empty rows and comments are passed over. Each file may have a format of its own.
 //
-// The path is as for [engine.Context.TextFile]. A bad line fails the action that reads it, with its file and number.
-func ReadRatings(sc *engine.Context, path string) engine.RDD[Rating] {
-	return flow.ParseText(sc, "ReadRatings", path, newRatingParser)
+// The path, the errors and the options are as for [engine.ReadCSV], without DateLayout.
+func ReadRatings(sc *engine.Context, path string, options ...engine.Option) engine.RDD[Rating] {
+	return flow.Read[Rating](sc, path, options, op.Reader{
+		Operator: "ReadRatings", Row: reflect.TypeFor[Rating](), Options: op.TableOptions, Parser: newRatingParser,
+		Check: func(given textfile.Format) error { return given.CheckColumns(len(roles)) },
+	})
 }
 
-func newRatingParser(split textfile.Split) (op.LineParser[Rating], error) {
-	head, err := split.Head(headLines + 1)
+func newRatingParser(split textfile.Split, given textfile.Format) (textfile.Parser, error) {
+	head, err := given.Head(split)
 	if err != nil {
-		return nil, err
+		return textfile.Parser{}, err
 	}
-	texts := make([]string, min(len(head), headLines))
+	head = textfile.Dialect{Separator: given.Separator, Comment: isComment}.Join(head)
+	texts := make([]string, len(head))
 	for i := range texts {
 		texts[i] = head[i].Text
 	}
-	f, fault := detectFormat(texts)
+	f, fault := chooseFormat(texts, given)
 	if fault != nil {
-		return nil, head[fault.line-1].Errorf("%w", fault.err)
+		return textfile.Parser{}, head[fault.line-1].Errorf("%w", fault.err)
 	}
-	f.decimalCommas = slices.ContainsFunc(texts, f.hasDecimalComma)
-	parser := rowParser{format: f, start: math.MaxInt64}
-	if f.firstRow <= len(head) {
-		parser.start = head[f.firstRow-1].Offset
+	var start int64 = math.MaxInt64
+	if f.firstRow > 1 {
+		start = head[f.firstRow-2].Offset + 1
+	} else if len(head) > 0 {
+		start = head[0].Offset
 	}
-	return parser.parse, nil
+	f.numbers = given.Numbers.Infer(f.separator, f.ratingTexts(texts[f.firstRow-1:]))
+	return textfile.Parser{
+		Dialect: &textfile.Dialect{Separator: f.separator, Comment: isComment}, Start: start,
+		Row: op.Into((&rowParser{format: f}).parse),
+	}, nil
+}
+
+// chooseFormat follows what the user has said about the header and the columns, and detects the rest.
+func chooseFormat(head []string, given textfile.Format) (format, *headFault) {
+	first := slices.IndexFunc(head, func(line string) bool { return !ignorable(line) })
+	switch {
+	case first >= 0 && len(given.Columns) > 0:
+		return namedFormat(head, first, given)
+	case first >= 0 && (given.NoHeader || len(given.ColumnNumbers) > 0):
+		return numberedFormat(head, first, given)
+	}
+	f, fault := detectFormat(head, given.Separators())
+	if first >= 0 && given.Header && fault == nil && f.header == "" {
+		return numberedFormat(head, first, given)
+	}
+	return f, fault
 }

@@ -2,6 +2,7 @@ package lda
 
 import (
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -14,14 +15,18 @@ import (
 // ReadLibSVM reads one document from each line of the form "label index:count index:count ...". Indices count from 1,
 // so index 1 is term 0. Blank lines and comments, which start at "#", are passed over.
 //
-// The path is as for [engine.Context.TextFile]. A bad line fails the action that reads it, with its file and number.
-func ReadLibSVM(sc *engine.Context, path string) engine.RDD[Document] {
-	return flow.ParseText(sc, "ReadLibSVM", path, func(textfile.Split) (op.LineParser[Document], error) {
-		return parseLine, nil
+// The path is as for [engine.Context.TextFile]. A bad line fails the action that reads it, with its file, line and column.
+// It takes [engine.SkipBadRows] and [engine.Partitions].
+func ReadLibSVM(sc *engine.Context, path string, options ...engine.Option) engine.RDD[Document] {
+	return flow.Read[Document](sc, path, options, op.Reader{
+		Operator: "ReadLibSVM", Row: reflect.TypeFor[Document](),
+		Parser: func(textfile.Split, textfile.Format) (textfile.Parser, error) {
+			return textfile.Parser{Row: op.Into(parseLine)}, nil
+		},
 	})
 }
 
-func parseLine(line string, _ int64) (Document, bool, error) {
+func parseLine(line string) (Document, bool, error) {
 	line, _, _ = strings.Cut(line, "#")
 	fields := strings.Fields(line)
 	if len(fields) == 0 {
@@ -33,18 +38,19 @@ func parseLine(line string, _ int64) (Document, bool, error) {
 
 func parseDocument(fields []string) (Document, error) {
 	var doc Document
+	columns := len(fields)
 	if !strings.Contains(fields[0], ":") {
 		label, err := strconv.ParseFloat(fields[0], 64)
 		if err != nil {
-			return doc, fmt.Errorf("the label %.40q is not a number: want \"label index:count ...\"", fields[0])
+			return doc, textfile.InColumn(0, "", fmt.Errorf("the label %.40q is not a number: want \"label index:count ...\"", fields[0]))
 		}
 		doc.Label, fields = label, fields[1:]
 	}
 	doc.Terms, doc.Counts = make([]int, 0, len(fields)), make([]float64, 0, len(fields))
-	for _, field := range fields {
+	for i, field := range fields {
 		term, count, err := parseEntry(field)
 		if err != nil {
-			return doc, err
+			return doc, textfile.InColumn(columns-len(fields)+i, "", err)
 		}
 		doc.Terms, doc.Counts = append(doc.Terms, term), append(doc.Counts, count)
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/sluice/sluice/internal/op"
 	"github.com/sluice/sluice/internal/scheduler"
 	"github.com/sluice/sluice/internal/site"
-	"github.com/sluice/sluice/internal/textfile"
 )
 
 // This file reaches below the engine's public API, for what libraries need and users do not.
@@ -43,10 +42,8 @@ func Context[T any](r engine.RDD[T]) context.Context {
 	return context.Background()
 }
 
-// ParseText streams the rows of some text files; see [op.ParseText].
-func ParseText[T any](
-	sc *engine.Context, operator, path string, newParser func(textfile.Split) (op.LineParser[T], error),
-) engine.RDD[T] {
+// Read streams the rows of some text files, which must be of type T.
+func Read[T any](sc *engine.Context, path string, options []engine.Option, reader op.Reader) engine.RDD[T] {
 	site.Helper()
-	return Wrap[T](op.ParseText((*scheduler.Runtime)(sc), operator, path, newParser))
+	return Wrap[T](reader.Read((*scheduler.Runtime)(sc), path, options))
 }

@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"reflect"
+
+	"github.com/sluice/sluice/internal/op"
+	"github.com/sluice/sluice/internal/scheduler"
+)
+
+// ReadCSV reads tables whose fields are separated by commas, tabs, semicolons or the like into structs. Each field takes
+// the column of its name, in any letter case and punctuation, or the one that its `csv:"name"` tag gives. A field is a
+// number, a bool, a string or a time.Time, or a pointer or an [Optional] of one if the value may be missing.
+//
+// The path is as for [Context.TextFile]. A bad row fails the action that reads it, with its file, line and column.
+// It takes [Separator], [Header], [NoHeader], [SkipLines], [Columns], [ColumnNumbers], [DecimalComma], [DecimalPoint],
+// [DateLayout], [SkipBadRows] and [Partitions].
+func ReadCSV[T any](sc *Context, path string, options ...Option) RDD[T] {
+	return wrap[T](op.ReadCSV((*scheduler.Runtime)(sc), path, reflect.TypeFor[T](), options))
+}
+
+// ReadJSONLines reads one JSON value from each line. Keys are matched as the columns of [ReadCSV] are, with the tag
+// `json:"name"`, and fields may also be structs, slices and maps. It takes [DateLayout], [SkipBadRows] and [Partitions].
+func ReadJSONLines[T any](sc *Context, path string, options ...Option) RDD[T] {
+	return wrap[T](op.ReadJSONLines((*scheduler.Runtime)(sc), path, reflect.TypeFor[T](), options))
+}
+
+// ReadParquet reads Parquet files into structs, with a partition for each row group. Fields are as for [ReadJSONLines],
+// with the tag `parquet:"name"`. It takes [DateLayout] and [SkipBadRows].
+func ReadParquet[T any](sc *Context, path string, options ...Option) RDD[T] {
+	return wrap[T](op.ReadParquet((*scheduler.Runtime)(sc), path, reflect.TypeFor[T](), options))
+}
+
+const (
+	// Header says that a table has a header, though its names may not be those of the fields.
+	Header = op.Header
+	// NoHeader says that the first line with any text is a row, whose columns are in the order of the fields.
+	NoHeader = op.NoHeader
+	// DecimalComma says that 1,234 is a little over one, and that 1.234 is over a thousand.
+	DecimalComma = op.DecimalComma
+	// DecimalPoint says that 1.234 is a little over one, and that 1,234 is over a thousand.
+	DecimalPoint = op.DecimalPoint
+)
+
+// Separator sets what stands between the fields of a table. A space stands for any run of spaces and tabs.
+func Separator(separator string) Option { return op.Separator(separator) }
+
+// SkipLines passes over the first n lines of each file.
+func SkipLines(n int) Option { return op.SkipLines(n) }
+
+// Columns names the column for each field of the row, in the order of the fields.
+func Columns(names ...string) Option { return op.Columns(names) }
+
+// ColumnNumbers gives the column for each field of the row, counting from 1. Add [Header] if the table has one.
+func ColumnNumbers(numbers ...int) Option { return op.ColumnNumbers(numbers) }
+
+// DateLayout sets the one spelling of times, as for time.Parse: "2/1/2006" puts the day first.
+func DateLayout(layout string) Option { return op.DateLayout(layout) }
+
+// BadRows counts the rows that readers have skipped, each once however often it is read. Its method Count returns the
+// number so far, and Errors the faults of the first ten. The zero value is ready for use.
+type BadRows = op.BadRows
+
+// SkipBadRows has a reader count each bad row and go on. A fault of a whole file still fails the action.
+func SkipBadRows(into *BadRows) Option { return op.SkipBadRows(into) }

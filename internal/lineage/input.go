@@ -1,0 +1,57 @@
+package lineage
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Input stands for the files that a source reads.
+type Input struct {
+	Source  int // The ID of the data set.
+	Changed func() error
+}
+
+// Inherit adds the inputs of a parent to those of a data set that is being defined.
+func (d *Dataset) Inherit(parent *Dataset) {
+	if len(d.Inputs) == 0 {
+		d.Inputs = parent.Inputs
+		return
+	}
+	for _, input := range parent.Inputs {
+		if !slices.Contains(d.Inputs, input) {
+			d.Inputs = append(slices.Clip(d.Inputs), input)
+		}
+	}
+}
+
+// CheckInputs fails if d stands for files that have changed, though caches or shuffles might spare reading them.
+// A checkpoint or a model no longer stands for the files that it came from.
+func (d *Dataset) CheckInputs() error {
+	for _, input := range d.Inputs {
+		if err := input.Changed(); err != nil {
+			if source := d.ancestor(input.Source); source != nil {
+				return fmt.Errorf("%s: %w", source.Describe(), err)
+			}
+		}
+	}
+	return nil
+}
+
+func (d *Dataset) ancestor(id int) *Dataset {
+	seen := map[*Dataset]bool{}
+	for todo := []*Dataset{d}; len(todo) > 0; {
+		d, todo = todo[len(todo)-1], todo[:len(todo)-1]
+		if seen[d] || d.Checkpointed() || d.Owner() != "" {
+			continue
+		}
+		if seen[d] = true; d.ID == id {
+			return d
+		}
+		plan := d.Plan()
+		todo = append(todo, plan.Parents...)
+		for _, s := range plan.Shuffles {
+			todo = append(todo, s.Parent)
+		}
+	}
+	return nil
+}

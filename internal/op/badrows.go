@@ -1,0 +1,98 @@
+package op
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/sluice/sluice/internal/lineage"
+)
+
+const keptFaults = 10
+
+// BadRows counts the rows that readers have skipped. Each counts once, however often it is read.
+type BadRows struct {
+	mu     sync.Mutex
+	passes map[[2]int]*skipper // By data set and partition.
+}
+
+// skipper holds the faults of one pass over a partition. A nil one skips nothing.
+type skipper struct {
+	count int64
+	first []error
+}
+
+// begin starts a pass. Of two passes over a partition the longer counts, since an action may stop early.
+func (b *BadRows) begin(dataset int, t *lineage.Task) *skipper {
+	if b == nil {
+		return nil
+	}
+	s, key := &skipper{}, [2]int{dataset, t.Partition}
+	t.Defer(func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if b.passes == nil {
+			b.passes = map[[2]int]*skipper{}
+		}
+		if old := b.passes[key]; old == nil || s.count > old.count {
+			b.passes[key] = s
+		}
+	})
+	return s
+}
+
+// skip returns the fault if it must end the task.
+func (s *skipper) skip(fault error) error {
+	if s == nil {
+		return fault
+	}
+	if s.count++; len(s.first) < keptFaults {
+		s.first = append(s.first, fault)
+	}
+	return nil
+}
+
+// Count returns how many rows have been skipped.
+func (b *BadRows) Count() int64 {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var n int64
+	for _, s := range b.passes {
+		n += s.count
+	}
+	return n
+}
+
+// Errors returns the faults of the first ten.
+func (b *BadRows) Errors() []error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var faults []error
+	inOrder := func(x, y [2]int) int { return cmp.Or(x[0]-y[0], x[1]-y[1]) }
+	for _, key := range slices.SortedFunc(maps.Keys(b.passes), inOrder) {
+		faults = append(faults, b.passes[key].first...)
+	}
+	return faults[:min(len(faults), keptFaults)]
+}
+
+// String gives the count and the first fault.
+func (b *BadRows) String() string {
+	faults := b.Errors()
+	if len(faults) == 0 {
+		return "no bad rows"
+	}
+	return fmt.Sprintf("%d skipped, first at %v", b.Count(), faults[0])
+}
+
+// SkipBadRows has a reader count its bad rows and go on.
+func SkipBadRows(into *BadRows) Option {
+	return readOption{skipOption, func(s *settings) error {
+		if s.badRows = into; into == nil {
+			return errors.New("SkipBadRows needs somewhere to count them: declare `var bad engine.BadRows` and pass &bad")
+		}
+		return nil
+	}}
+}

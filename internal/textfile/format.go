@@ -1,0 +1,81 @@
+package textfile
+
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+)
+
+// HeadLines is how many lines of a file its format is found from.
+const HeadLines = 100
+
+// Format holds what the user has said about some files. Whatever is zero is found from each file.
+type Format struct {
+	Separator        string
+	Header, NoHeader bool
+	SkipLines        int
+	Numbers          Numbers
+	DateLayout       string
+	// Columns or ColumnNumbers, which count from 1, say where each field of a row is.
+	Columns       []string
+	ColumnNumbers []int
+}
+
+// Parser makes the rows of one split.
+type Parser struct {
+	// Dialect is nil unless quotes can carry a record over several lines.
+	Dialect *Dialect
+	// Start is the offset of the first line that can hold a row.
+	Start int64
+	// Row overwrites the row at an address, or returns false if the record rightly gives none.
+	Row func(record string, row unsafe.Pointer) (bool, error)
+	// End, if not nil, may give a last row.
+	End func(row unsafe.Pointer) (bool, error)
+}
+
+// Separators returns those that a file may have.
+func (f Format) Separators() []string {
+	if f.Separator != "" {
+		return []string{f.Separator}
+	}
+	return Separators
+}
+
+// Head returns the first lines of the split's file after those to skip.
+func (f Format) Head(s Split) ([]Line, error) { return s.headAfter(f.SkipLines, HeadLines) }
+
+// CheckColumns refuses a choice of columns that does not suit rows of so many fields.
+func (f Format) CheckColumns(fields int) error {
+	for _, n := range []int{len(f.Columns), len(f.ColumnNumbers)} {
+		if n != 0 && n != fields {
+			return fmt.Errorf("%d columns are given, but a row has %d fields", n, fields)
+		}
+	}
+	return nil
+}
+
+// FindColumn returns the place of a name in a header, or -1. The exact spelling comes before any other.
+func FindColumn(header []string, name string) (int, error) {
+	canonical := Canonical(name)
+	for _, matches := range []func(string) bool{
+		func(s string) bool { return s == name },
+		func(s string) bool { return canonical != "" && Canonical(s) == canonical },
+	} {
+		if i := slices.IndexFunc(header, matches); i >= 0 {
+			if slices.ContainsFunc(header[i+1:], matches) {
+				return i, fmt.Errorf("there are two columns named %.40q", header[i])
+			}
+			return i, nil
+		}
+	}
+	return -1, nil
+}
+
+// Filled returns how many fields there are up to the last with any text.
+func Filled(fields []string) int {
+	n := len(fields)
+	for n > 0 && fields[n-1] == "" {
+		n--
+	}
+	return n
+}
