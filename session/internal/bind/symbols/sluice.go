@@ -13,6 +13,8 @@ import (
 	internal_keys_ "github.com/sluice/sluice/internal/keys"
 	internal_lineage_ "github.com/sluice/sluice/internal/lineage"
 	internal_op_ "github.com/sluice/sluice/internal/op"
+	internal_parquet_ "github.com/sluice/sluice/internal/parquet"
+	internal_record_ "github.com/sluice/sluice/internal/record"
 	internal_saved_ "github.com/sluice/sluice/internal/saved"
 	internal_scheduler_ "github.com/sluice/sluice/internal/scheduler"
 	internal_site_ "github.com/sluice/sluice/internal/site"
@@ -37,13 +39,15 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/engine"] = func() map[string]any {
 		return map[string]any{
-			"CheckpointDir": (*engine_.CheckpointDir)(nil), "Context": (*engine_.Context)(nil), "ContextOption": (*engine_.ContextOption)(nil), "Depth": engine_.Depth,
+			"BadRows": (*engine_.BadRows)(nil), "CheckpointDir": (*engine_.CheckpointDir)(nil), "ColumnNumbers": engine_.ColumnNumbers, "Columns": engine_.Columns,
+			"Context": (*engine_.Context)(nil), "ContextOption": (*engine_.ContextOption)(nil), "DateLayout": engine_.DateLayout, "Depth": engine_.Depth,
 			"ErrEmpty": &engine_.ErrEmpty, "Finding": (*engine_.Finding)(nil), "FindingKind": (*engine_.FindingKind)(nil), "Findings": (*engine_.Findings)(nil),
 			"HashPartitioner": engine_.HashPartitioner, "Job": (*engine_.Job)(nil), "JobFunction": (*engine_.JobFunction)(nil), "Level": (*engine_.Level)(nil),
 			"Line": (*engine_.Line)(nil), "Master": (*engine_.Master)(nil), "Memory": (*engine_.Memory)(nil), "NewContext": engine_.NewContext,
 			"Option": (*engine_.Option)(nil), "Partitioner": (*engine_.Partitioner)(nil), "Partitions": engine_.Partitions, "PersistentRDD": (*engine_.PersistentRDD)(nil),
-			"PersistentRDDs": (*engine_.PersistentRDDs)(nil), "Sampler": (*engine_.Sampler)(nil), "Site": (*engine_.Site)(nil), "Step": engine_.Step,
-			"Storage": (*engine_.Storage)(nil), "Summary": (*engine_.Summary)(nil),
+			"PersistentRDDs": (*engine_.PersistentRDDs)(nil), "Sampler": (*engine_.Sampler)(nil), "Separator": engine_.Separator, "Site": (*engine_.Site)(nil),
+			"SkipBadRows": engine_.SkipBadRows, "SkipLines": engine_.SkipLines, "Step": engine_.Step, "Storage": (*engine_.Storage)(nil),
+			"Summary": (*engine_.Summary)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/batch"] = func() map[string]any {
@@ -92,37 +96,52 @@ func init() {
 	Packages["github.com/sluice/sluice/internal/lineage"] = func() map[string]any {
 		return map[string]any{
 			"Cache": (*internal_lineage_.Cache)(nil), "Caller": (*internal_lineage_.Caller)(nil), "Dataset": (*internal_lineage_.Dataset)(nil), "Engine": (*internal_lineage_.Engine)(nil),
-			"NewTally": internal_lineage_.NewTally, "Node": (*internal_lineage_.Node)(nil), "Of": internal_lineage_.Of, "Once": internal_lineage_.Once,
-			"OrUnset": internal_lineage_.OrUnset, "Part": (*internal_lineage_.Part)(nil), "Partitioner": (*internal_lineage_.Partitioner)(nil), "Plan": (*internal_lineage_.Plan)(nil),
-			"Shuffle": (*internal_lineage_.Shuffle)(nil), "Sink": (*internal_lineage_.Sink)(nil), "Step": (*internal_lineage_.Step)(nil), "Stream": (*internal_lineage_.Stream)(nil),
-			"Tally": (*internal_lineage_.Tally)(nil), "Task": (*internal_lineage_.Task)(nil), "Transform": internal_lineage_.Transform, "Within": internal_lineage_.Within,
+			"Input": (*internal_lineage_.Input)(nil), "NewTally": internal_lineage_.NewTally, "Node": (*internal_lineage_.Node)(nil), "Of": internal_lineage_.Of,
+			"Once": internal_lineage_.Once, "OrUnset": internal_lineage_.OrUnset, "Part": (*internal_lineage_.Part)(nil), "Partitioner": (*internal_lineage_.Partitioner)(nil),
+			"Plan": (*internal_lineage_.Plan)(nil), "Shuffle": (*internal_lineage_.Shuffle)(nil), "Sink": (*internal_lineage_.Sink)(nil), "Step": (*internal_lineage_.Step)(nil),
+			"Stream": (*internal_lineage_.Stream)(nil), "Tally": (*internal_lineage_.Tally)(nil), "Task": (*internal_lineage_.Task)(nil), "Transform": internal_lineage_.Transform,
+			"Within": internal_lineage_.Within,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/op"] = func() map[string]any {
 		return map[string]any{
-			"Aggregate": internal_op_.Aggregate, "AggregateByKey": internal_op_.AggregateByKey, "Broadcast": internal_op_.Broadcast, "Cartesian": internal_op_.Cartesian,
-			"CheckIntPartitioner": internal_op_.CheckIntPartitioner, "Coalesce": internal_op_.Coalesce, "Cogroup": internal_op_.Cogroup, "Collect": internal_op_.Collect,
-			"CollectAsMap": internal_op_.CollectAsMap, "CombineByKey": internal_op_.CombineByKey, "Count": internal_op_.Count, "CountByKey": internal_op_.CountByKey,
-			"CountByValue": internal_op_.CountByValue, "Cursor": (*internal_op_.Cursor)(nil), "Depth": (*internal_op_.Depth)(nil), "Distinct": internal_op_.Distinct,
+			"Aggregate": internal_op_.Aggregate, "AggregateByKey": internal_op_.AggregateByKey, "BadRows": (*internal_op_.BadRows)(nil), "Broadcast": internal_op_.Broadcast,
+			"Cartesian": internal_op_.Cartesian, "CheckIntPartitioner": internal_op_.CheckIntPartitioner, "Coalesce": internal_op_.Coalesce, "Cogroup": internal_op_.Cogroup,
+			"Collect": internal_op_.Collect, "CollectAsMap": internal_op_.CollectAsMap, "ColumnNumbers": internal_op_.ColumnNumbers, "Columns": internal_op_.Columns,
+			"CombineByKey": internal_op_.CombineByKey, "Count": internal_op_.Count, "CountByKey": internal_op_.CountByKey, "CountByValue": internal_op_.CountByValue,
+			"Cursor": (*internal_op_.Cursor)(nil), "DateLayout": internal_op_.DateLayout, "Depth": (*internal_op_.Depth)(nil), "Distinct": internal_op_.Distinct,
 			"Empty": internal_op_.Empty, "ErrEmpty": &internal_op_.ErrEmpty, "Filter": internal_op_.Filter, "First": internal_op_.First,
 			"Flag": (*internal_op_.Flag)(nil), "FlatMap": internal_op_.FlatMap, "FlatMapValues": internal_op_.FlatMapValues, "Foreach": internal_op_.Foreach,
-			"ForeachPartition": internal_op_.ForeachPartition, "FullOuterJoin": internal_op_.FullOuterJoin, "Glom": internal_op_.Glom, "GroupByKey": internal_op_.GroupByKey,
-			"HashPartitioner": internal_op_.HashPartitioner, "Histogram": internal_op_.Histogram, "HistogramEdges": internal_op_.HistogramEdges, "Intersection": internal_op_.Intersection,
-			"IsEmpty": internal_op_.IsEmpty, "Join": internal_op_.Join, "KeyBy": internal_op_.KeyBy, "Leader": internal_op_.Leader,
-			"Leading": internal_op_.Leading, "LeftOuterJoin": internal_op_.LeftOuterJoin, "Load": internal_op_.Load, "Lookup": internal_op_.Lookup,
-			"Map": internal_op_.Map, "MapPartitions": internal_op_.MapPartitions, "MapPartitionsSeq": internal_op_.MapPartitionsSeq, "MapToPair": internal_op_.MapToPair,
-			"MapValues": internal_op_.MapValues, "NewCursor": internal_op_.NewCursor, "NewPartitioner": internal_op_.NewPartitioner, "NewSampler": internal_op_.NewSampler,
-			"Option": (*internal_op_.Option)(nil), "Parallelize": internal_op_.Parallelize, "PartitionBy": internal_op_.PartitionBy, "Partitioner": (*internal_op_.Partitioner)(nil),
-			"PartitionerOf": internal_op_.PartitionerOf, "Partitions": (*internal_op_.Partitions)(nil), "Partitionwise": internal_op_.Partitionwise, "Pipe": (*internal_op_.Pipe)(nil),
-			"PlaceInts": internal_op_.PlaceInts, "Project": internal_op_.Project, "RandomSplit": internal_op_.RandomSplit, "Range": internal_op_.Range,
-			"RangeBounds": internal_op_.RangeBounds, "RangePartitioner": internal_op_.RangePartitioner, "Ranking": (*internal_op_.Ranking)(nil), "Reduce": internal_op_.Reduce,
-			"ReduceByKey": internal_op_.ReduceByKey, "Repartition": internal_op_.Repartition, "RightOuterJoin": internal_op_.RightOuterJoin, "Sample": internal_op_.Sample,
-			"SampleWeighted": internal_op_.SampleWeighted, "Sampler": (*internal_op_.Sampler)(nil), "Save": internal_op_.Save, "SaveAsTextFile": internal_op_.SaveAsTextFile,
-			"SortBy": internal_op_.SortBy, "SortByKey": internal_op_.SortByKey, "Stats": internal_op_.Stats, "Step": (*internal_op_.Step)(nil),
-			"Subtract": internal_op_.Subtract, "SubtractByKey": internal_op_.SubtractByKey, "Sum": internal_op_.Sum, "Summary": (*internal_op_.Summary)(nil),
-			"Take": internal_op_.Take, "TakeSample": internal_op_.TakeSample, "TextFile": internal_op_.TextFile, "TextLines": internal_op_.TextLines,
-			"TryMap": internal_op_.TryMap, "Union": internal_op_.Union, "Zip": internal_op_.Zip, "ZipWithIndex": internal_op_.ZipWithIndex,
-			"ZipWithUniqueID": internal_op_.ZipWithUniqueID,
+			"ForeachPartition": internal_op_.ForeachPartition, "FormatFlag": (*internal_op_.FormatFlag)(nil), "FullOuterJoin": internal_op_.FullOuterJoin, "Glom": internal_op_.Glom,
+			"GroupByKey": internal_op_.GroupByKey, "HashPartitioner": internal_op_.HashPartitioner, "Histogram": internal_op_.Histogram, "HistogramEdges": internal_op_.HistogramEdges,
+			"Intersection": internal_op_.Intersection, "IsEmpty": internal_op_.IsEmpty, "Join": internal_op_.Join, "KeyBy": internal_op_.KeyBy,
+			"Leader": internal_op_.Leader, "Leading": internal_op_.Leading, "LeftOuterJoin": internal_op_.LeftOuterJoin, "Load": internal_op_.Load,
+			"Lookup": internal_op_.Lookup, "Map": internal_op_.Map, "MapPartitions": internal_op_.MapPartitions, "MapPartitionsSeq": internal_op_.MapPartitionsSeq,
+			"MapToPair": internal_op_.MapToPair, "MapValues": internal_op_.MapValues, "NewCursor": internal_op_.NewCursor, "NewPartitioner": internal_op_.NewPartitioner,
+			"NewSampler": internal_op_.NewSampler, "NumberOptions": &internal_op_.NumberOptions, "Option": (*internal_op_.Option)(nil), "Parallelize": internal_op_.Parallelize,
+			"PartitionBy": internal_op_.PartitionBy, "Partitioner": (*internal_op_.Partitioner)(nil), "PartitionerOf": internal_op_.PartitionerOf, "Partitions": (*internal_op_.Partitions)(nil),
+			"Partitionwise": internal_op_.Partitionwise, "Pipe": (*internal_op_.Pipe)(nil), "PlaceInts": internal_op_.PlaceInts, "Project": internal_op_.Project,
+			"RandomSplit": internal_op_.RandomSplit, "Range": internal_op_.Range, "RangeBounds": internal_op_.RangeBounds, "RangePartitioner": internal_op_.RangePartitioner,
+			"Ranking": (*internal_op_.Ranking)(nil), "ReadCSV": internal_op_.ReadCSV, "ReadJSONLines": internal_op_.ReadJSONLines, "ReadParquet": internal_op_.ReadParquet,
+			"Reader": (*internal_op_.Reader)(nil), "Reduce": internal_op_.Reduce, "ReduceByKey": internal_op_.ReduceByKey, "Repartition": internal_op_.Repartition,
+			"RightOuterJoin": internal_op_.RightOuterJoin, "Sample": internal_op_.Sample, "SampleWeighted": internal_op_.SampleWeighted, "Sampler": (*internal_op_.Sampler)(nil),
+			"Save": internal_op_.Save, "SaveAsTextFile": internal_op_.SaveAsTextFile, "Separator": internal_op_.Separator, "SkipBadRows": internal_op_.SkipBadRows,
+			"SkipLines": internal_op_.SkipLines, "SortBy": internal_op_.SortBy, "SortByKey": internal_op_.SortByKey, "Stats": internal_op_.Stats,
+			"Step": (*internal_op_.Step)(nil), "Subtract": internal_op_.Subtract, "SubtractByKey": internal_op_.SubtractByKey, "Sum": internal_op_.Sum,
+			"Summary": (*internal_op_.Summary)(nil), "TableOptions": &internal_op_.TableOptions, "Take": internal_op_.Take, "TakeSample": internal_op_.TakeSample,
+			"TextFile": internal_op_.TextFile, "TextLines": internal_op_.TextLines, "TryMap": internal_op_.TryMap, "Union": internal_op_.Union,
+			"Zip": internal_op_.Zip, "ZipWithIndex": internal_op_.ZipWithIndex, "ZipWithUniqueID": internal_op_.ZipWithUniqueID,
+		}
+	}
+	Packages["github.com/sluice/sluice/internal/parquet"] = func() map[string]any {
+		return map[string]any{
+			"File": (*internal_parquet_.File)(nil), "Open": internal_parquet_.Open, "UserDefined": (*internal_parquet_.UserDefined)(nil), "Values": (*internal_parquet_.Values)(nil),
+		}
+	}
+	Packages["github.com/sluice/sluice/internal/record"] = func() map[string]any {
+		return map[string]any{
+			"CSV": (*internal_record_.CSV)(nil), "Columns": internal_record_.Columns, "NewCSV": internal_record_.NewCSV, "NewTree": internal_record_.NewTree,
+			"Tree": (*internal_record_.Tree)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/saved"] = func() map[string]any {
@@ -158,7 +177,11 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/internal/textfile"] = func() map[string]any {
 		return map[string]any{
-			"Line": (*internal_textfile_.Line)(nil), "Reader": (*internal_textfile_.Reader)(nil), "Split": (*internal_textfile_.Split)(nil), "Splits": internal_textfile_.Splits,
+			"Canonical": internal_textfile_.Canonical, "Changed": internal_textfile_.Changed, "Dialect": (*internal_textfile_.Dialect)(nil), "Filled": internal_textfile_.Filled,
+			"FindColumn": internal_textfile_.FindColumn, "Format": (*internal_textfile_.Format)(nil), "InColumn": internal_textfile_.InColumn, "Line": (*internal_textfile_.Line)(nil),
+			"LooseFields": internal_textfile_.LooseFields, "NewTable": internal_textfile_.NewTable, "Numbers": (*internal_textfile_.Numbers)(nil), "Parser": (*internal_textfile_.Parser)(nil),
+			"Reader": (*internal_textfile_.Reader)(nil), "Records": (*internal_textfile_.Records)(nil), "Separators": &internal_textfile_.Separators, "Split": (*internal_textfile_.Split)(nil),
+			"Splits": internal_textfile_.Splits, "Table": (*internal_textfile_.Table)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/udf"] = func() map[string]any {
@@ -190,9 +213,9 @@ func init() {
 			"CheckpointInterval": mllib_lda_.CheckpointInterval, "DocConcentration": mllib_lda_.DocConcentration, "Document": (*mllib_lda_.Document)(nil), "Fit": mllib_lda_.Fit,
 			"K": mllib_lda_.K, "LearningDecay": mllib_lda_.LearningDecay, "LearningOffset": mllib_lda_.LearningOffset, "Load": mllib_lda_.Load,
 			"MaxIter": mllib_lda_.MaxIter, "Mixture": (*mllib_lda_.Mixture)(nil), "Model": (*mllib_lda_.Model)(nil), "OptimizeDocConcentration": mllib_lda_.OptimizeDocConcentration,
-			"Optimizer": (*mllib_lda_.Optimizer)(nil), "Option": (*mllib_lda_.Option)(nil), "ReadLibSVM": mllib_lda_.ReadLibSVM, "ReproduceLeak": &mllib_lda_.ReproduceLeak,
-			"Seed": mllib_lda_.Seed, "SubsamplingRate": mllib_lda_.SubsamplingRate, "Topic": (*mllib_lda_.Topic)(nil), "TopicConcentration": mllib_lda_.TopicConcentration,
-			"Topics": (*mllib_lda_.Topics)(nil), "VocabSize": mllib_lda_.VocabSize,
+			"Optimizer": (*mllib_lda_.Optimizer)(nil), "Option": (*mllib_lda_.Option)(nil), "ReadLibSVM": mllib_lda_.ReadLibSVM, "ReadUCI": mllib_lda_.ReadUCI,
+			"ReproduceLeak": &mllib_lda_.ReproduceLeak, "Seed": mllib_lda_.Seed, "SubsamplingRate": mllib_lda_.SubsamplingRate, "Topic": (*mllib_lda_.Topic)(nil),
+			"TopicConcentration": mllib_lda_.TopicConcentration, "Topics": (*mllib_lda_.Topics)(nil), "VocabSize": mllib_lda_.VocabSize,
 		}
 	}
 	Packages["github.com/sluice/sluice/mllib/matrix"] = func() map[string]any {
