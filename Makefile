@@ -21,9 +21,11 @@ CREATE := micromamba create --yes --quiet --override-channels --channel conda-fo
 build:
 	go build -o sluice .
 
+# The race detector leaves out the slowest tests, which the first run has covered.
 test: jupyter spark
 	SLUICE_TEST_PYTHON="$(JUPYTER)/bin/python" SLUICE_TEST_PYSPARK="$(SPARK)/bin/python" \
-		go test -race -timeout 20m ./...
+		go test -timeout 20m ./...
+	go test -race -short -timeout 20m ./...
 
 lab: jupyter
 	PATH="$(JUPYTER)/bin:$$PATH" go run . lab --prefix "$(JUPYTER)" -- notebooks $(LABFLAGS)

@@ -44,6 +44,9 @@ var build = sync.OnceValues(func() (string, error) {
 
 func executable(t *testing.T) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("builds the executable")
+	}
 	path, err := build()
 	if err != nil {
 		t.Fatal(err)

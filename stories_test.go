@@ -50,13 +50,13 @@ func TestLDALeavesOnlyItsModelUnlessItLeaks(t *testing.T) {
 		`fmt.Println("left:", len(sc.PersistentRDDs()))`,
 		"leaky, err := lda.Fit(docs, lda.K(10), lda.MaxIter(100), lda.EM, lda.ReproduceLeak)",
 		`fmt.Println("leaked:", len(sc.PersistentRDDs()))`,
-		"sc.PersistentRDDs()[:3]",
+		"sc.PersistentRDDs()",
 	}, func(t *testing.T, stdout string) {
 		healthy, leaky, _ := strings.Cut(stdout, "left: 0\n")
-		wantMatches(t, healthy, `^ *\d+  \S+-100 .* lda\.Model .* from cell 2:1$`, 1, 4)
-		wantMatches(t, healthy, `^[1-4] rows?$`, 1, 1)
+		wantMatches(t, healthy, `^ *\d+ +\S+-100 .* lda\.Model\n.* from cell 2:1$`, 1, 4)
+		wantMatches(t, healthy, `^[1-4] persisted, `, 1, 1)
 		wantMatches(t, leaky, `^leaked: (10\d|110)$`, 1, 1)
-		wantMatches(t, leaky, `tokenCounts-\d .* mllib/lda/em\.go:\d+ from cell 6:1$`, 3, 3)
+		wantMatches(t, leaky, `9\d × tokenCounts-\* .* nobody\n.* persisted at mllib/lda/em\.go:\d+ from cell 6:1$`, 1, 1)
 	})
 }
 
@@ -73,7 +73,7 @@ func TestBlockLoadAndFit(t *testing.T) {
 	inBothFrontEnds(t, cells, func(t *testing.T, stdout string) {
 		wantMatches(t, stdout, `^(user +0 +3 +5 +4 +3|product +0 +4 +5 +3 +4)$`, 2, 2)
 		wantMatches(t, stdout, `^ *skew( +1\.00×){4}`, 2, 2)
-		wantMatches(t, stdout, `(users|products)Out .* als\.Model `, 2, 2)
+		wantMatches(t, stdout, `(users|products)Out .* als\.Model$`, 2, 2)
 	})
 
 	out := filepath.Join(t.TempDir(), "out.ipynb")
@@ -130,7 +130,7 @@ func TestNotebooksTakeRealData(t *testing.T) {
 	t.Run("lda", func(t *testing.T) {
 		path := sharedData(t, "spark/sample_lda_libsvm_data.txt")
 		o := finish(t, sluice(t, "run", "notebooks/lda-persistence.ipynb", "-p", "path="+path), 0)
-		wantMatches(t, o.stdout, `\A12\n(?s:.*)^0\n(10\d|110)\n(?s:.*)^true\n\z`, 1, 1)
+		wantMatches(t, o.stdout, `\A12\n(?s:.*)^0\n(10\d|110)\n(?s:.*)^true\n100 entries after Unpersist\n0 after`, 1, 1)
 	})
 	t.Run("recommender", func(t *testing.T) {
 		path := sharedData(t, "movielens/ratings.csv.gz")

@@ -195,6 +195,9 @@ func TestKeyedOperatorsMatchModel(t *testing.T) {
 
 // One partition of this size is more than a task holds, so every operator divides it.
 func TestLargePartitionsGiveTheSameRowsUnderAnyBudget(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	const rows, keys = 280_000, 900_000
 	p := engine.HashPartitioner(1)
 	roomy := newKeyedCase(open(t, engine.Master("local")), 1, rows, keys, 1, p)

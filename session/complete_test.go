@@ -217,6 +217,9 @@ func checkCompletion(t *testing.T, s *Session, code string, cursor int) {
 }
 
 func TestCompleteEveryPrefixOfRealCells(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	data, err := os.ReadFile(filepath.Join("testdata", "cells.jsonl"))
 	if err != nil {
 		t.Fatal(err)

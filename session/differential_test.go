@@ -27,6 +27,9 @@ const batchSize = 25
 //
 //	go test ./session -run RandomPrograms -seed 1000 -programs 2000 -timeout 0
 func TestRandomPrograms(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	var programs []randprog.Program
 	for i := range uint64(*programCount) {
 		programs = append(programs, randprog.New(*firstSeed+i))
@@ -45,6 +48,9 @@ func TestRandomPrograms(t *testing.T) {
 
 // TestPrograms keeps a program for each kind of fault that a comparison with the compiler has found.
 func TestPrograms(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	paths, err := filepath.Glob("testdata/programs/*.go")
 	if err != nil || len(paths) == 0 {
 		t.Fatal("no programs found:", err)

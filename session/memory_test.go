@@ -63,6 +63,9 @@ func TestConcurrentMapWritesSpareTheSession(t *testing.T) {
 }
 
 func TestRecursionThroughCompiledCode(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	n := newNotebook(t)
 	n.expect("type loop int\nfunc (l loop) String() string { return fmt.Sprint(l) }", "")
 	if got := n.run("loop(1)"); got.err == nil || !strings.HasPrefix(got.err.Message, "stack overflow") {

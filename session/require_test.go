@@ -108,6 +108,9 @@ func main() {}
 `
 
 func TestRequireFromProxy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	publish := newProxy(t)
 	for _, version := range []string{"v1.0.0", "v1.1.0", "v1.2.0"} {
 		publish("example.test/units", version, "go 1.22", `-- units.go --
@@ -166,6 +169,9 @@ func (m Metres) String() string { return fmt.Sprint(float64(m), " m in `+version
 }
 
 func TestRequireInLaterSession(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	if os.Getenv("SLUICE_EARLIER_CACHE") == "" {
 		t.Skip("TestRequireFromProxy runs this in a process of its own")
 	}
@@ -174,6 +180,9 @@ func TestRequireInLaterSession(t *testing.T) {
 }
 
 func TestRequireFolderAndItsEdits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	newProxy(t)
 	t.Chdir(writeFiles(t, t.TempDir(), `-- my lib/go.mod --
 module greet
@@ -209,6 +218,9 @@ const Hello = "hello"
 }
 
 func TestRequireSurvivesInitialisation(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	newProxy(t)
 	n := newNotebook(t)
 	n.expect(`kept := 42; _ = flag.Int("twice", 0, "")`, "")
@@ -224,6 +236,9 @@ func TestRequireSurvivesInitialisation(t *testing.T) {
 }
 
 func TestRequireIsInterrupted(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	newProxy(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -252,6 +267,9 @@ func TestRequireRefusesBadArguments(t *testing.T) {
 }
 
 func TestRequireRealModules(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	needToolchain(t)
 	download := exec.CommandContext(t.Context(), "go", "mod", "download",
 		"github.com/google/uuid@latest", "github.com/dustin/go-humanize@v1.0.1")

@@ -21,11 +21,14 @@ func TestTranscripts(t *testing.T) {
 	}
 	for _, file := range files {
 		name := filepath.Base(file)
+		if testing.Short() && name == "recursion.txt" {
+			continue
+		}
 		if !strings.HasPrefix(name, "native") {
 			t.Run(name, func(t *testing.T) { checkTranscript(t, file, "off", *update) })
 		}
 		// The engine's transcripts must read the same in both tiers.
-		if strings.HasPrefix(name, "native") || strings.HasPrefix(name, "engine") || name == "captures.txt" {
+		if strings.HasPrefix(name, "native") || !testing.Short() && (strings.HasPrefix(name, "engine") || name == "captures.txt") {
 			t.Run(name+"/always", func(t *testing.T) {
 				needToolchain(t)
 				checkTranscript(t, file, "always", *update && strings.HasPrefix(name, "native"))

@@ -32,6 +32,9 @@ func movieLens(t *testing.T, sc *engine.Context) (train, test []als.Rating) {
 
 // Over three seeds Spark 4.1.2 scores 0.875 to 0.882.
 func TestExplicitQualityMatchesSpark(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	sc := mltest.Context(t)
 	train, test := movieLens(t, sc)
 	var scores []float64
@@ -50,6 +53,9 @@ func TestExplicitQualityMatchesSpark(t *testing.T) {
 
 // Over three seeds Spark 4.1.2 scores 0.270 to 0.271. Recommending the most popular scores 0.156.
 func TestImplicitQualityMatchesSpark(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	sc := mltest.Context(t)
 	train, test := movieLens(t, sc)
 	var scores []float64

@@ -46,6 +46,9 @@ func TestConjugateGradientsLoseNothingAndIgnoreCores(t *testing.T) {
 
 // Over three seeds Spark 4.1.2 scores 0.8695 to 0.8743. The bound is its median, 0.8726, plus that spread.
 func TestNonnegativeQualityMatchesSpark(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	sc := mltest.Context(t)
 	train, test := movieLens(t, sc)
 	var scores []float64

@@ -87,6 +87,9 @@ func mixture(tokens [][]float64, k int) []float64 {
 // Over three seeds Spark 4.1.2 scores 7.41 to 7.42 with EM and 7.62 to 7.74 online. One topic scores 7.90.
 // Its bound for EM is NaN, so the one here is with the prior added to the counts.
 func TestQualityMatchesSpark(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	sc := mltest.Context(t)
 	train, test := kos(t, sc)
 	heldOut := engine.Parallelize(sc, test)

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/lineage"
 	"github.com/sluice/sluice/internal/reuse"
 	"github.com/sluice/sluice/internal/textfile"
 )
@@ -35,7 +36,9 @@ func Read(sc *engine.Context, path string, options ...Option) Matrix {
 	if src.declared[0] != nil && src.declared[1] != nil {
 		x.shape = fixed(dims{*src.declared[0], *src.declared[1]})
 	}
-	return x.reading(sc, path, src.format, len(src.splits), src.parse)
+	x = x.reading(sc, path, src.format, len(src.splits), src.parse)
+	x.node().Inputs = []*lineage.Input{{Source: x.node().ID, Changed: func() error { return textfile.Changed(src.splits) }}}
+	return x
 }
 
 // reading gives x the blocks of a file's n parts.

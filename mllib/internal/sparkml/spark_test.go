@@ -39,6 +39,9 @@ type sparkTopics struct {
 }
 
 func TestSparkLoadsOurModels(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	dir := t.TempDir()
 	spark := sparkCommand(t, "testdata/answers.py", dir)
 	sc := mltest.Context(t)
