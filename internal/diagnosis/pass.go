@@ -75,8 +75,9 @@ func (p *Pass) Complete() {
 // Stopwatch shares out a pipeline's time among its passes. Reading the clock for every batch would slow the cheapest
 // operators, so after the first rounds it times only a sample.
 type Stopwatch struct {
-	rounds       int
-	last, weight time.Duration
+	rounds int
+	last   time.Duration
+	weight int
 }
 
 var epoch = time.Now()
@@ -105,7 +106,7 @@ func (s *Stopwatch) Charge(p *Pass) {
 func (s *Stopwatch) charge(p *Pass) {
 	now := time.Since(epoch)
 	if p != nil {
-		p.spent += (now - s.last) * s.weight
+		p.spent += (now - s.last) * time.Duration(s.weight)
 	}
 	s.last = now
 }

@@ -89,11 +89,11 @@ func (run *routedRun) share(t *lineage.Task, block func() *storage.Reader) linea
 
 // indexOf returns what the writer of a block of a shuffle told its readers.
 func indexOf[T any](t *lineage.Task, output *storage.Set, slot int) T {
-	block := output.Block(slot)
-	if block == nil {
-		t.Must(storage.ErrLost)
+	if block := output.Block(slot); block != nil {
+		return block.Index.(T)
 	}
-	return block.Index.(T)
+	t.Must(storage.ErrLost)
+	panic("unreachable")
 }
 
 // blockReader keeps one block of a shuffle open at a time, and opens none until it is needed.

@@ -297,7 +297,7 @@ func TestEvaluateMatchesBruteForce(t *testing.T) {
 	want, sizes := Score{Rows: len(test), K: k}, map[int]int{}
 	for _, r := range test {
 		if prediction, ok := b.predict(r.User, r.Product); ok {
-			want.RMSE += math.Pow(prediction.Rating-r.Rating, 2)
+			want.RMSE += (prediction.Rating - r.Rating) * (prediction.Rating - r.Rating)
 		} else {
 			want.ColdRows++
 		}
@@ -343,7 +343,7 @@ func TestEvaluateCountsEveryRowOfALargePartition(t *testing.T) {
 	b, squares := newBrute(m), 0.0
 	for _, r := range rows {
 		prediction, _ := b.predict(r.User, r.Product)
-		squares += math.Pow(prediction.Rating-r.Rating, 2)
+		squares += (prediction.Rating - r.Rating) * (prediction.Rating - r.Rating)
 	}
 	got, want := sure(m.Evaluate(engine.Parallelize(sc, rows, engine.Partitions(1)))), math.Sqrt(squares/float64(len(rows)))
 	if got.Rows != len(rows) || math.Abs(got.RMSE-want) > 1e-9 {

@@ -220,9 +220,9 @@ func (t *task) install(m *module, p *plugin.Plugin) error {
 	}
 	loop, code := m.linked.Loop(free), &rt.Code{Signature: reflect.TypeFor[func()]()}
 	code.Native.Store(&m.lines)
-	t.fast.Store(new(udf.Loop(func(n int, columns []udf.Column, at *int) {
+	t.fast.Store(new(func(n int, columns []udf.Column, at *int) {
 		rt.Guard(methods, func() { code.Within(func(fr *rt.Frame) { loop(fr, n, columns, at) }) })
-	})))
+	}))
 	return nil
 }
 

@@ -105,8 +105,9 @@ func findAssertSites() (sites []assertSite) {
 }
 
 type itabTable struct {
-	size, count uintptr
-	first       atomic.Pointer[itab]
+	size  uintptr
+	_     uintptr // The count of entries.
+	first atomic.Pointer[itab]
 }
 
 //go:nocheckptr
