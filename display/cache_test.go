@@ -56,6 +56,9 @@ func TestHistoryAgreesWithPersistentRDDs(t *testing.T) {
 }
 
 func TestBriefPeakSurvivesALongHistory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	sc := newContext(t)
 	compute(t, pairs(sc, 100_000, 1).Cache()).Unpersist()
 	for range 3000 {

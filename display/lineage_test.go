@@ -69,6 +69,9 @@ func TestLoopHoldsOnlyWhatRepeats(t *testing.T) {
 
 // Each data set is in one node, and each node but the source has an input above it, whatever the shape.
 func TestRandomGraphsLoseNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	sc := newContext(t)
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 0))

@@ -44,6 +44,9 @@ func checkSize[T any](t *testing.T, name string, rows int, row func(i int) T) {
 }
 
 func TestSizesMatchTheHeap(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector, which runs with -short, pads small allocations")
+	}
 	page := func(i, size int) string { return strings.Repeat(strconv.Itoa(1000+i%9000)+"abc ", size/8) }
 	type record struct {
 		name   string
