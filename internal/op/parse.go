@@ -3,7 +3,6 @@ package op
 import (
 	"fmt"
 	"reflect"
-	"unsafe"
 
 	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/lineage"
@@ -126,12 +125,4 @@ func ReadJSONLines(rt *scheduler.Runtime, path string, row reflect.Type, options
 			return textfile.Parser{Row: record.NewTree(row, "json", format).JSON}, nil
 		},
 	}.Read(rt, path, options)
-}
-
-// Into adapts a function that returns a row to [textfile.Parser].
-func Into[T any](parse func(record string) (T, bool, error)) func(string, unsafe.Pointer) (bool, error) {
-	return func(record string, row unsafe.Pointer) (ok bool, err error) {
-		*(*T)(row), ok, err = parse(record)
-		return ok, err
-	}
 }

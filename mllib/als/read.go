@@ -46,7 +46,7 @@ func newRatingParser(split textfile.Split, given textfile.Format) (textfile.Pars
 	f.numbers = given.Numbers.Infer(f.separator, f.ratingTexts(texts[f.firstRow-1:]))
 	return textfile.Parser{
 		Dialect: &textfile.Dialect{Separator: f.separator, Comment: isComment}, Start: start,
-		Row: op.Into((&rowParser{format: f}).parse),
+		Row: textfile.Into((&rowParser{format: f}).parse),
 	}, nil
 }
 

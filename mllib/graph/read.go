@@ -44,7 +44,7 @@ func newEdgeParser(split textfile.Split, format textfile.Format) (textfile.Parse
 		}
 	}
 	layout.numbers = format.Numbers.Infer("", weights)
-	return textfile.Parser{Start: start, Row: op.Into(layout.parse)}, nil
+	return textfile.Parser{Start: start, Row: textfile.Into(layout.parse)}, nil
 }
 
 // firstEdge returns the offset of the line after a title and a header, of which there may be one each, and the last of

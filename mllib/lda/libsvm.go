@@ -21,7 +21,7 @@ func ReadLibSVM(sc *engine.Context, path string, options ...engine.Option) engin
 	return flow.Read[Document](sc, path, options, op.Reader{
 		Operator: "ReadLibSVM", Row: reflect.TypeFor[Document](),
 		Parser: func(textfile.Split, textfile.Format) (textfile.Parser, error) {
-			return textfile.Parser{Row: op.Into(parseLine)}, nil
+			return textfile.Parser{Row: textfile.Into(parseLine)}, nil
 		},
 	})
 }

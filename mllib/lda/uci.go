@@ -54,7 +54,7 @@ func newUCIParser(split textfile.Split, format textfile.Format) (textfile.Parser
 			return textfile.Parser{}, line.Errorf("want the number of %s, from 0 to %d; found %.40q", d.name, d.limit, line.Text)
 		}
 		if declared = declared[1:]; len(declared) == 0 {
-			return textfile.Parser{Start: line.Offset + 1, Row: op.Into(p.parse), End: p.end}, nil
+			return textfile.Parser{Start: line.Offset + 1, Row: textfile.Into(p.parse), End: p.end}, nil
 		}
 	}
 	return textfile.Parser{}, fmt.Errorf("%s does not give the number of %s", split.Path, declared[0].name)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"strings"
 	"unsafe"
 
 	"github.com/traefik/yaegi/interp"
@@ -29,7 +30,9 @@ func interpret(unit *lower.Unit, resolve func(ref any) any) (body rt.Body, err e
 	for _, s := range unit.Symbols {
 		symbols[s.Name] = s.Bind(resolve(s.Ref))
 	}
-	yaegi := interp.New(interp.Options{Stderr: io.Discard, SourcecodeFilesystem: embed.FS{}})
+	yaegi := interp.New(interp.Options{
+		Stdin: strings.NewReader(""), Stdout: io.Discard, Stderr: io.Discard, Args: []string{}, SourcecodeFilesystem: embed.FS{},
+	})
 	if err := yaegi.Use(interp.Exports{"x/x": symbols, "github.com/traefik/yaegi/yaegi": hooks}); err != nil {
 		return nil, err
 	}

@@ -5,17 +5,10 @@ package symbols
 import (
 	display_ "github.com/sluice/sluice/display"
 	engine_ "github.com/sluice/sluice/engine"
-	internal_batch_ "github.com/sluice/sluice/internal/batch"
-	internal_codec_ "github.com/sluice/sluice/internal/codec"
 	internal_diagnosis_ "github.com/sluice/sluice/internal/diagnosis"
-	internal_draw_ "github.com/sluice/sluice/internal/draw"
 	internal_graph_ "github.com/sluice/sluice/internal/graph"
-	internal_keys_ "github.com/sluice/sluice/internal/keys"
 	internal_lineage_ "github.com/sluice/sluice/internal/lineage"
 	internal_op_ "github.com/sluice/sluice/internal/op"
-	internal_parquet_ "github.com/sluice/sluice/internal/parquet"
-	internal_record_ "github.com/sluice/sluice/internal/record"
-	internal_saved_ "github.com/sluice/sluice/internal/saved"
 	internal_scheduler_ "github.com/sluice/sluice/internal/scheduler"
 	internal_site_ "github.com/sluice/sluice/internal/site"
 	internal_storage_ "github.com/sluice/sluice/internal/storage"
@@ -50,31 +43,12 @@ func init() {
 			"Summary": (*engine_.Summary)(nil),
 		}
 	}
-	Packages["github.com/sluice/sluice/internal/batch"] = func() map[string]any {
-		return map[string]any{
-			"Batch": (*internal_batch_.Batch)(nil), "Buffer": (*internal_batch_.Buffer)(nil), "Field": (*internal_batch_.Field)(nil), "Header": (*internal_batch_.Header)(nil),
-			"Of": internal_batch_.Of, "Pick": internal_batch_.Pick, "Type": (*internal_batch_.Type)(nil), "TypeOf": internal_batch_.TypeOf,
-		}
-	}
-	Packages["github.com/sluice/sluice/internal/codec"] = func() map[string]any {
-		return map[string]any{
-			"Clone": internal_codec_.Clone, "Decode": internal_codec_.Decode, "Detach": internal_codec_.Detach, "Encode": internal_codec_.Encode,
-			"Footprint": internal_codec_.Footprint, "Kept": (*internal_codec_.Kept)(nil), "Size": internal_codec_.Size,
-		}
-	}
 	Packages["github.com/sluice/sluice/internal/diagnosis"] = func() map[string]any {
 		return map[string]any{
 			"Duration": internal_diagnosis_.Duration, "Finding": (*internal_diagnosis_.Finding)(nil), "Job": (*internal_diagnosis_.Job)(nil), "Kind": (*internal_diagnosis_.Kind)(nil),
 			"NameShuffle": internal_diagnosis_.NameShuffle, "New": internal_diagnosis_.New, "NewTrail": internal_diagnosis_.NewTrail, "Pass": (*internal_diagnosis_.Pass)(nil),
 			"Plural": internal_diagnosis_.Plural, "Release": (*internal_diagnosis_.Release)(nil), "Root": (*internal_diagnosis_.Root)(nil), "Size": internal_diagnosis_.Size,
 			"Standing": (*internal_diagnosis_.Standing)(nil), "Stopwatch": (*internal_diagnosis_.Stopwatch)(nil), "Tracker": (*internal_diagnosis_.Tracker)(nil),
-		}
-	}
-	Packages["github.com/sluice/sluice/internal/draw"] = func() map[string]any {
-		return map[string]any{
-			"Bernoulli": internal_draw_.Bernoulli, "Between": internal_draw_.Between, "Java": (*internal_draw_.Java)(nil), "NewJava": internal_draw_.NewJava,
-			"NewXORShift": internal_draw_.NewXORShift, "Oversample": internal_draw_.Oversample, "PartitionSeeds": internal_draw_.PartitionSeeds, "Poisson": internal_draw_.Poisson,
-			"Rule": (*internal_draw_.Rule)(nil), "XORShift": (*internal_draw_.XORShift)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/graph"] = func() map[string]any {
@@ -85,12 +59,6 @@ func init() {
 			"Progress": (*internal_graph_.Progress)(nil), "ResetProb": internal_graph_.ResetProb, "Round": (*internal_graph_.Round)(nil), "Route": (*internal_graph_.Route)(nil),
 			"SetNode": internal_graph_.SetNode, "Single": (*internal_graph_.Single)(nil), "Singles": (*internal_graph_.Singles)(nil), "Table": (*internal_graph_.Table)(nil),
 			"Tolerance": internal_graph_.Tolerance, "Vectors": (*internal_graph_.Vectors)(nil), "VertexBlock": (*internal_graph_.VertexBlock)(nil),
-		}
-	}
-	Packages["github.com/sluice/sluice/internal/keys"] = func() map[string]any {
-		return map[string]any{
-			"Order": (*internal_keys_.Order)(nil), "Sorter": (*internal_keys_.Sorter)(nil), "Table": (*internal_keys_.Table)(nil), "Type": (*internal_keys_.Type)(nil),
-			"TypeOf": internal_keys_.TypeOf,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/lineage"] = func() map[string]any {
@@ -131,25 +99,6 @@ func init() {
 			"Summary": (*internal_op_.Summary)(nil), "TableOptions": &internal_op_.TableOptions, "Take": internal_op_.Take, "TakeSample": internal_op_.TakeSample,
 			"TextFile": internal_op_.TextFile, "TextLines": internal_op_.TextLines, "TryMap": internal_op_.TryMap, "Union": internal_op_.Union,
 			"Zip": internal_op_.Zip, "ZipWithIndex": internal_op_.ZipWithIndex, "ZipWithUniqueID": internal_op_.ZipWithUniqueID,
-		}
-	}
-	Packages["github.com/sluice/sluice/internal/parquet"] = func() map[string]any {
-		return map[string]any{
-			"File": (*internal_parquet_.File)(nil), "Open": internal_parquet_.Open, "UserDefined": (*internal_parquet_.UserDefined)(nil), "Values": (*internal_parquet_.Values)(nil),
-		}
-	}
-	Packages["github.com/sluice/sluice/internal/record"] = func() map[string]any {
-		return map[string]any{
-			"CSV": (*internal_record_.CSV)(nil), "Columns": internal_record_.Columns, "NewCSV": internal_record_.NewCSV, "NewTree": internal_record_.NewTree,
-			"Tree": (*internal_record_.Tree)(nil),
-		}
-	}
-	Packages["github.com/sluice/sluice/internal/saved"] = func() map[string]any {
-		return map[string]any{
-			"Begin": internal_saved_.Begin, "BeginFile": internal_saved_.BeginFile, "BeginModel": internal_saved_.BeginModel, "Draft": (*internal_saved_.Draft)(nil),
-			"File": (*internal_saved_.File)(nil), "Folder": (*internal_saved_.Folder)(nil), "Layout": (*internal_saved_.Layout)(nil), "LayoutOf": internal_saved_.LayoutOf,
-			"NewWriter": internal_saved_.NewWriter, "Open": internal_saved_.Open, "Part": (*internal_saved_.Part)(nil), "PartName": internal_saved_.PartName,
-			"Reader": (*internal_saved_.Reader)(nil), "Writer": (*internal_saved_.Writer)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/scheduler"] = func() map[string]any {
