@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/op"
 	"github.com/sluice/sluice/internal/textfile"
 	"github.com/sluice/sluice/mllib/internal/flow"
@@ -46,7 +47,7 @@ func newRatingParser(split textfile.Split, given textfile.Format) (textfile.Pars
 	f.numbers = given.Numbers.Infer(f.separator, f.ratingTexts(texts[f.firstRow-1:]))
 	return textfile.Parser{
 		Dialect: &textfile.Dialect{Separator: f.separator, Comment: isComment}, Start: start,
-		Row: textfile.Into((&rowParser{format: f}).parse),
+		Row: batch.Into((&rowParser{format: f}).parse),
 	}, nil
 }
 

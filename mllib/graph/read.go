@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/batch"
 	core "github.com/sluice/sluice/internal/graph"
 	"github.com/sluice/sluice/internal/op"
 	"github.com/sluice/sluice/internal/scheduler"
@@ -44,7 +45,7 @@ func newEdgeParser(split textfile.Split, format textfile.Format) (textfile.Parse
 		}
 	}
 	layout.numbers = format.Numbers.Infer("", weights)
-	return textfile.Parser{Start: start, Row: textfile.Into(layout.parse)}, nil
+	return textfile.Parser{Start: start, Row: batch.Into(layout.parse)}, nil
 }
 
 // firstEdge returns the offset of the line after a title and a header, of which there may be one each, and the last of

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/op"
 	"github.com/sluice/sluice/internal/textfile"
 	"github.com/sluice/sluice/mllib/internal/flow"
@@ -21,7 +22,7 @@ func ReadLibSVM(sc *engine.Context, path string, options ...engine.Option) engin
 	return flow.Read[Document](sc, path, options, op.Reader{
 		Operator: "ReadLibSVM", Row: reflect.TypeFor[Document](),
 		Parser: func(textfile.Split, textfile.Format) (textfile.Parser, error) {
-			return textfile.Parser{Row: textfile.Into(parseLine)}, nil
+			return textfile.Parser{Row: batch.Into(parseLine)}, nil
 		},
 	})
 }

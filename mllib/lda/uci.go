@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/op"
 	"github.com/sluice/sluice/internal/textfile"
 	"github.com/sluice/sluice/mllib/internal/flow"
@@ -54,7 +55,7 @@ func newUCIParser(split textfile.Split, format textfile.Format) (textfile.Parser
 			return textfile.Parser{}, line.Errorf("want the number of %s, from 0 to %d; found %.40q", d.name, d.limit, line.Text)
 		}
 		if declared = declared[1:]; len(declared) == 0 {
-			return textfile.Parser{Start: line.Offset + 1, Row: textfile.Into(p.parse), End: p.end}, nil
+			return textfile.Parser{Start: line.Offset + 1, Row: batch.Into(p.parse), End: p.end}, nil
 		}
 	}
 	return textfile.Parser{}, fmt.Errorf("%s does not give the number of %s", split.Path, declared[0].name)

@@ -5,6 +5,7 @@ package symbols
 import (
 	display_ "github.com/sluice/sluice/display"
 	engine_ "github.com/sluice/sluice/engine"
+	internal_batch_ "github.com/sluice/sluice/internal/batch"
 	internal_diagnosis_ "github.com/sluice/sluice/internal/diagnosis"
 	internal_graph_ "github.com/sluice/sluice/internal/graph"
 	internal_lineage_ "github.com/sluice/sluice/internal/lineage"
@@ -41,6 +42,12 @@ func init() {
 			"PersistentRDDs": (*engine_.PersistentRDDs)(nil), "Sampler": (*engine_.Sampler)(nil), "Separator": engine_.Separator, "Site": (*engine_.Site)(nil),
 			"SkipBadRows": engine_.SkipBadRows, "SkipLines": engine_.SkipLines, "Step": engine_.Step, "Storage": (*engine_.Storage)(nil),
 			"Summary": (*engine_.Summary)(nil),
+		}
+	}
+	Packages["github.com/sluice/sluice/internal/batch"] = func() map[string]any {
+		return map[string]any{
+			"Batch": (*internal_batch_.Batch)(nil), "Buffer": (*internal_batch_.Buffer)(nil), "Field": (*internal_batch_.Field)(nil), "Header": (*internal_batch_.Header)(nil),
+			"Of": internal_batch_.Of, "Pick": internal_batch_.Pick, "Type": (*internal_batch_.Type)(nil), "TypeOf": internal_batch_.TypeOf,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/diagnosis"] = func() map[string]any {
