@@ -45,11 +45,12 @@ lint: linter
 	"$(LINTER)/bin/golangci-lint" run ./...
 
 # Three targets cover each system and both architectures that the session has assembly for. Only success matters here,
-# and unoptimised code compiles sooner.
+# and unoptimised code compiles sooner. The runtime and syscall stay optimised, or Windows overflows a nosplit stack.
 cross:
 	for target in linux/amd64 darwin/arm64 windows/amd64; do \
 		echo "build for $$target"; \
-		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w' ./... || exit; \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -gcflags='all=-N -l -dwarf=false' \
+			-gcflags=runtime= -gcflags=syscall= -ldflags='-s -w' ./... || exit; \
 	done
 
 # WORKLOADS picks some of the files in bench/_cells. Those of LDA need the public data sets in DATA.
