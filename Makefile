@@ -31,7 +31,7 @@ test: jupyter spark chromium
 	export SLUICE_TEST_SPARK && SLUICE_TEST_PYTHON="$(JUPYTER)/bin/python" SLUICE_TEST_PYSPARK="$(SPARK)/bin/python" \
 		go test -vet=off -timeout 20m ./...
 	SLUICE_TEST_SPARK= go test -vet=off -race -short -timeout 20m \
-		$$(go list ./engine/... ./internal/... | grep -v -e /internal/bind -e /clustertest)
+		$$(go list ./engine/... ./internal/... ./session/... ./kernel/... ./repl/... | grep -v -e /internal/bind -e /clustertest -e /e2e)
 
 lab: jupyter
 	PATH="$(JUPYTER)/bin:$$PATH" go run . lab --prefix "$(JUPYTER)" -- notebooks $(LABFLAGS)
@@ -41,12 +41,12 @@ notebooks: build
 	for notebook in notebooks/*.ipynb; do ./sluice run "$$notebook" -o "$$notebook" >/dev/null || exit; done
 
 # Regenerates the bindings through which cells reach packages. After a change to the API or the generic code of
-# engine, mllib or display, "cd internal/session/internal/bind && go run ./gen -own" is enough, and quicker.
+# engine, mllib or display, "cd session/internal/bind && go run ./gen -own" is enough, and quicker.
 generate:
-	go generate ./internal/session/internal/bind
+	go generate ./session/internal/bind
 
 lint: linter
-	cd internal/session/internal/bind && go run ./gen -check
+	cd session/internal/bind && go run ./gen -check
 	go vet ./...
 	"$(LINTER)/bin/golangci-lint" run ./...
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/sluice/sluice/internal/session"
+	"github.com/sluice/sluice/session"
 )
 
 const usage = `Sluice runs Go in Jupyter and in the terminal, with a dataflow engine inside.

@@ -19,11 +19,11 @@ const (
 )
 
 const (
-	installLayer = "internal/install"
-	kernelLayer  = "internal/kernel"
-	replLayer    = "internal/repl"
-	sessionLayer = "internal/session"
-	sparkTests   = "internal/spark/sparktest"
+	installLayer = "install"
+	kernelLayer  = "kernel"
+	replLayer    = "repl"
+	sessionLayer = "session"
+	sparkTests   = "internal/dataflow/spark/sparktest"
 )
 
 // mayImport lists the layers that each layer may import, besides itself and the rest of internal.
@@ -53,10 +53,10 @@ func layer(path string) string {
 // confined lists the only folders that may import each heavy dependency, so that it can be replaced, or is not
 // linked into programs which use engine and mllib as libraries.
 var confined = map[string][]string{
-	parquet:                     {"internal/parquet"},
-	yaegi:                       {sessionLayer},
-	plot:                        {sessionLayer, "display", "internal/render"},
-	module + "/internal/render": {".", kernelLayer, replLayer, sessionLayer, "display", "internal/render"},
+	parquet:                            {"internal/format/parquet"},
+	yaegi:                              {sessionLayer},
+	plot:                               {sessionLayer, "display", "internal/output/render"},
+	module + "/internal/output/render": {".", kernelLayer, replLayer, sessionLayer, "display", "internal/output/render"},
 }
 
 func within(path, folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") }
@@ -107,10 +107,10 @@ func TestImportRuleRefusesWrongArrows(t *testing.T) {
 		{"engine", module + "/mllib/lda"},
 		{"engine", yaegi + "/interp"},
 		{"mllib/als", plot + "/vg"},
-		{"mllib/als", module + "/internal/render"},
-		{"internal/op", module + "/internal/render"},
-		{"internal/op", module + "/engine"},
-		{"internal/repl", module + "/internal/kernel"},
+		{"mllib/als", module + "/internal/output/render"},
+		{"internal/dataflow/op", module + "/internal/output/render"},
+		{"internal/dataflow/op", module + "/engine"},
+		{"repl", module + "/kernel"},
 		{"unlisted", module + "/engine"},
 	} {
 		if importAllowed(c[0], c[1]) {

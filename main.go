@@ -12,10 +12,10 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"github.com/sluice/sluice/internal/install"
-	"github.com/sluice/sluice/internal/kernel"
-	"github.com/sluice/sluice/internal/repl"
-	"github.com/sluice/sluice/internal/session"
+	"github.com/sluice/sluice/install"
+	"github.com/sluice/sluice/kernel"
+	"github.com/sluice/sluice/repl"
+	"github.com/sluice/sluice/session"
 )
 
 func main() {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/sluice/sluice/internal/mime"
-	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/internal/output/mime"
+	"github.com/sluice/sluice/internal/output/render"
 	"github.com/sluice/sluice/mllib/als"
 )
 

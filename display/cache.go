@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/render"
-	"github.com/sluice/sluice/internal/scheduler"
-	"github.com/sluice/sluice/internal/storage"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/storage"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 var errNoContext = errors.New("display: the context is nil; make one with engine.NewContext")

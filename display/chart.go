@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/sluice/sluice/internal/mime"
-	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/internal/output/mime"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 // Chart is a picture that also has a text form. It is shown when it is a cell's value or is passed to [Show].

@@ -13,9 +13,9 @@ import (
 	"weak"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/mime"
-	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/output/mime"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 type pair = engine.Pair[int, int]

@@ -9,7 +9,7 @@ import (
 	"reflect"
 	"strconv"
 
-	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 const (

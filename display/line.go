@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 // The nodes form one column. Edges that skip nodes pass on its left, and those that loop back on its right.

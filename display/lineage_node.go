@@ -5,9 +5,9 @@ import (
 	"image/color"
 	"slices"
 
-	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/render"
-	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 // A node describes a data set, or several that are folded.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 func chain(sc *engine.Context, maps int) engine.RDD[pair] {

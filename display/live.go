@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"github.com/sluice/sluice/internal/host"
-	"github.com/sluice/sluice/internal/live"
-	"github.com/sluice/sluice/internal/mime"
-	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/internal/output/live"
+	"github.com/sluice/sluice/internal/output/mime"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 // Handle is a display that changes in place. It is safe for concurrent use, from any cell. The zero Handle appears at

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/host"
-	"github.com/sluice/sluice/internal/live"
-	"github.com/sluice/sluice/internal/mime"
-	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/internal/output/live"
+	"github.com/sluice/sluice/internal/output/mime"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 func enterCell(t *testing.T) *recordingCell {

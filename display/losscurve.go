@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 // LossCurve charts a measure that a fit takes after each iteration, such as a model's loss or likelihood, under the

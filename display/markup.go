@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/sluice/sluice/internal/mime"
+	"github.com/sluice/sluice/internal/output/mime"
 )
 
 // Markdown is displayed formatted in a notebook, and as it is written in a terminal.

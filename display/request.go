@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 // These options follow the data of [Line], [Scatter], [Bar], [Histogram] or [HeatMap].

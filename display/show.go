@@ -28,7 +28,7 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/internal/host"
-	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 // Show displays v under the running cell. In a compiled program it prints v's text form on standard output.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/sluice/sluice/internal/host"
-	"github.com/sluice/sluice/internal/mime"
+	"github.com/sluice/sluice/internal/output/mime"
 )
 
 type recordingCell struct {

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/render"
-	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"image/color"
 	"strconv"
 
-	"github.com/sluice/sluice/internal/render"
-	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 const (

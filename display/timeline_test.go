@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
 )
 
 func TestSkewAndLanes(t *testing.T) {

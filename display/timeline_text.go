@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sluice/sluice/internal/render"
-	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/output/render"
 )
 
 const (

@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"github.com/sluice/sluice/internal/op"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // ErrEmpty is the error of an action that needs a row and finds none.

@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"github.com/sluice/sluice/internal/scheduler"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // ServeTasks lets a program be a worker on a Spark cluster, whose executors run the program itself. Call it first in

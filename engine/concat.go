@@ -3,8 +3,8 @@ package engine
 import (
 	"reflect"
 
-	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/op"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/op"
 )
 
 // Union returns the rows of r and then of the others; see the function [Union].

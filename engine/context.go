@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
 )
 
 // Context owns the cores, the memory budget and the temporary files of its data sets. It is safe for concurrent use.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sluice/sluice/internal/diagnosis"
-	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/diagnosis"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
 )
 
 // FindingKind is a kind of persistence bug. It prints as "missing-persist" and so on.

@@ -18,8 +18,8 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/scheduler"
-	"github.com/sluice/sluice/internal/storage"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/storage"
 )
 
 type diskFault int

@@ -3,7 +3,7 @@ package engine
 import (
 	"reflect"
 
-	"github.com/sluice/sluice/internal/op"
+	"github.com/sluice/sluice/internal/dataflow/op"
 )
 
 // Distinct returns one of each set of equal rows. The rows must be of a type that can be a key; see [Pair].

@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"github.com/sluice/sluice/internal/op"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // Depth sets the most levels in which [TreeAggregate] and [RDD.TreeReduce] merge. The default is 2.

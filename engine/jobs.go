@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
 )
 
 // Job describes a job that has ended. Most actions run one job; some, such as Take, may run several.

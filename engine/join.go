@@ -3,7 +3,7 @@ package engine
 import (
 	"reflect"
 
-	"github.com/sluice/sluice/internal/op"
+	"github.com/sluice/sluice/internal/dataflow/op"
 )
 
 // Joined holds the values that a join matched.

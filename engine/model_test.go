@@ -15,8 +15,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/scheduler"
-	"github.com/sluice/sluice/internal/storage"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/storage"
 )
 
 var modelSeeds = flag.Int("model.seeds", 20, "how many random pipelines to check against the model")

@@ -1,6 +1,6 @@
 package engine
 
-import "github.com/sluice/sluice/internal/op"
+import "github.com/sluice/sluice/internal/dataflow/op"
 
 // Number is any integer or floating-point type.
 type Number interface {

@@ -1,6 +1,6 @@
 package engine
 
-import "github.com/sluice/sluice/internal/op"
+import "github.com/sluice/sluice/internal/dataflow/op"
 
 // Option is a trailing setting of a source or a transformation. One that does not apply is an error.
 type Option = op.Option

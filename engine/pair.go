@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"reflect"
 
-	"github.com/sluice/sluice/internal/op"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // Pair is a row with a key. An operation by key accepts booleans, numbers, strings, and structs and arrays of them.

@@ -3,8 +3,8 @@ package engine
 import (
 	"cmp"
 
-	"github.com/sluice/sluice/internal/op"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // Partitioner assigns keys to partitions. It is also an [Option] of the operations by key, such as [ReduceByKey] and

@@ -1,9 +1,9 @@
 package engine
 
 import (
-	"github.com/sluice/sluice/internal/scheduler"
-	"github.com/sluice/sluice/internal/site"
-	"github.com/sluice/sluice/internal/storage"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/site"
+	"github.com/sluice/sluice/internal/dataflow/storage"
 )
 
 // Level says where the partitions of a persisted data set are kept.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/lineage"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
 )
 
 // temporaryFiles redirects the engine's files and returns a function that lists them.

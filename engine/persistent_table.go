@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/sluice/sluice/internal/diagnosis"
+	"github.com/sluice/sluice/internal/dataflow/diagnosis"
 )
 
 // screenWidth is the number of columns that reports fit in.

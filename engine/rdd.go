@@ -4,8 +4,8 @@ import (
 	"context"
 	"reflect"
 
-	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
 )
 
 // RDD is a lazy, immutable data set of rows of type T, split into partitions. It is a small handle: copy it freely.

@@ -3,8 +3,8 @@ package engine
 import (
 	"reflect"
 
-	"github.com/sluice/sluice/internal/op"
-	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
 )
 
 // ReadCSV reads tables whose fields are separated by commas, tabs, semicolons or the like into structs. Each field takes

@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"github.com/sluice/sluice/internal/op"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // WithReplacement lets [RDD.Sample] and [RDD.TakeSample] take a row more than once.

@@ -3,8 +3,8 @@ package engine
 import (
 	"reflect"
 
-	"github.com/sluice/sluice/internal/op"
-	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
 )
 
 // Overwrite lets a save replace a folder that holds a saved data set and nothing else.

@@ -3,8 +3,8 @@ package engine
 import (
 	"iter"
 
-	"github.com/sluice/sluice/internal/op"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // Rows returns the rows in order, for a result too large to collect:

@@ -3,9 +3,9 @@ package engine
 import (
 	"reflect"
 
-	"github.com/sluice/sluice/internal/op"
-	"github.com/sluice/sluice/internal/scheduler"
-	"github.com/sluice/sluice/internal/textfile"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/format/textfile"
 )
 
 // Parallelize makes a data set from a copy of the slice and of all that its rows point to, split into consecutive

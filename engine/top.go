@@ -3,8 +3,8 @@ package engine
 import (
 	"cmp"
 
-	"github.com/sluice/sluice/internal/op"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // TakeOrdered returns the n smallest rows, smallest first, without sorting the rest. NaN is the largest number.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"reflect"
 
-	"github.com/sluice/sluice/internal/op"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // Map returns f of each row.

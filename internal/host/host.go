@@ -4,7 +4,7 @@ package host
 import (
 	"context"
 
-	"github.com/sluice/sluice/internal/mime"
+	"github.com/sluice/sluice/internal/output/mime"
 )
 
 // Cell is the cell on whose behalf a goroutine runs.

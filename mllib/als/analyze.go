@@ -2,7 +2,7 @@ package als
 
 import (
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/progress"
+	"github.com/sluice/sluice/internal/output/progress"
 )
 
 // BlockStats is the load that training puts on one block of users or products.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sluice/sluice/internal/textfile"
+	"github.com/sluice/sluice/internal/format/textfile"
 )
 
 // columns holds the positions of the user, the product and the rating in a row; -1 is unknown.

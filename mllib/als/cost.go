@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/progress"
+	"github.com/sluice/sluice/internal/output/progress"
 )
 
 // BlockCost is what one iteration at some rank is predicted to cost a block.

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/progress"
+	"github.com/sluice/sluice/internal/output/progress"
 )
 
 // Score says how well a model predicts a set of ratings.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/graph"
-	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/progress"
+	"github.com/sluice/sluice/internal/dataflow/graph"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/output/progress"
 	"github.com/sluice/sluice/mllib/internal/flow"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sluice/sluice/internal/textfile"
+	"github.com/sluice/sluice/internal/format/textfile"
 )
 
 const spaces = textfile.Spaces

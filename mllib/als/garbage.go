@@ -5,7 +5,7 @@ import (
 	"runtime/metrics"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/lineage"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/mllib/internal/flow"
 )
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/progress"
+	"github.com/sluice/sluice/internal/output/progress"
 	"github.com/sluice/sluice/mllib/internal/flow"
 	"github.com/sluice/sluice/mllib/internal/sparkml"
 )

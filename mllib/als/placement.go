@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/op"
+	"github.com/sluice/sluice/internal/dataflow/op"
 	"github.com/sluice/sluice/mllib/internal/flow"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sluice/sluice/internal/textfile"
+	"github.com/sluice/sluice/internal/format/textfile"
 )
 
 // A rowParser reads the records of one file. It belongs to one task.

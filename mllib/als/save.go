@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/progress"
+	"github.com/sluice/sluice/internal/output/progress"
 	"github.com/sluice/sluice/mllib/internal/sparkml"
 )
 

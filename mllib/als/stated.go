@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sluice/sluice/internal/textfile"
+	"github.com/sluice/sluice/internal/format/textfile"
 )
 
 // namedFormat looks for the header that has the user's three names.

@@ -4,8 +4,8 @@ import (
 	"reflect"
 
 	"github.com/sluice/sluice/engine"
-	core "github.com/sluice/sluice/internal/graph"
-	"github.com/sluice/sluice/internal/udf"
+	core "github.com/sluice/sluice/internal/dataflow/graph"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // Pregel gives every vertex the initial message, and then runs rounds until no message is sent. In each, the edges of

@@ -2,8 +2,8 @@ package graph
 
 import (
 	"github.com/sluice/sluice/engine"
-	core "github.com/sluice/sluice/internal/graph"
-	"github.com/sluice/sluice/internal/lineage"
+	core "github.com/sluice/sluice/internal/dataflow/graph"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
 )
 
 // Checkpointer keeps the memory and the lineage of a loop over graphs bounded. Only the latest graph stays persisted.

@@ -9,8 +9,8 @@ import (
 	"reflect"
 
 	"github.com/sluice/sluice/engine"
-	core "github.com/sluice/sluice/internal/graph"
-	"github.com/sluice/sluice/internal/lineage"
+	core "github.com/sluice/sluice/internal/dataflow/graph"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
 )
 
 // Graph is a directed graph with a V on each vertex and an E on each edge. A vertex's id is any int, and two vertices

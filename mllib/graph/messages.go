@@ -4,8 +4,8 @@ import (
 	"reflect"
 
 	"github.com/sluice/sluice/engine"
-	core "github.com/sluice/sluice/internal/graph"
-	"github.com/sluice/sluice/internal/udf"
+	core "github.com/sluice/sluice/internal/dataflow/graph"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // Messages is what an edge sends to its two vertices. The zero value sends nothing.

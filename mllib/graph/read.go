@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/batch"
-	core "github.com/sluice/sluice/internal/graph"
-	"github.com/sluice/sluice/internal/op"
-	"github.com/sluice/sluice/internal/scheduler"
-	"github.com/sluice/sluice/internal/textfile"
+	core "github.com/sluice/sluice/internal/dataflow/graph"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/format/textfile"
+	"github.com/sluice/sluice/internal/value/batch"
 )
 
 // ReadEdges reads an edge list. Each line has a source's id, a destination's and perhaps a weight, which is otherwise 1,

@@ -2,8 +2,8 @@ package graph
 
 import (
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // MapVertices returns the graph in which each vertex has f of its id and value. Like every graph made from another, it

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sluice/sluice/internal/graph"
+	"github.com/sluice/sluice/internal/dataflow/graph"
 	"github.com/sluice/sluice/mllib/internal/seeded"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )

@@ -4,7 +4,7 @@ package lda
 
 import (
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/progress"
+	"github.com/sluice/sluice/internal/output/progress"
 )
 
 // measureName is what progress calls the values of [Model.LikelihoodHistory].

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/batch"
-	"github.com/sluice/sluice/internal/op"
-	"github.com/sluice/sluice/internal/textfile"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/format/textfile"
+	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/mllib/internal/flow"
 )
 

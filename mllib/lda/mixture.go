@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/site"
+	"github.com/sluice/sluice/internal/dataflow/site"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 

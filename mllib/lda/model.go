@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // Model is a fitted topic model. It is safe for concurrent use, and the functions of a data set may use it.

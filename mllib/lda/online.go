@@ -5,8 +5,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/progress"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/output/progress"
+	"github.com/sluice/sluice/internal/value/udf"
 	"github.com/sluice/sluice/mllib/internal/flow"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )

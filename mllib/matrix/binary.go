@@ -6,11 +6,11 @@ import (
 	"reflect"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/batch"
-	"github.com/sluice/sluice/internal/files"
-	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/op"
-	"github.com/sluice/sluice/internal/saved"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/format/files"
+	"github.com/sluice/sluice/internal/format/saved"
+	"github.com/sluice/sluice/internal/value/batch"
 )
 
 const binaryVersion = 1

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/reuse"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/reuse"
 )
 
 // Explain lists the operations that x is made of, with how often each file has been parsed and what is decided about

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sluice/sluice/internal/textfile"
+	"github.com/sluice/sluice/internal/format/textfile"
 )
 
 // headLines bounds the lines before a file's data, and sampleLines is how many of the data show its layout.

@@ -14,9 +14,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/reuse"
-	"github.com/sluice/sluice/internal/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/reuse"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
 )
 
 const (

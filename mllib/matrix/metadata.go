@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/sluice/sluice/internal/files"
+	"github.com/sluice/sluice/internal/format/files"
 )
 
 const maxMetadata = 16 << 20

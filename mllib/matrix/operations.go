@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // route sends each block to the partition that its key gives, modulo n.

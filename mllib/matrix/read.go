@@ -8,13 +8,13 @@ import (
 	"sync/atomic"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/batch"
-	"github.com/sluice/sluice/internal/files"
-	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/reuse"
-	"github.com/sluice/sluice/internal/scheduler"
-	"github.com/sluice/sluice/internal/textfile"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/reuse"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/format/files"
+	"github.com/sluice/sluice/internal/format/textfile"
+	"github.com/sluice/sluice/internal/value/batch"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // Read returns the matrix in a file, a folder of parts, or the files that match a pattern. Text may be compressed with

@@ -5,9 +5,9 @@ import (
 	"reflect"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/batch"
-	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/op"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/mllib/internal/flow"
 )
 

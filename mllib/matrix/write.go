@@ -17,10 +17,10 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/files"
-	"github.com/sluice/sluice/internal/progress"
-	"github.com/sluice/sluice/internal/reuse"
-	"github.com/sluice/sluice/internal/saved"
+	"github.com/sluice/sluice/internal/dataflow/reuse"
+	"github.com/sluice/sluice/internal/format/files"
+	"github.com/sluice/sluice/internal/format/saved"
+	"github.com/sluice/sluice/internal/output/progress"
 )
 
 // Write saves x as one file, compressed if its name ends in .gz or .zst, or as a folder if the format is [Binary].

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/progress"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/output/progress"
+	"github.com/sluice/sluice/internal/value/udf"
 	"github.com/sluice/sluice/mllib/als"
 	"github.com/sluice/sluice/mllib/internal/flow"
 )

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/progress"
+	"github.com/sluice/sluice/internal/output/progress"
 	"github.com/sluice/sluice/mllib/internal/flow"
 	"github.com/sluice/sluice/mllib/lda"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/value/udf"
 	"github.com/sluice/sluice/mllib/lda"
 )
 

@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/site"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/dataflow/site"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // Parcel is what one block sends to another. The key is the block that it goes to.

@@ -6,12 +6,12 @@ import (
 	"unsafe"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/site"
 	"github.com/sluice/sluice/internal/host"
-	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/op"
-	"github.com/sluice/sluice/internal/scheduler"
-	"github.com/sluice/sluice/internal/site"
+	"github.com/sluice/sluice/internal/value/batch"
 )
 
 // This file reaches below the engine's public API, for what libraries need and users do not.

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/sluice/sluice/internal/files"
+	"github.com/sluice/sluice/internal/format/files"
 )
 
 const (

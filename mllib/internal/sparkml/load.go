@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sluice/sluice/internal/files"
-	"github.com/sluice/sluice/internal/parquet"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/format/files"
+	"github.com/sluice/sluice/internal/format/parquet"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // The classes that Sluice reads. Spark knows all but WideALS, and so refuses ids that it would cut short.

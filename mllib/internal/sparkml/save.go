@@ -15,11 +15,11 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/lineage"
-	"github.com/sluice/sluice/internal/parquet"
-	"github.com/sluice/sluice/internal/saved"
-	"github.com/sluice/sluice/internal/scheduler"
-	"github.com/sluice/sluice/internal/udf"
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/format/parquet"
+	"github.com/sluice/sluice/internal/format/saved"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 const (

@@ -1,0 +1,108 @@
+package op
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sluice/sluice/internal/format/textfile"
+)
+
+const (
+	skipOption = "SkipBadRows"
+	dateOption = "DateLayout"
+	maxColumn  = 1 << 20
+)
+
+var (
+	// NumberOptions apply to the readers that take decimal commas.
+	NumberOptions = []string{string(DecimalComma), string(DecimalPoint)}
+	// TableOptions apply to the readers of tables.
+	TableOptions = append([]string{"Separator", "SkipLines", "Columns", "ColumnNumbers", string(Header), string(NoHeader)}, NumberOptions...)
+)
+
+// FormatFlag is an option of a reader that has no value. Of two that contradict each other, the later counts.
+type FormatFlag string
+
+// The flags of readers.
+const (
+	Header       FormatFlag = "Header"
+	NoHeader     FormatFlag = "NoHeader"
+	DecimalComma FormatFlag = "DecimalComma"
+	DecimalPoint FormatFlag = "DecimalPoint"
+)
+
+func (f FormatFlag) apply(s *settings) (string, error) {
+	if f == Header || f == NoHeader {
+		s.format.Header, s.format.NoHeader = f == Header, f == NoHeader
+	} else {
+		s.format.Numbers = textfile.Numbers{Comma: f == DecimalComma, Stated: true}
+	}
+	return string(f), checkHeader(s.format)
+}
+
+func checkHeader(f textfile.Format) error {
+	if f.NoHeader && len(f.Columns) > 0 {
+		return errors.New("the names of Columns need a header; with NoHeader use ColumnNumbers")
+	}
+	return nil
+}
+
+type readOption struct {
+	name string
+	set  func(*settings) error
+}
+
+func (o readOption) apply(s *settings) (string, error) { return o.name, o.set(s) }
+
+// Separator sets what stands between fields.
+func Separator(separator string) Option {
+	return readOption{"Separator", func(s *settings) error {
+		if s.format.Separator = separator; separator == "" || strings.ContainsAny(separator, "\"\r\n") {
+			return fmt.Errorf("%q cannot separate fields", separator)
+		}
+		return nil
+	}}
+}
+
+// SkipLines passes over the first lines of each file.
+func SkipLines(n int) Option {
+	return readOption{"SkipLines", func(s *settings) error {
+		if s.format.SkipLines = n; n < 0 {
+			return fmt.Errorf("cannot skip %d lines", n)
+		}
+		return nil
+	}}
+}
+
+// Columns names the column of each field.
+func Columns(names []string) Option {
+	names = slices.Clone(names)
+	return readOption{"Columns", func(s *settings) error {
+		s.format.Columns, s.format.ColumnNumbers = names, nil
+		return checkHeader(s.format)
+	}}
+}
+
+// ColumnNumbers gives the column of each field, from 1.
+func ColumnNumbers(numbers []int) Option {
+	numbers = slices.Clone(numbers)
+	return readOption{"ColumnNumbers", func(s *settings) error {
+		s.format.Columns, s.format.ColumnNumbers = nil, numbers
+		if slices.ContainsFunc(numbers, func(n int) bool { return n < 1 || n > maxColumn }) {
+			return fmt.Errorf("columns are numbered from 1 to %d, not %v", maxColumn, numbers)
+		}
+		return nil
+	}}
+}
+
+// DateLayout sets the spelling of times.
+func DateLayout(layout string) Option {
+	return readOption{dateOption, func(s *settings) error {
+		if s.format.DateLayout = layout; !strings.ContainsAny(layout, "0123456") {
+			return fmt.Errorf("the date layout %q must show how 2 January 2006 is written, as \"2/1/2006\" does", layout)
+		}
+		return nil
+	}}
+}

@@ -1,0 +1,195 @@
+package op
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/value/batch"
+	"github.com/sluice/sluice/internal/value/udf"
+)
+
+// Map applies a func(T) U.
+func Map(parent *lineage.Node, fn *udf.Func) *lineage.Node {
+	d := derive("Map", fn.Type.Out(0), parent)
+	d.recipe(Map, parent, fn)
+	return d.step(parent, fn, func(_ *lineage.Task, f *lineage.Caller) lineage.Step {
+		out := d.Type.Buffer()
+		return lineage.Transform(func(in batch.Batch) batch.Batch {
+			f.Call(in.Len, in.Column(), out.Resize(in.Len).Column())
+			return out.Batch
+		})
+	})
+}
+
+// TryMap applies a func(T) (U, error).
+func TryMap(parent *lineage.Node, fn *udf.Func) *lineage.Node {
+	d := derive("TryMap", fn.Type.Out(0), parent)
+	d.recipe(TryMap, parent, fn)
+	return d.step(parent, fn, func(t *lineage.Task, f *lineage.Caller) lineage.Step {
+		out, errs := d.Type.Buffer(), batch.TypeOf(reflect.TypeFor[error]()).Buffer()
+		return lineage.Transform(func(in batch.Batch) batch.Batch {
+			f.Call(in.Len, in.Column(), out.Resize(in.Len).Column(), errs.Resize(in.Len).Column())
+			for _, err := range batch.View[error](errs.Batch) {
+				t.Must(err)
+			}
+			return out.Batch
+		})
+	})
+}
+
+// MapToPair applies a func(T) (K, V).
+func MapToPair(parent *lineage.Node, fn *udf.Func, pair reflect.Type) *lineage.Node {
+	d := derive("MapToPair", pair, parent)
+	d.recipe(MapToPair, parent, fn, pair)
+	key, value := d.Type.Field(0), d.Type.Field(1)
+	return d.step(parent, fn, func(_ *lineage.Task, f *lineage.Caller) lineage.Step {
+		out := d.Type.Buffer()
+		return lineage.Transform(func(in batch.Batch) batch.Batch {
+			out.Resize(in.Len)
+			f.Call(in.Len, in.Column(), out.Field(key), out.Field(value))
+			return out.Batch
+		})
+	})
+}
+
+// MapValues applies a func(V) W to the values of pairs.
+func MapValues(parent *lineage.Node, fn *udf.Func, pair reflect.Type) *lineage.Node {
+	d := derive("MapValues", pair, parent)
+	d.recipe(MapValues, parent, fn, pair)
+	d.Partitioner = parent.Partitioner
+	key, from, to := d.Type.Field(0), parent.Type.Field(1), d.Type.Field(1)
+	return d.step(parent, fn, func(_ *lineage.Task, f *lineage.Caller) lineage.Step {
+		out := d.Type.Buffer()
+		return lineage.Transform(func(in batch.Batch) batch.Batch {
+			key.Copy(in.Len, out.Resize(in.Len).Field(key), in.Field(key))
+			f.Call(in.Len, in.Field(from), out.Field(to))
+			return out.Batch
+		})
+	})
+}
+
+// Filter applies a func(T) bool.
+func Filter(parent *lineage.Node, fn *udf.Func) *lineage.Node {
+	d := derive("Filter", parent.Type.Go, parent)
+	d.recipe(Filter, parent, fn)
+	d.Partitioner = parent.Partitioner
+	return d.step(parent, fn, func(_ *lineage.Task, f *lineage.Caller) lineage.Step {
+		var verdicts []uint8 // Booleans read as 0 or 1, which spares a branch that cannot be predicted.
+		var index []int32
+		out := d.Type.Buffer()
+		return lineage.Transform(func(in batch.Batch) batch.Batch {
+			verdicts, index = resize(verdicts, in.Len), resize(index, in.Len)
+			f.Call(in.Len, in.Column(), columnOf(verdicts))
+			kept := positions(verdicts, index)
+			if kept == in.Len {
+				return in
+			}
+			in.Type.Copy(kept, out.Resize(kept).Column(), batch.Pick(in.Column(), index))
+			return out.Batch
+		})
+	})
+}
+
+// positions stores the places of the ones in index, and counts them.
+func positions(verdicts []uint8, index []int32) (kept int) {
+	for i, verdict := range verdicts {
+		index[kept] = int32(i)
+		kept += int(verdict)
+	}
+	return kept
+}
+
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+func columnOf[T any](s []T) udf.Column {
+	return udf.Column{Base: unsafe.Pointer(unsafe.SliceData(s)), Stride: unsafe.Sizeof(s[0])}
+}
+
+// FlatMap applies a func(T) []U.
+func FlatMap(parent *lineage.Node, fn *udf.Func) *lineage.Node {
+	d := derive("FlatMap", fn.Type.Out(0).Elem(), parent)
+	d.recipe(FlatMap, parent, fn)
+	return d.step(parent, fn, func(_ *lineage.Task, f *lineage.Caller) lineage.Step {
+		return &flatMap{f: f, out: d.Type.Buffer(), calls: 1}
+	})
+}
+
+type flatMap struct {
+	f       *lineage.Caller
+	in      batch.Batch
+	calls   int // How many rows to expand at once for about a batch of results.
+	results []batch.Header
+	out     *batch.Buffer
+}
+
+func (s *flatMap) Feed(rows batch.Batch) { s.in = rows }
+
+func (s *flatMap) Next() batch.Batch {
+	for s.out.Len = 0; s.out.Len == 0 && s.in.Len > 0; {
+		n := min(s.calls, s.in.Len)
+		s.results = resize(s.results, n)
+		s.f.Call(n, s.in.Column(), columnOf(s.results))
+		s.in = s.in.Slice(n, s.in.Len)
+		for _, result := range s.results {
+			s.out.Append(batch.Batch{Type: s.out.Type, Base: result.Base, Len: result.Len})
+		}
+		s.calls = max(1, min(2*s.calls, batch.Rows, n*batch.Rows/(1+s.out.Len)))
+	}
+	return s.out.Batch
+}
+
+// MapPartitions applies a function of a slice from each parent. Before those it may take the partition's number, and
+// before that a context; after its rows it may return an error.
+func MapPartitions(operator string, fn *udf.Func, options []Option, parents ...*lineage.Node) *lineage.Node {
+	d := derive(operator, fn.Type.Out(0).Elem(), parents...)
+	d.recipe(MapPartitions, operator, fn, options, parents)
+	if d.settings(options, string(PreservePartitioning)).flags[PreservePartitioning] {
+		d.Partitioner = parents[0].Partitioner
+	}
+	plan := &lineage.Plan{Func: fn, Source: func(t *lineage.Task, inputs []batch.Batch) lineage.Stream {
+		ctx, partition := t.Ctx, t.Partition
+		var result batch.Header
+		var err error
+		columns := []udf.Column{{Base: unsafe.Pointer(&ctx)}, {Base: unsafe.Pointer(&partition)}}
+		columns = columns[len(columns)+len(inputs)-fn.Type.NumIn():]
+		for _, in := range inputs {
+			columns = append(columns, udf.Column{Base: unsafe.Pointer(&batch.Header{Base: in.Base, Len: in.Len, Cap: in.Len})})
+		}
+		columns = append(columns, udf.Column{Base: unsafe.Pointer(&result)}, udf.Column{Base: unsafe.Pointer(&err)})
+		t.Caller(fn).Call(1, columns[:fn.Type.NumIn()+fn.Type.NumOut()]...)
+		t.Must(err)
+		t.Check() // A cancelled function may have returned only some of its rows.
+		return lineage.Once(batch.Batch{Type: d.Type, Base: result.Base, Len: result.Len})
+	}}
+	for _, parent := range parents {
+		plan.Parents = append(plan.Parents, parent.Dataset)
+		d.checkAligned(parent)
+	}
+	return d.finish(plan)
+}
+
+func (d draft) checkAligned(parent *lineage.Node) {
+	if parent.Partitions != d.Partitions {
+		d.check(fmt.Errorf("the inputs have %d and %d partitions, and must have equally many", d.Partitions, parent.Partitions))
+	}
+}
+
+// Glom makes each partition one row.
+func Glom(parent *lineage.Node) *lineage.Node {
+	d := derive("Glom", reflect.SliceOf(parent.Type.Go), parent)
+	d.recipe(Glom, parent)
+	return d.finish(&lineage.Plan{
+		Parents: []*lineage.Dataset{parent.Dataset},
+		Source: func(_ *lineage.Task, inputs []batch.Batch) lineage.Stream {
+			rows, out := inputs[0], d.Type.Make(1)
+			if rows.Len == 0 {
+				rows = parent.Type.Make(0)
+			}
+			out.Value().Index(0).Set(rows.Value())
+			return lineage.Once(out)
+		},
+	})
+}

@@ -1,0 +1,155 @@
+package op
+
+import (
+	"errors"
+	"reflect"
+	"sync/atomic"
+
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/storage"
+	"github.com/sluice/sluice/internal/value/batch"
+)
+
+// Zip pairs the rows at the same place in two data sets.
+func Zip(left, right *lineage.Node, pair reflect.Type) *lineage.Node {
+	d := derive("Zip", pair, left, right)
+	d.recipe(Zip, left, right, pair)
+	d.checkAligned(right)
+	key, value := d.Type.Field(0), d.Type.Field(1)
+	return d.streamed(&lineage.Plan{Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
+		nextA, nextB := scheduler.Read(t, left.Dataset, t.Partition), scheduler.Read(t, right.Dataset, t.Partition)
+		var a, b batch.Batch
+		out := d.Type.Buffer()
+		return func() batch.Batch {
+			if a.Len == 0 {
+				a = nextA()
+			}
+			if b.Len == 0 {
+				b = nextB()
+			}
+			if (a.Len == 0) != (b.Len == 0) {
+				t.Must(errors.New("the inputs have different numbers of rows in this partition; use ZipWithIndex and Join"))
+			}
+			if n := out.Resize(min(a.Len, b.Len)).Len; n > 0 {
+				key.Copy(n, out.Field(key), a.Column())
+				value.Copy(n, out.Field(value), b.Column())
+				a, b = a.Slice(n, a.Len), b.Slice(n, b.Len)
+			}
+			return out.Batch
+		}
+	}}, left, right)
+}
+
+// numberRows pairs rows with an int64 that starts at first and grows by step.
+func numberRows(pair *batch.Type, first, step int64) func(batch.Batch) batch.Batch {
+	key, value, out := pair.Field(0), pair.Field(1), pair.Buffer()
+	var numbers []int64
+	return func(in batch.Batch) batch.Batch {
+		numbers = resize(numbers, in.Len)
+		for i := range numbers {
+			numbers[i], first = first, first+step
+		}
+		key.Copy(in.Len, out.Resize(in.Len).Field(key), in.Column())
+		value.Copy(in.Len, out.Field(value), columnOf(numbers))
+		return out.Batch
+	}
+}
+
+// ZipWithUniqueID numbers the rows of partition p of n with p, p+n, p+2n and so on.
+func ZipWithUniqueID(parent *lineage.Node, pair reflect.Type) *lineage.Node {
+	d := derive("ZipWithUniqueID", pair, parent)
+	d.recipe(ZipWithUniqueID, parent, pair)
+	return d.step(parent, nil, func(t *lineage.Task, _ *lineage.Caller) lineage.Step {
+		return lineage.Transform(numberRows(d.Type, int64(t.Partition), int64(d.Partitions)))
+	})
+}
+
+// ZipWithIndex numbers the rows from 0. A stage of the first job that needs it counts the rows of each partition.
+func ZipWithIndex(parent *lineage.Node, pair reflect.Type) *lineage.Node {
+	d := derive("ZipWithIndex", pair, parent)
+	d.recipe(ZipWithIndex, parent, pair)
+	if d.Err != nil || d.Partitions < 2 {
+		return d.step(parent, nil, func(*lineage.Task, *lineage.Caller) lineage.Step {
+			return lineage.Transform(numberRows(d.Type, 0, 1))
+		})
+	}
+	counts := &rowCounts{set: d.Engine.Store().NewSet(countType, d.Partitions, storage.MemoryAndDisk)}
+	return d.streamed(&lineage.Plan{
+		Shuffles: []*lineage.Shuffle{{Parent: parent.Dataset, Child: d.Dataset, Output: counts.set, Write: countRows, Outputs: 1, Survey: true}},
+		Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
+			starts := counts.starts(t)
+			left, number := starts[t.Partition+1]-starts[t.Partition], numberRows(d.Type, starts[t.Partition], 1)
+			next := scheduler.Read(t, parent.Dataset, t.Partition)
+			return func() batch.Batch {
+				rows := next()
+				if left -= int64(rows.Len); left < 0 || rows.Len == 0 && left > 0 {
+					t.Must(errors.New("the input gave a different number of rows the second time; Checkpoint it first"))
+				}
+				if rows.Len == 0 {
+					return rows
+				}
+				return number(rows)
+			}
+		},
+	}, parent)
+}
+
+var countType = batch.TypeOf(reflect.TypeFor[int64]())
+
+func countRows(t *lineage.Task, w *storage.Writer) lineage.Sink {
+	count := make([]int64, 1)
+	return lineage.Sink{
+		Add:   func(rows batch.Batch) bool { count[0] += int64(rows.Len); return true },
+		Close: func() { sink := storeWhole(t, w, 0); sink.Add(batch.Of(count)); sink.Close() },
+	}
+}
+
+// rowCounts holds a block for each partition, whose one row is the partition's length.
+type rowCounts struct {
+	set   *storage.Set
+	known atomic.Pointer[[]int64]
+}
+
+// starts returns the index of the first row of each partition, and then the number of rows.
+func (c *rowCounts) starts(t *lineage.Task) []int64 {
+	if known := c.known.Load(); known != nil {
+		return *known
+	}
+	starts, next := []int64{0}, readWhole(t, c.set, countType, 0, c.set.Len())
+	for rows := next(); rows.Len > 0; rows = next() {
+		starts = append(starts, starts[len(starts)-1]+batch.View[int64](rows)[0])
+	}
+	c.known.Store(&starts)
+	return starts
+}
+
+// storeWhole is the sink of a shuffle in which a task's rows all go to one group of readers.
+func storeWhole(t *lineage.Task, w *storage.Writer, group int) lineage.Sink {
+	if t.Exchange != nil {
+		return lineage.Sink{Add: func(rows batch.Batch) bool { t.Exchange.Send(t, group, rows); return true }, Close: func() {}}
+	}
+	return lineage.Sink{
+		Add:   func(rows batch.Batch) bool { t.Must(w.Append(rows)); return true },
+		Close: func() { t.Must(w.Commit(nil)) },
+	}
+}
+
+// readWhole streams the blocks of such a shuffle for a group, each of which has width writers but the last.
+func readWhole(t *lineage.Task, set *storage.Set, row *batch.Type, group, width int) lineage.Stream {
+	if t.Exchange != nil {
+		return t.Exchange.Fetch(t, set, group, row)
+	}
+	first, end := group*width, min((group+1)*width, set.Len())
+	current := lineage.Once(batch.Batch{})
+	return func() batch.Batch {
+		for ; ; first++ {
+			if rows := current(); rows.Len > 0 || first == end {
+				return rows
+			}
+			r, err := set.Open(first, 0, 0)
+			t.Must(err)
+			current = t.Read(r)
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package storage
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sluice/sluice/internal/value/batch"
+	"github.com/sluice/sluice/internal/value/codec"
+)
+
+// Writer builds a block for one slot of a set. It must end with Commit or Abort.
+type Writer struct {
+	set     *Set
+	slot    int
+	block   *Block // Nil once it is committed, or given up for lack of memory.
+	file    File
+	pending *batch.Buffer
+	bytes   int64 // The size of pending.
+}
+
+// segmentBytes ends a segment of large rows early, since the budget does not see pending rows.
+const segmentBytes = 1 << 20
+
+// Append adds a copy of the rows, under tag zero.
+func (w *Writer) Append(rows batch.Batch) error {
+	if w.block == nil {
+		return nil
+	}
+	w.pending.Append(rows)
+	if w.pending.Len < batch.Rows {
+		w.bytes += codec.Size(rows)
+	}
+	if w.pending.Len < batch.Rows && w.bytes < segmentBytes {
+		return nil
+	}
+	return w.flush()
+}
+
+func (w *Writer) flush() error {
+	rows := w.pending.Clone()
+	w.pending.Len, w.bytes = 0, 0
+	return w.Add(0, rows)
+}
+
+// Add takes over the rows as a segment.
+func (w *Writer) Add(tag int, rows batch.Batch) error {
+	b := w.block
+	if b == nil || rows.Len == 0 {
+		return nil
+	}
+	s := segment{tag: tag, rows: rows}
+	if w.file == nil && b.level != DiskOnly {
+		fits, err := b.store.reserve(b, s.prepare(b.level))
+		switch {
+		case err != nil:
+			return err
+		case fits:
+			if s.data == nil {
+				codec.Detach(rows)
+			}
+			b.segments = append(b.segments, s)
+			return nil
+		case b.level.dropped():
+			w.set.lose(w.slot, nil)
+			w.Abort()
+			return nil
+		}
+	}
+	var err error
+	if w.file == nil {
+		if w.file, err = b.spill(); err != nil {
+			return err
+		}
+	}
+	err = b.write(w.file, &s)
+	b.segments = append(b.segments, s)
+	return err
+}
+
+// prepare serialises the segment if the level asks for it, and returns the memory that it needs.
+func (s *segment) prepare(level Level) int64 {
+	if !level.serialized() || s.rows.Type.Flat {
+		return codec.Footprint(s.rows)
+	}
+	data, kept := codec.Encode(s.rows)
+	s.data, s.kept, s.rows.Base = append([]byte{}, data...), kept, nil
+	return int64(cap(s.data)) + kept.Size()
+}
+
+// Commit puts the block in its slot, with an index for its readers, unless another writer was first.
+func (w *Writer) Commit(index any) error {
+	if err := w.flush(); err != nil || w.block == nil {
+		return err
+	}
+	b := w.block
+	b.Index = index
+	slices.SortStableFunc(b.segments, func(s, t segment) int { return cmp.Compare(s.tag, t.tag) })
+	if w.file == nil {
+		b.store.touch(b)
+	} else {
+		if err := w.file.Close(); err != nil {
+			return b.folder.explain(err)
+		}
+		b.store.setFiled(b, true)
+	}
+	w.block = nil
+	w.set.put(w.slot, b)
+	return nil
+}
+
+// Abort frees what was written. After Commit it does nothing.
+func (w *Writer) Abort() {
+	if w.block == nil {
+		return
+	}
+	if w.file != nil {
+		_ = w.file.Close() // It is about to be removed.
+	}
+	w.block.Release()
+	w.block = nil
+}

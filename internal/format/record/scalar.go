@@ -1,0 +1,77 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/sluice/sluice/internal/format/textfile"
+)
+
+// scalars reads single values from text. It belongs to one task.
+type scalars struct {
+	numbers textfile.Numbers
+	dates   dates
+}
+
+var (
+	errMissing  = errors.New("the value is missing; to allow that, make the field a pointer or an engine.Optional")
+	errEncoding = errors.New("the text is not UTF-8; save the file as UTF-8")
+
+	// missingWords are what R, databases and spreadsheets write for no value. In a string they are text.
+	missingWords = []string{"NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", `\N`}
+	truths       = map[string]bool{
+		"true": true, "t": true, "yes": true, "y": true, "1": true, "false": false, "f": false, "no": false, "n": false, "0": false,
+	}
+)
+
+// setField is set for a field of a table, which may be optional.
+func (s *scalars) setField(v reflect.Value, optional bool, text string) error {
+	switch {
+	case !optional && text == "" && v.Kind() != reflect.String:
+		return errMissing
+	case !optional:
+		return s.set(v, text)
+	case text == "" || required(v.Type()).Kind() != reflect.String && slices.Contains(missingWords, text):
+		v.SetZero()
+		return nil
+	}
+	return s.set(present(v), text)
+}
+
+func (s *scalars) set(v reflect.Value, text string) error {
+	switch {
+	case v.CanInt():
+		i, err := s.numbers.Int(text, v.Type().Bits())
+		v.SetInt(i)
+		return err
+	case v.CanUint():
+		i, err := s.numbers.Uint(text, v.Type().Bits())
+		v.SetUint(i)
+		return err
+	case v.CanFloat():
+		x, err := s.numbers.Float(text, v.Type().Bits())
+		v.SetFloat(x)
+		return err
+	case v.Kind() == reflect.String:
+		if v.SetString(text); !utf8.ValidString(text) {
+			return errEncoding
+		}
+		return nil
+	case v.Kind() == reflect.Bool:
+		truth, ok := truths[strings.ToLower(strings.TrimSpace(text))]
+		if v.SetBool(truth); !ok {
+			return fmt.Errorf("%.40q is not true or false", text)
+		}
+		return nil
+	}
+	when, err := s.dates.parse(strings.TrimSpace(text))
+	setTime(v, when)
+	return err
+}
+
+func setTime(v reflect.Value, when time.Time) { *(*time.Time)(v.Addr().UnsafePointer()) = when }

@@ -1,5 +1,0 @@
-// Package symbols refers to everything that cells can use, so that the linker keeps it. Its other files are generated.
-package symbols
-
-// Packages maps an import path to a function that lists the package's members; see bind.Symbol.
-var Packages = map[string]func() map[string]any{}

@@ -1,0 +1,14 @@
+// Package maphash holds the bodies that cells run for the generic code of package hash/maphash.
+package maphash
+
+import (
+	"hash/maphash"
+
+	"github.com/sluice/sluice/session/internal/bind/assist"
+)
+
+// Comparable stands for maphash.Comparable.
+func Comparable[T comparable](seed maphash.Seed, v T) uint64 { return assist.Hash(seed, v) }
+
+// WriteComparable stands for maphash.WriteComparable.
+func WriteComparable[T comparable](h *maphash.Hash, v T) { assist.MutateHash(h, v) }

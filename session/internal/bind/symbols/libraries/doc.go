@@ -1,0 +1,6 @@
+// Package libraries holds the symbols of Go and gonum, apart from Sluice's own so that they are seldom compiled again.
+// Its other files are generated.
+package libraries
+
+// Packages maps an import path to a function that lists the package's members.
+var Packages = map[string]func() map[string]any{}

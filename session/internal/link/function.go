@@ -1,0 +1,207 @@
+package link
+
+import (
+	"go/types"
+	"reflect"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/sluice/sluice/session/internal/bind"
+	"github.com/sluice/sluice/session/internal/check"
+	"github.com/sluice/sluice/session/internal/lower"
+	"github.com/sluice/sluice/session/internal/reify"
+	"github.com/sluice/sluice/session/internal/rt"
+	"github.com/sluice/sluice/session/internal/rtype"
+)
+
+// function is a declared function, specialised once for each list of type arguments.
+type function struct {
+	source    *source
+	instances map[string]*instance
+	// lost says why a worker lacks the latest version.
+	lost error
+}
+
+type instance struct {
+	slot      rt.Slot
+	arguments []reflect.Type
+}
+
+func (f *function) redefine(l *Linker, s *source) {
+	f.source = s
+	defer l.redeclarations.Add(1)
+	for _, in := range f.instances {
+		in.slot.Set(l.newCode(s, s.env(in.arguments)))
+	}
+}
+
+func (f *function) instantiate(l *Linker, arguments []reflect.Type) *rt.Slot {
+	key := reify.Key(arguments)
+	if f.instances[key] == nil {
+		in := &instance{arguments: arguments}
+		// A function without source only holds the place of one that a closure brings with it.
+		if f.source != nil {
+			in.slot.Set(l.newCode(f.source, f.source.env(arguments)))
+		}
+		if f.instances == nil {
+			f.instances = map[string]*instance{}
+		}
+		f.instances[key] = in
+	}
+	return &f.instances[key].slot
+}
+
+func (s *source) env(arguments []reflect.Type) *reify.Env {
+	if len(arguments) == 0 {
+		return nil
+	}
+	parameters := s.fn.Signature.TypeParams()
+	if parameters == nil {
+		parameters = s.fn.Signature.RecvTypeParams()
+	}
+	return &reify.Env{Parameters: parameters, Arguments: arguments}
+}
+
+// body is a function under its type arguments.
+type body struct {
+	*source
+	linker *Linker
+	env    *reify.Env
+	// signature is in shapes, with the receiver first.
+	signature reflect.Type
+
+	literals map[*ssa.Function]*rt.Code
+	unit     *lower.Unit
+}
+
+func (l *Linker) newCode(s *source, env *reify.Env) *rt.Code {
+	b := &body{source: s, linker: l, env: env, literals: map[*ssa.Function]*rt.Code{}}
+	var receiver []reflect.Type
+	if v := s.fn.Signature.Recv(); v != nil {
+		receiver = append(receiver, b.Type(v.Type()))
+	}
+	b.signature = rtype.Signature(b.Type(s.fn.Signature), receiver...)
+	return (&linked{body: b}).code()
+}
+
+// linked is a body and the variables and functions that it reaches. It is the Origin of an rt.Code.
+type linked struct {
+	*body
+	// pinned maps the unit's references to the copies that stand for them. It is nil for live code.
+	pinned map[any]any
+	// arrived is what pinned is yet to be filled from, and image is the form in which the function last travelled.
+	arrived, image *codeImage
+}
+
+func originOf(code *rt.Code) *linked { return code.Origin.(*linked) }
+
+func (f *linked) code() *rt.Code {
+	code := &rt.Code{
+		Name: displayName(f.fn), Files: f.files, Wrapper: check.IsWrapper(f.fn), Signature: f.signature,
+		Origin: f, Compile: f.compile,
+	}
+	if f.eager && f.pinned == nil {
+		code.Compile = func() (rt.Body, error) { return (&eagerBody{code: code}).call, nil }
+	}
+	return code
+}
+
+func (f *linked) resolve(ref any) any {
+	f.settle()
+	if copied, ok := f.pinned[ref]; ok {
+		return copied
+	}
+	return ref
+}
+
+func (f *linked) compile() (rt.Body, error) {
+	var unit *lower.Unit
+	if err := f.linker.locked(func() { f.settle(); unit = f.lowered() }); err != nil {
+		return nil, err
+	}
+	return interpret(unit, f.resolve)
+}
+
+// displayName names a function in a traceback, as Go does. A cell's statements have no name.
+func displayName(fn *ssa.Function) string {
+	if parent := fn.Parent(); parent != nil {
+		_, number, _ := strings.Cut(strings.TrimPrefix(fn.Name(), parent.Name()), "$")
+		return strings.TrimPrefix(displayName(parent)+".func"+number, ".")
+	}
+	object, ok := fn.Object().(*types.Func)
+	if !ok || strings.HasPrefix(object.Name(), "·") {
+		return ""
+	}
+	if named := check.ReceiverOf(object); named != nil {
+		return named.Obj().Name() + "." + object.Name()
+	}
+	return object.Name()
+}
+
+// lowered needs the lock.
+func (b *body) lowered() *lower.Unit {
+	if b.unit == nil {
+		b.unit = lower.Function(b.fn, b, b.files)
+	}
+	return b.unit
+}
+
+// Type implements lower.Linker.
+func (b *body) Type(t types.Type) reflect.Type { return b.linker.types.Of(t, b.env) }
+
+// Variable implements lower.Linker.
+func (b *body) Variable(v *ssa.Global) (*rt.Global, unsafe.Pointer) {
+	if e, ok := b.refs[v.Object()]; ok {
+		return e.variable, nil
+	}
+	pointer := bind.Symbol(v.Object().Pkg().Path(), v.Name())
+	if pointer == nil {
+		reify.Refuse("cells cannot reach the variable %s", v)
+	}
+	return nil, rtype.Word(pointer)
+}
+
+// Function implements lower.Linker.
+func (b *body) Function(fn *ssa.Function) lower.Callee {
+	if fn.Parent() != nil || check.IsWrapper(fn) {
+		return lower.Callee{Literal: b.literal(fn)}
+	}
+	object := fn.Object().(*types.Func)
+	if receiver := fn.Signature.Recv(); receiver != nil {
+		return b.linker.method(b.Type(receiver.Type()), object.Name(), b.Type(fn.Signature))
+	}
+	var arguments []reflect.Type
+	for _, t := range fn.TypeArgs() {
+		arguments = append(arguments, b.Type(t))
+	}
+	switch e := b.refs[object]; {
+	case e.function != nil:
+		return lower.Callee{Declared: e.function.instantiate(b.linker, arguments)}
+	case e.intrinsic != nil:
+		return lower.Callee{Compiled: e.intrinsic}
+	}
+	if compiled := bind.Symbol(object.Pkg().Path(), object.Name()); compiled != nil {
+		return lower.Callee{Compiled: rtype.Word(compiled)}
+	}
+	if wrapsUserFunction(object) {
+		return lower.Callee{Compiled: b.linker.wrapUserFunction(b.Type(fn.Signature))}
+	}
+	return lower.Callee{Declared: b.linker.libraryFunction(object.Pkg().Path(), object.Name()).instantiate(b.linker, arguments)}
+}
+
+func (b *body) literal(fn *ssa.Function) *rt.Code {
+	if b.literals[fn] == nil {
+		s := &source{fn: fn, refs: referencedBy(fn, b.refs, nil), files: b.files}
+		if check.IsWrapper(fn) {
+			s.files = nil
+		}
+		if b.linker.catalog != nil {
+			s.place = b.place.within(slices.Index(mentioned(b.fn), ssa.Value(fn)))
+		}
+		b.literals[fn] = b.linker.newCode(s, b.env)
+	}
+	return b.literals[fn]
+}

@@ -1,0 +1,160 @@
+package link
+
+import (
+	"fmt"
+	"go/token"
+	"go/types"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/sluice/sluice/session/internal/check"
+	"github.com/sluice/sluice/session/internal/lower"
+	"github.com/sluice/sluice/session/internal/reify"
+	"github.com/sluice/sluice/session/internal/rt"
+	"github.com/sluice/sluice/session/internal/rtype"
+)
+
+// methodName names a method of a cell's type, which is known by where it was declared.
+type methodName struct {
+	of   token.Pos
+	name string
+}
+
+// methodSlot is a method with one signature for one receiver. Code from before the signature changed keeps its own.
+type methodSlot struct {
+	slot                rt.Slot
+	receiver, signature reflect.Type
+	arguments           []reflect.Type
+}
+
+func (l *Linker) declareMethod(s *source) {
+	object := s.fn.Object().(*types.Func)
+	name := methodName{check.ReceiverOf(object).Obj().Pos(), object.Name()}
+	// Only the last version with each signature can still be wanted.
+	l.methods[name] = append(slices.DeleteFunc(l.methods[name], func(old *source) bool {
+		return s.fn.Signature.RecvTypeParams() == nil && (&methodSlot{
+			receiver: l.types.Of(s.fn.Signature.Recv().Type(), nil), signature: l.types.Of(s.fn.Signature, nil),
+		}).fits(l, old)
+	}), s)
+	defer l.redeclarations.Add(1)
+	for _, m := range l.methodSlots[name] {
+		if m.fits(l, s) {
+			m.slot.Set(l.newCode(s, s.env(m.arguments)))
+		}
+	}
+}
+
+// forgetMethods drops each method that refers to a variable or a function. The runtime never frees a type, so its
+// methods would otherwise keep those alive for ever.
+func (l *Linker) forgetMethods() {
+	refers := func(s *source) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Values(s.refs)), func(e entity) bool { return e != entity{} })
+	}
+	for name, versions := range l.methods {
+		if !slices.ContainsFunc(versions, refers) {
+			continue
+		}
+		for _, m := range l.methodSlots[name] {
+			m.slot.Set(&rt.Code{Name: name.name, Signature: m.slot.Code().Signature, Compile: func() (rt.Body, error) {
+				return nil, fmt.Errorf("method %s used names that %%reset has forgotten", name.name)
+			}})
+		}
+		delete(l.methods, name)
+	}
+}
+
+func (m *methodSlot) fits(l *Linker, s *source) bool {
+	env := s.env(m.arguments)
+	return l.types.Of(s.fn.Signature.Recv().Type(), env) == m.receiver && l.types.Of(s.fn.Signature, env) == m.signature
+}
+
+// method finds the method declared with the given receiver, which is a named type or a pointer to one.
+func (l *Linker) method(receiver reflect.Type, name string, signature reflect.Type) lower.Callee {
+	named := l.types.Lookup(receiver)
+	if named == nil {
+		named = l.types.Lookup(receiver.Elem())
+	}
+	if named.InCell() {
+		return lower.Callee{Declared: l.cellMethod(named, receiver, name, signature)}
+	}
+	if compiled, ok := receiver.MethodByName(name); ok && rtype.ForgedOf(named.Type) == nil {
+		return lower.Callee{Compiled: rtype.Word(compiled.Func.Interface())}
+	}
+	object := named.Origin.Obj()
+	return lower.Callee{Declared: l.libraryFunction(object.Pkg().Path(), object.Name()+"."+name).instantiate(l, named.Arguments)}
+}
+
+func (l *Linker) cellMethod(named *reify.Named, receiver reflect.Type, method string, signature reflect.Type) *rt.Slot {
+	name := methodName{named.Origin.Obj().Pos(), method}
+	for _, m := range l.methodSlots[name] {
+		if m.receiver == receiver && m.signature == signature {
+			return &m.slot
+		}
+	}
+	m := &methodSlot{receiver: receiver, signature: signature, arguments: named.Arguments}
+	for _, s := range slices.Backward(l.methods[name]) {
+		if m.fits(l, s) {
+			m.slot.Set(l.newCode(s, s.env(m.arguments)))
+			l.methodSlots[name] = append(l.methodSlots[name], m)
+			return &m.slot
+		}
+	}
+	reify.Refuse("%v has no method %s of type %v", receiver, method, signature)
+	return nil
+}
+
+// methodBody implements reify.MethodBody. The method is looked up when it is first called, since most never are.
+func (l *Linker) methodBody(of *reify.Named, method *types.Func, signature reflect.Type) rt.Body {
+	receiver := of.Type
+	_, byPointer := types.Unalias(method.Signature().Recv().Type()).(*types.Pointer)
+	if byPointer {
+		receiver = reflect.PointerTo(receiver)
+	}
+	name := method.Name()
+	find := sync.OnceValues(func() (slot *rt.Slot, err error) {
+		err = l.locked(func() { slot = l.method(receiver, name, signature).Declared })
+		return slot, err
+	})
+	return func(args []reflect.Value) []reflect.Value {
+		slot, err := find()
+		if err != nil {
+			rt.Abort(rt.Errored, err.Error())
+		}
+		if !byPointer {
+			args[0] = rtype.At(rtype.Shape(receiver), rt.Offset(args[0].UnsafePointer(), 0, 0))
+		}
+		version := rt.Pinned(slot)
+		if l.mirror && version == slot {
+			l.mustBeSelfContained(slot.Code())
+		}
+		return version.Call(args)
+	}
+}
+
+// declaredMethod returns the method of a cell's type that a call through an interface holding a t would reach.
+func (l *Linker) declaredMethod(t reflect.Type, name string, embedders ...reflect.Type) *rt.Slot {
+	if t.Kind() == reflect.Pointer && t.Name() == "" {
+		t = t.Elem()
+	}
+	named := l.types.Lookup(t)
+	if named == nil || !named.InCell() || slices.Contains(embedders, t) {
+		return nil
+	}
+	if versions := l.methods[methodName{named.Origin.Obj().Pos(), name}]; len(versions) > 0 {
+		s := versions[len(versions)-1]
+		env := s.env(named.Arguments)
+		return l.cellMethod(named, l.types.Of(s.fn.Signature.Recv().Type(), env), name, l.types.Of(s.fn.Signature, env))
+	}
+	if t.Kind() == reflect.Struct {
+		for field := range t.Fields() {
+			if field.Anonymous {
+				if promoted := l.declaredMethod(field.Type, name, append(embedders, t)...); promoted != nil {
+					return promoted
+				}
+			}
+		}
+	}
+	return nil
+}

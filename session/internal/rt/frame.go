@@ -1,0 +1,234 @@
+package rt
+
+import (
+	"go/token"
+	"reflect"
+	"unsafe"
+
+	"github.com/sluice/sluice/session/internal/rtype"
+)
+
+// Frame is one call of a lowered function, which receives it as its first argument.
+type Frame struct {
+	// Pos is the token.Pos of the operation in progress.
+	Pos int
+	// Stop points to a word that is not zero once the cell has been stopped.
+	Stop *uint32
+	// StackTop points to the address at which the goroutine's stack begins. Native code, whose calls have no frames,
+	// counts as runaway once it uses more than StackLimit bytes.
+	StackTop   *uintptr
+	StackLimit uintptr
+
+	code   *Code
+	parent *Frame
+	thread *thread
+
+	deferred []Pending
+	// results point to the variables that are returned after a panic is recovered.
+	results   []unsafe.Pointer
+	panicking *panicRecord
+	// nativeCalls are the calls that native code had made within the frame when it failed, innermost first.
+	nativeCalls []Location
+}
+
+// Location is a line of a cell in a traceback.
+type Location struct {
+	Function string
+	Position token.Position
+}
+
+type panicRecord struct {
+	value any
+	// origin is the frame that raised the value. The frames above it keep their positions while they unwind.
+	origin *Frame
+}
+
+func (fr *Frame) location() (Location, bool) {
+	if fr.code.Files == nil || fr.Pos == 0 {
+		return Location{}, false
+	}
+	return Location{fr.code.Name, fr.code.Files.Position(token.Pos(fr.Pos))}, true
+}
+
+func (fr *Frame) stack() []Location {
+	var stack []Location
+	for ; fr != nil; fr = fr.parent {
+		stack = append(stack, fr.nativeCalls...)
+		if at, ok := fr.location(); ok {
+			stack = append(stack, at)
+		}
+	}
+	return stack
+}
+
+func (t *thread) newFrame(code *Code) *Frame {
+	return &Frame{
+		Stop: &t.run.stop, StackTop: t.goroutine.StackTop(), StackLimit: min(t.goroutine.StackSize()+maxNativeStack, maxStack),
+		code: code, parent: t.top, thread: t,
+	}
+}
+
+func (t *thread) overflow() { t.abort(Panicked, "stack overflow: is the recursion unbounded?") }
+
+func (t *thread) enter(code *Code) *Frame {
+	fr := t.newFrame(code)
+	if t.run.stop != 0 {
+		Poll(fr)
+	}
+	if t.depth >= MaxDepth && !t.cleaningUp() || t.goroutine.StackSize() > maxStack {
+		t.overflow()
+	}
+	t.top = fr
+	t.depth++
+	return fr
+}
+
+func (fr *Frame) leave() {
+	fr.thread.top = fr.parent
+	fr.thread.depth--
+}
+
+// try calls f and returns its panic, if any. Recovering in every frame keeps unwinding linear in the depth.
+func (fr *Frame) try(f func()) (p *panicRecord) {
+	returned := false
+	defer func() {
+		if returned {
+			return
+		}
+		if value := recover(); value != nil {
+			p = fr.identify(value)
+		} else {
+			fr.exit()
+		}
+	}()
+	f()
+	returned = true
+	return nil
+}
+
+// identify tells a panic that a callee passed on from one that began here.
+func (fr *Frame) identify(value any) *panicRecord {
+	fr.noteNativeCalls()
+	p := fr.thread.raised
+	fr.thread.raised = nil
+	if p != nil && *(*rtype.Iface)(unsafe.Pointer(&p.value)) == *(*rtype.Iface)(unsafe.Pointer(&value)) {
+		return p
+	}
+	return &panicRecord{value, fr}
+}
+
+// exit runs the deferred calls of a frame whose goroutine is ending.
+func (fr *Frame) exit() {
+	t := fr.thread
+	fr.panicking = nil
+	for len(fr.deferred) > 0 && !t.skipDefers {
+		call := fr.pop()
+		if t.haltedAt.IsZero() || t.cleaningUp() || ClosureOf(call.Function) == nil {
+			if p := fr.try(call.invoke); p != nil && t.haltedAt.IsZero() {
+				t.report(p)
+			}
+		}
+	}
+	if t.top == fr {
+		fr.leave()
+	}
+}
+
+// unwind runs the deferred calls after a panic, and returns the function's results if one of them recovered.
+func (fr *Frame) unwind(p *panicRecord) []reflect.Value {
+	t := fr.thread
+	t.setUnwinding(!t.main && t.guards == 0)
+	for fr.panicking = p; len(fr.deferred) > 0; {
+		if next := fr.try(fr.pop().invoke); next != nil {
+			fr.panicking = next
+		}
+	}
+	if fr.panicking != nil && fr.parent == nil && t.guards == 0 {
+		// Compiled code started this goroutine, and passing the panic to it would end the process.
+		t.report(fr.panicking)
+		fr.leave()
+		if fr.code.Signature.NumOut() > 0 {
+			t.halt()
+		}
+		return nil
+	}
+	fr.leave()
+	if fr.panicking != nil {
+		t.raised = fr.panicking
+		panic(fr.panicking.value)
+	}
+	t.setUnwinding(false)
+	results := make([]reflect.Value, fr.code.Signature.NumOut())
+	for i := range results {
+		results[i] = rtype.At(fr.code.Signature.Out(i), fr.results[i])
+	}
+	return results
+}
+
+// Pending is a call whose function and arguments have been evaluated.
+type Pending struct {
+	Function unsafe.Pointer
+	// Signature is the function's, in shapes.
+	Signature reflect.Type
+	Args      []reflect.Value
+}
+
+func (p Pending) invoke() {
+	if p.Function == nil {
+		NilPanic()
+	}
+	rtype.FromWord(p.Signature, p.Function).Call(p.Args)
+}
+
+func (fr *Frame) pop() Pending {
+	last := fr.deferred[len(fr.deferred)-1]
+	fr.deferred = fr.deferred[:len(fr.deferred)-1]
+	return last
+}
+
+// Defer is the defer statement.
+func Defer(fr *Frame, call Pending) { fr.deferred = append(fr.deferred, call) }
+
+// Go is the go statement.
+func Go(fr *Frame, call Pending) {
+	start := fr.thread.child()
+	go func() { start().root(call.invoke) }()
+}
+
+// RunDeferred runs the deferred calls of a function that is returning.
+func RunDeferred(fr *Frame) {
+	for len(fr.deferred) > 0 {
+		fr.pop().invoke()
+	}
+}
+
+// KeepResult notes the address of the function's next result variable.
+func KeepResult(fr *Frame, result unsafe.Pointer) { fr.results = append(fr.results, result) }
+
+// Recover is the built-in recover.
+func Recover(fr *Frame) any {
+	caller := fr.parent
+	for caller != nil && caller.code.Wrapper {
+		caller = caller.parent
+	}
+	if caller == nil || caller.panicking == nil {
+		return nil
+	}
+	value := caller.panicking.value
+	caller.panicking = nil
+	return value
+}
+
+// Panic is the built-in panic.
+func Panic(value any) { panic(value) }
+
+// NilPanic raises the runtime's own error for a nil dereference.
+func NilPanic() { *nowhere = 0 }
+
+var nowhere *int
+
+// runtimeError is an error that the runtime raises but does not let others construct.
+type runtimeError string
+
+func (e runtimeError) Error() string { return string(e) }
+func (runtimeError) RuntimeError()   {}

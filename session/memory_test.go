@@ -1,0 +1,75 @@
+package session
+
+import (
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"testing"
+
+	"github.com/sluice/sluice/session/internal/rt"
+)
+
+func TestRedefinitionFreesValues(t *testing.T) {
+	const declare = `
+data := new([1 << 20]byte)
+func size() int { return len(data) }
+other := func() int { return 1 }
+runtime.SetFinalizer(data, func(*[1 << 20]byte) { freed <- true })
+len(data)`
+	for name, replace := range map[string]string{
+		"same type":  "data := new([1 << 20]byte)",
+		"other type": "data := \"small\"\nfunc size() int { return len(data) }",
+	} {
+		t.Run(name, func(t *testing.T) {
+			n := newNotebook(t)
+			n.expect("freed := make(chan bool, 1)", "")
+			n.expect(declare, "1048576")
+			n.expect("size()", "1048576")
+			n.expect("runtime.GC(); len(freed)", "0")
+			n.expect(replace, "")
+			n.expect(`
+for i := 0; i < 500 && len(freed) == 0; i++ { runtime.GC(); time.Sleep(10 * time.Millisecond) }
+len(freed)`, "1")
+		})
+	}
+}
+
+func TestRunawayMemoryStopsTheCell(t *testing.T) {
+	n := newNotebook(t)
+	n.expect("kept := 7", "")
+	var stats runtime.MemStats
+	debug.FreeOSMemory()
+	runtime.ReadMemStats(&stats)
+	defer rt.MemoryLimit.Store(rt.MemoryLimit.Swap(stats.Sys - stats.HeapReleased + 200<<20))
+	for _, code := range []string{
+		"func() { s := []byte{1}; for { s = append(s, s...) } }()",
+		"func() { var all []string; for { all = append(all, strings.Repeat(`a`, 1<<18)) } }()",
+	} {
+		if got := n.run(code); got.err == nil || !strings.Contains(got.err.Message, "out of memory") {
+			t.Errorf("%s\ngot: %v", code, got)
+		}
+		n.expect("kept", "7")
+	}
+}
+
+func TestConcurrentMapWritesSpareTheSession(t *testing.T) {
+	n := newNotebook(t)
+	n.expect("m := map[int]int{}", "")
+	got := n.run("for range 4 { go func() { for i := 0; ; i++ { m[i%1000] = i } }() }; select {}")
+	if got.err == nil || got.err.Message != "fatal error: concurrent map writes" {
+		t.Errorf("got %v", got)
+	}
+	n.expect("time.Sleep(50 * time.Millisecond); clear(m); len(m)", "0")
+}
+
+func TestRecursionThroughCompiledCode(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	n := newNotebook(t)
+	n.expect("type loop int\nfunc (l loop) String() string { return fmt.Sprint(l) }", "")
+	if got := n.run("loop(1)"); got.err == nil || !strings.HasPrefix(got.err.Message, "stack overflow") {
+		t.Errorf("got %.200v", got)
+	}
+	n.expect("int(loop(1))", "1")
+}

@@ -1,0 +1,52 @@
+package session
+
+import (
+	"expvar"
+	"net/http"
+	"net/http/pprof"
+	"os"
+	"runtime"
+	"sync"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/sluice/sluice/session/internal/rt"
+)
+
+// ballast is never touched, so it takes no memory. It spaces out the collections of a small heap, each of which has
+// to mark all the session's type information.
+var ballast []byte
+
+// prepareProcess makes the process look to cells like a program that has just started.
+var prepareProcess = sync.OnceFunc(func() {
+	if available, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)(); err == nil {
+		// The rest is for the system, and for what a cell allocates between two looks.
+		rt.MemoryLimit.Store(available / 100 * 85)
+	}
+	ballast = make([]byte, 64<<20)
+	runtime.KeepAlive(ballast)
+	// Sluice's own arguments are not the cell's to parse.
+	os.Args = os.Args[:min(1, len(os.Args))]
+	// Binding the whole standard library has put debugging pages on every server that a cell might start.
+	http.DefaultServeMux = http.NewServeMux()
+})
+
+// importEffects restores, on a package's first import, what its initialisation would have done.
+var importEffects = map[string]func(){
+	"expvar": sync.OnceFunc(func() { http.Handle("GET /debug/vars", expvar.Handler()) }),
+	"net/http/pprof": sync.OnceFunc(func() {
+		for name, handler := range map[string]http.HandlerFunc{
+			"": pprof.Index, "cmdline": pprof.Cmdline, "profile": pprof.Profile, "symbol": pprof.Symbol, "trace": pprof.Trace,
+		} {
+			http.Handle("GET /debug/pprof/"+name, handler)
+		}
+	}),
+}
+
+func noteImports(paths []string) {
+	for _, path := range paths {
+		if effect := importEffects[path]; effect != nil {
+			effect()
+		}
+	}
+}
