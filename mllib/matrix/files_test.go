@@ -59,6 +59,10 @@ var resaved = map[string][]string{
 	"j.ijv":    {"row,col,value\n1,1,1\n1,3,2.5\n2,2,3\n2,3,4\n"},
 	"k.txt":    {"# from savetxt\n1.0 0.0 2.5\n0.0 3.0 4.0\n"},
 	"m":        {"# a,b,c\n1,0,2.5\n0,3,4\n", `{"header": true}`},
+	"n.csv":    {",0,1,2\n0,1,0,2.5\n1,0,3,4\n"},
+	"o.csv":    {",a,b,c\n7,1,0,2.5\n9,0,3,4\n"},
+	"p.csv":    {"\"\",\"V1\",\"V2\",\"V3\"\n\"x\",1,0,2.5\n\"y\",0,3,4\n"},
+	"q.svm":    {"2.5 qid:1 1:1\n4 qid:2 2:3\n"},
 	"l.libsvm": {"2.5\t1:1\r\n\r\n+4 2:3 \r\n"},
 }
 
@@ -68,6 +72,13 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 		same(t, name, Read(sc, file(t, name, texts...), BlockSize(2)), mat.NewDense(2, 3, []float64{1, 0, 2.5, 0, 3, 4}))
 	}
 	same(t, "filled", Read(sc, file(t, "x", ",\n1,\n", `{"fill": true, "default": 7}`)), mat.NewDense(2, 2, []float64{7, 7, 1, 7}))
+	counted := mat.NewDense(2, 3, []float64{0, 1, 2, 3, 4, 5})
+	same(t, "no header", Read(sc, file(t, "x", "0,1,2\n3,4,5\n"), Header(false)), counted)
+	same(t, "declared", Read(sc, file(t, "x", "0,1,2\n3,4,5\n", `{"rows": 2, "cols": 3, "format": "csv"}`)), counted)
+	same(t, "labels", Read(sc, file(t, "x", ",5,6,7\na,0,1,2\nb,3,4,5\n"), Header(true)), counted)
+	same(t, "libsvm from 0", Read(sc, file(t, "x", "2 1:1\n5 0:3 1:4\n"), ZeroBased), counted)
+	same(t, "entries from 0", Read(sc, file(t, "x", "0 1 1\n0 2 2\n1 0 3\n1 1 4\n1 2 5\n"), ZeroBased), counted)
+	same(t, "three columns", Read(sc, file(t, "x", "1 2 3\n4 5 6\n"), CSV), mat.NewDense(2, 3, []float64{1, 2, 3, 4, 5, 6}))
 	parts := filepath.Dir(file(t, "part-0", "0,1\n1,2\n"))
 	must(t, os.WriteFile(filepath.Join(parts, "part-1"), []byte("3,4\n"), 0o600))
 	must(t, os.WriteFile(filepath.Join(parts, "part-2"), []byte("0,1\n5,6\n"), 0o600))
@@ -98,6 +109,45 @@ func TestBadFiles(t *testing.T) {
 	} {
 		if _, err := Read(sc, file(t, "x", texts...)).Sum(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAmbiguousFilesNameTheirOption(t *testing.T) {
+	sc := open(t)
+	for text, want := range map[string]string{
+		"1 2 3\n4 5 6\n7 8 9\n":  "matrix.CSV or matrix.Text",
+		"1 1 1\n1 2 3\n1 3 6\n":  "matrix.CSV or matrix.Text",
+		"1 0 0\n0 1 0\n0 0 1\n":  "matrix.CSV or matrix.Text",
+		"1\t1\t2.5\n1\t2\t3.1\n": "matrix.CSV or matrix.Text",
+		"0,1,2\n0.5,1.5,2.5\n":   "matrix.Header(true)",
+		"0;1\n5;6\n":             "matrix.Header(true)",
+		"0\n0.5\n":               "matrix.Header(true)",
+		",0,1\n5,2,3\n":          "column 1 is empty",
+		"NULL,NULL\n1,2\n":       `"NULL" is not a number`,
+		"\"\"\n1\n":              "x:1: column 1",
+		"1 1:2\n0 0:1 2:2\n":     "matrix.ZeroBased",
+	} {
+		if _, err := Read(sc, file(t, "x", text)).Sum(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestWriteRefusesWhatHasNoEnd(t *testing.T) {
+	x := Read(open(t), file(t, "x", banner+"coordinate real general\n2000000000 2000000000 1\n1 1 1\n"))
+	for _, format := range []Format{CSV, LibSVM, MatrixMarketArray} {
+		if err := x.Write(filepath.Join(t.TempDir(), "out"), format); err == nil || !strings.Contains(err.Error(), "over the limit") {
+			t.Error(format, err)
+		}
+	}
+}
+
+func TestNormOfExtremeValues(t *testing.T) {
+	for _, scale := range []float64{1e-200, 1, 1e200} {
+		m := mat.NewDense(2, 3, []float64{3 * scale, 4 * scale, 0, 0, 0, -12 * scale})
+		if norm, err := FromGonum(open(t), m, BlockSize(2)).Norm(); err != nil || math.Abs(norm/scale-13) > 1e-12 {
+			t.Errorf("at a scale of %g: got %g, %v", scale, norm, err)
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -98,70 +97,39 @@ func (s *source) inspect(lines []textfile.Line, commented bool) (int64, error) {
 	if s.header == nil || *s.header {
 		first = slices.IndexFunc(lines, s.isData)
 	}
-	// A header may be made of numbers, unless it was written as a comment. Later parts may or may not repeat it.
-	if s.header != nil && *s.header && first == 0 && !commented && (len(s.starts) == 0 || lines[0].Text == s.names) {
-		first, s.names = 1, lines[0].Text
-	}
 	if first < 0 {
 		return 0, lines[0].Errorf("found no row of numbers in the first %d rows", len(lines))
+	}
+	// A header may be made of numbers, unless it was written as a comment. Later parts may or may not repeat it.
+	if first == 0 && !commented && (len(s.starts) == 0 || lines[0].Text == s.names) {
+		numbered, err := s.numberedHeader(lines)
+		if err != nil {
+			return 0, err
+		}
+		if numbered || s.header != nil && *s.header || len(s.starts) > 0 {
+			first, s.names = 1, lines[0].Text
+		}
 	}
 	if first == len(lines) {
 		return math.MaxInt64, nil
 	}
 	data := lines[first:]
 	s.separator = cmp.Or(s.separator, separatorOf(data[0].Text))
-	s.format = cmp.Or(s.format, s.guess(data))
+	if s.format == "" {
+		var err error
+		if s.format, err = s.guess(data); err != nil {
+			return 0, err
+		}
+	}
 	if s.width == 0 {
-		s.width = len(split(nil, data[0].Text, s.separator))
+		if s.width = len(s.fieldsOf(data[0])); s.format == CSV && first > 0 && s.namesRows(lines[first-1]) {
+			s.labels, s.width = 1, s.width-1
+		}
 	}
 	if s.format == CSV && s.declared[1] != nil && *s.declared[1] != s.width {
 		return 0, data[0].Errorf("the row has %d columns, but %d are declared", s.width, *s.declared[1])
 	}
 	return data[0].Offset, nil
-}
-
-// isData tells a row of numbers, even a faulty one, from a title or a header.
-func (s *source) isData(line textfile.Line) bool {
-	separator := cmp.Or(s.separator, separatorOf(line.Text))
-	if isBlank(line.Text) {
-		return true // Its cells are to be filled.
-	}
-	fields := split(nil, line.Text, separator)
-	if separator == ' ' || s.format == LibSVM {
-		fields = append(strings.Fields(line.Text), "")[:1] // A title may well have a year in it.
-	}
-	return slices.ContainsFunc(fields, func(field string) bool {
-		_, err := strconv.ParseFloat(strings.Replace(field, ",", ".", 1), 64)
-		return err == nil || field == "NA" || isErrorCell(field) || slices.Contains(s.missing, field)
-	})
-}
-
-func separatorOf(line string) rune {
-	for _, separator := range ";\t|," {
-		if strings.ContainsRune(line, separator) {
-			return separator
-		}
-	}
-	return ' '
-}
-
-func (s *source) guess(data []textfile.Line) Format {
-	name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(data[0].File), ".gz"), ".zst")
-	byName := map[string]Format{".csv": CSV, ".tsv": CSV, ".ijv": Text, ".libsvm": LibSVM, ".svm": LibSVM}
-	if format := byName[filepath.Ext(name)]; format != "" {
-		return format
-	}
-	format := Text
-	for _, line := range data {
-		if strings.Contains(line.Text, ":") {
-			return LibSVM
-		}
-		fields := strings.Fields(line.Text)
-		if len(fields) != 3 || strings.Trim(fields[0]+fields[1], "0123456789") != "" {
-			format = CSV
-		}
-	}
-	return format
 }
 
 func (s *source) inspectMarket(lines []textfile.Line) (int64, error) {

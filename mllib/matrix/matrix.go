@@ -192,7 +192,7 @@ func (x Matrix) Unpersist() Matrix { return x.Persist(engine.NotPersisted) }
 // FromGonum returns a copy of m. It takes [BlockSize].
 func FromGonum(sc *engine.Context, m mat.Matrix, options ...Option) Matrix {
 	s, err := settle(sc, options)
-	if err == nil && (s.format != "" || s.header != nil || s.separator != 0 || s.dims != nil) {
+	if err == nil && (s.format != "" || s.header != nil || s.separator != 0 || s.dims != nil || s.zeroBased) {
 		err = errors.New("FromGonum takes only BlockSize")
 	}
 	if m == nil {
@@ -233,43 +233,4 @@ func (x Matrix) ToGonum() (*mat.Dense, error) {
 		p.Value.each(func(r, c int, v float64) { data[(p.Value.I*x.size+r)*cols+p.Value.J*x.size+c] += v })
 	}
 	return mat.NewDense(rows, cols, data), nil
-}
-
-// Sum returns the sum of all values.
-func (x Matrix) Sum() (float64, error) { return x.total(false, func(v float64) float64 { return v }) }
-
-// NonZeros counts the values other than zero.
-func (x Matrix) NonZeros() (int64, error) {
-	n, err := x.total(true, func(float64) float64 { return 1 })
-	return int64(n), err
-}
-
-// Norm returns the Frobenius norm, the square root of the sum of squares.
-func (x Matrix) Norm() (float64, error) {
-	squares, err := x.total(true, func(v float64) float64 { return v * v })
-	return math.Sqrt(squares), err
-}
-
-// total sums f over the values other than zero. Unless f is linear it needs whole blocks.
-func (x Matrix) total(whole bool, f func(float64) float64) (total float64, err error) {
-	if err := x.consume(reuse.Compute); err != nil {
-		return 0, err
-	}
-	blocks := x.blocks
-	if whole {
-		blocks = x.wholeBlocks()
-	}
-	sums, err := engine.Map(blocks, summer{f}.sum).Collect()
-	for _, p := range sums {
-		total += p.Value.Values[0]
-	}
-	return total, err
-}
-
-type summer struct{ f func(float64) float64 }
-
-func (s summer) sum(p piece) piece {
-	sum := 0.0
-	p.Value.each(func(_, _ int, v float64) { sum += s.f(v) })
-	return piece{Value: block{Values: []float64{sum}}}
 }

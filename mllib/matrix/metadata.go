@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sluice/sluice/internal/format/files"
+	"github.com/sluice/sluice/internal/format/saved"
 )
 
 const maxMetadata = 16 << 20
@@ -21,6 +22,9 @@ var trailingComma = regexp.MustCompile(`("(?:[^"\\]|\\.)*")|,\s*([}\]])`)
 // readMetadata fills what the options left open from the SystemDS file beside path, if there is one.
 func (s *settings) readMetadata(path string) error {
 	name := files.Clean(path) + ".mtd"
+	if text, ok := saved.Pledged(path, name); ok {
+		return s.parseMetadata(string(text))
+	}
 	if info, err := files.Stat(name); errors.Is(err, fs.ErrNotExist) || err != nil && strings.ContainsAny(path, "*?") {
 		return nil
 	} else if err == nil && info.Size() > maxMetadata {
@@ -77,6 +81,7 @@ func (s *settings) parseMetadata(text string) error {
 	return nil
 }
 
-func metadata(d dims, format Format) string {
-	return fmt.Sprintf(`{"data_type": "matrix", "value_type": "double", "rows": %d, "cols": %d, "format": %q}`+"\n", d.rows, d.cols, format)
+func metadata(d dims, format Format) []byte {
+	kind, _, _ := strings.Cut(string(format), " ")
+	return fmt.Appendf(nil, `{"data_type": "matrix", "value_type": "double", "rows": %d, "cols": %d, "format": %q}`+"\n", d.rows, d.cols, kind)
 }

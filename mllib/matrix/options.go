@@ -7,7 +7,7 @@ import (
 	"github.com/sluice/sluice/engine"
 )
 
-// Option is a setting of [Read]: a [Format], [BlockSize], [Header], [Separator] or [Size].
+// Option is a setting of [Read]: a [Format], [BlockSize], [Header], [Separator], [Size] or [ZeroBased].
 type Option interface{ apply(*settings) error }
 
 type settings struct {
@@ -16,6 +16,7 @@ type settings struct {
 	header    *bool
 	separator rune
 	dims      *dims
+	zeroBased bool
 	// These come only from a .mtd file.
 	declared [2]*int
 	fill     *float64
@@ -61,7 +62,9 @@ func (b BlockSize) apply(s *settings) error {
 	return nil
 }
 
-// Header says whether a row of names comes before the numbers. By default, leading rows with no number are skipped.
+// Header says whether a row of names comes before the numbers. By default, leading rows with no number are skipped,
+// and a first row of 0, 1, 2… is refused, since pandas writes such a header. A first column that the header leaves
+// unnamed holds the labels of the rows, and is passed over.
 type Header bool
 
 func (h Header) apply(s *settings) error {
@@ -74,6 +77,16 @@ type Separator rune
 
 func (r Separator) apply(s *settings) error {
 	s.separator = rune(r)
+	return nil
+}
+
+// ZeroBased says that the indices of a [Text] or [LibSVM] file count from 0, as scikit-learn writes them.
+var ZeroBased Option = zeroBased{}
+
+type zeroBased struct{}
+
+func (zeroBased) apply(s *settings) error {
+	s.zeroBased = true
 	return nil
 }
 

@@ -126,18 +126,26 @@ func mayGroupThousands(field string) bool {
 }
 
 // index parses a row or column number, and counts it from 0.
-func index(field, what string, column, limit int) (int, error) {
+func (p *parser) index(field, what string, column, limit int) (int, error) {
+	first := 1
+	if p.src.zeroBased {
+		first = 0
+	}
 	n, err := strconv.Atoi(field)
-	if err != nil {
-		// NumPy saves indices as floats.
+	if err != nil { // NumPy saves indices as floats.
+		n = -1
 		if v, err := strconv.ParseFloat(field, 64); err == nil && v == math.Trunc(v) && v <= maxDimension {
-			n = int(max(v, 0))
+			n = int(max(v, -1))
 		}
 	}
-	if n < 1 || n > limit {
-		return 0, fmt.Errorf("column %d: the %s is %.40q, but must be a whole number from 1 to %d", column+1, what, field, limit)
+	if n >= first && n-first < limit {
+		return n - first, nil
 	}
-	return n - 1, nil
+	err = fmt.Errorf("column %d: the %s is %.40q, but must be a whole number from %d to %d", column+1, what, field, first, limit-1+first)
+	if n == 0 && first == 1 && !p.src.format.market() {
+		err = fmt.Errorf("%w; if the file counts from 0, pass matrix.ZeroBased", err)
+	}
+	return 0, err
 }
 
 func (p *parser) put(r, c int, v float64) {
@@ -160,11 +168,11 @@ func (p *parser) entry(line string) error {
 	if len(p.fields) != want {
 		return fmt.Errorf("the line must have %d fields: %s", want, strings.Join([]string{"row", "column", "value"}[:want], ", "))
 	}
-	if p.src.format == Text && p.fields[0] == "0" && p.fields[1] == "0" && p.fields[2] == "0" {
+	if p.src.format == Text && !p.src.zeroBased && p.fields[0] == "0" && p.fields[1] == "0" && p.fields[2] == "0" {
 		return nil // This is how SystemDS writes an empty matrix.
 	}
-	r, rowErr := index(p.fields[0], "row", 0, p.limit.rows)
-	c, colErr := index(p.fields[1], "column", 1, p.limit.cols)
+	r, rowErr := p.index(p.fields[0], "row", 0, p.limit.rows)
+	c, colErr := p.index(p.fields[1], "column", 1, p.limit.cols)
 	v, err := 1.0, error(nil)
 	if !p.src.pattern {
 		v, err = p.number(p.fields[2], 2)
@@ -213,11 +221,12 @@ func (p *parser) denseRow(line string) error {
 	if err != nil || p.grid == nil {
 		return err
 	}
-	if p.fields = split(p.fields[:0], line, p.src.separator); len(p.fields) != p.src.width {
-		return fmt.Errorf("the row has %d columns, but the first has %d", len(p.fields), p.src.width)
+	labels := p.src.labels
+	if p.fields = split(p.fields[:0], line, p.src.separator); len(p.fields) != labels+p.src.width {
+		return fmt.Errorf("the row has %d columns, but the first has %d", len(p.fields), labels+p.src.width)
 	}
-	for c, field := range p.fields {
-		v, err := p.number(field, c)
+	for c, field := range p.fields[labels:] {
+		v, err := p.number(field, labels+c)
 		if err != nil {
 			return err
 		}
@@ -243,7 +252,10 @@ func (p *parser) sparseRow(line string) error {
 			if !found {
 				return fmt.Errorf("column %d: %.40q is not like index:value", k+1, field)
 			}
-			if c, err = index(name, "index", k, p.limit.cols-1); err != nil {
+			if name == "qid" { // It groups rows for ranking.
+				continue
+			}
+			if c, err = p.index(name, "index", k, p.limit.cols-1); err != nil {
 				return err
 			}
 			field, p.extent.cols = value, max(p.extent.cols, c+1)

@@ -95,7 +95,8 @@ type source struct {
 	splits []textfile.Split
 	starts map[string]int64 // The offset of each file's data.
 	names  string           // A header that is made of numbers.
-	width  int              // The fields in a row of CSV.
+	width  int              // The values in a row of CSV.
+	labels int              // The fields before them.
 
 	// What this process has learnt of the splits.
 	surveys sync.Map       `ship:"-"` // A *sync.Mutex for each split, so that no two tasks measure it.

@@ -43,27 +43,30 @@ func (x Matrix) Write(path string, format Format, options ...engine.Option) (err
 		return err
 	}
 	// A .mtd file from an earlier save would otherwise describe the new data.
-	var description *saved.File
-	name := files.Clean(path) + ".mtd"
-	if _, err := files.Stat(name); err == nil || format != Binary && !format.market() {
-		if description, err = saved.BeginFile(name, overwrite); err != nil {
-			return err
-		}
-		defer description.Discard()
-		kind, _, _ := strings.Cut(string(format), " ")
-		if _, err := io.WriteString(description, metadata(dims{rows, cols}, Format(kind))); err != nil {
-			return err
-		}
-	}
-	if format == Binary {
-		err = x.writeBinary(path, d, overwrite)
-	} else {
-		err = x.writeText(path, &writer{format: format, dims: d, seed: maphash.MakeSeed()}, overwrite)
-	}
-	if err != nil || description == nil {
+	name, description := files.Clean(path)+".mtd", metadata(dims{rows, cols}, format)
+	_, absent := files.Stat(name)
+	described := absent == nil || format != Binary && !format.market()
+	if err := saved.Vacant(name, overwrite); described && err != nil {
 		return err
 	}
-	return description.Commit()
+	if format == Binary {
+		if err := x.writeBinary(path, d, overwrite); err != nil || !described {
+			return err
+		}
+		return saved.WriteFile(name, description, overwrite)
+	}
+	file, err := saved.BeginFile(path, overwrite)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	if err := x.writeText(file, path, &writer{format: format, dims: d, seed: maphash.MakeSeed()}); err != nil {
+		return err
+	}
+	if described {
+		return file.CommitDescribed(name, description)
+	}
+	return file.Commit()
 }
 
 func (f Format) fits(d dims) error {
@@ -74,18 +77,15 @@ func (f Format) fits(d dims) error {
 		return fmt.Errorf("a %v matrix cannot be written as %s", d, f)
 	case f == CSV || f == MatrixMarketArray:
 		return d.checkDense()
+	case f == LibSVM && d.rows > maxDenseCells:
+		return fmt.Errorf("libsvm has a line for each row, and a %v matrix is over the limit of %d; write it as matrix.Text", d, maxDenseCells)
 	}
 	return nil
 }
 
-func (x Matrix) writeText(path string, w *writer, overwrite bool) error {
-	file, err := saved.BeginFile(path, overwrite)
-	if err != nil {
-		return err
-	}
-	defer file.Discard()
+func (x Matrix) writeText(file io.Writer, path string, w *writer) error {
 	// The body is drafted apart, since the heading counts its entries.
-	body, err := saved.BeginFile(path, overwrite)
+	body, err := saved.BeginFile(path, true)
 	if err != nil {
 		return err
 	}
@@ -102,10 +102,7 @@ func (x Matrix) writeText(path string, w *writer, overwrite bool) error {
 		return err
 	}
 	defer func() { _ = entries.Close() }() // It was only read.
-	if err := compress(file, path, io.MultiReader(strings.NewReader(w.heading()), entries)); err != nil {
-		return err
-	}
-	return file.Commit()
+	return compress(file, path, io.MultiReader(strings.NewReader(w.heading()), entries))
 }
 
 func compress(file io.Writer, path string, text io.Reader) (err error) {

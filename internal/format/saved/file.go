@@ -1,10 +1,12 @@
 package saved
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 
 	"github.com/sluice/sluice/internal/format/files"
 )
@@ -66,11 +68,52 @@ func (f *File) Commit() error {
 	if err := errors.Join(f.Sync(), f.Close(), f.vacant()); err != nil {
 		return err
 	}
-	return files.Rename(f.draft, f.target)
+	return f.place()
+}
+
+// place lets only one of several writers take a path that they may not replace.
+func (f *File) place() error {
+	if f.overwrite {
+		return files.Rename(f.draft, f.target)
+	}
+	draft, _ := files.OnDisk(f.draft)
+	if target, ok := files.OnDisk(f.target); ok && !files.Bridged(f.target) && os.Link(draft, target) == nil {
+		return nil
+	}
+	claim, err := files.Create(f.target) // Not every file system has links.
+	if err != nil {
+		return cmp.Or(f.vacant(), err)
+	}
+	if err = errors.Join(claim.Close(), files.Rename(f.draft, f.target)); err != nil {
+		_ = files.Remove(f.target)
+	}
+	return err
 }
 
 // Discard removes the file unless it was committed.
 func (f *File) Discard() {
 	_ = f.Close() // The outcome of the save is what the caller needs to hear.
 	_ = files.Remove(f.draft)
+}
+
+// Vacant checks that a file may be saved at a path.
+func Vacant(path string, overwrite bool) error {
+	target, err := files.Resolve(path)
+	if err != nil {
+		return err
+	}
+	return (&File{name: path, target: target, overwrite: overwrite}).vacant()
+}
+
+// WriteFile saves a small file, whole or not at all.
+func WriteFile(path string, content []byte, overwrite bool) error {
+	f, err := BeginFile(path, overwrite)
+	if err != nil {
+		return err
+	}
+	defer f.Discard()
+	if _, err := f.Write(content); err != nil {
+		return err
+	}
+	return f.Commit()
 }

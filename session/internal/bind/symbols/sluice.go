@@ -194,7 +194,7 @@ func init() {
 		return map[string]any{
 			"BlockSize": (*mllib_matrix_.BlockSize)(nil), "Format": (*mllib_matrix_.Format)(nil), "FromGonum": mllib_matrix_.FromGonum, "Header": (*mllib_matrix_.Header)(nil),
 			"Matrix": (*mllib_matrix_.Matrix)(nil), "Option": (*mllib_matrix_.Option)(nil), "Read": mllib_matrix_.Read, "Separator": (*mllib_matrix_.Separator)(nil),
-			"Size": mllib_matrix_.Size,
+			"Size": mllib_matrix_.Size, "ZeroBased": &mllib_matrix_.ZeroBased,
 		}
 	}
 	Packages["github.com/sluice/sluice/mllib/text"] = func() map[string]any {
