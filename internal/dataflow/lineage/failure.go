@@ -131,6 +131,13 @@ func (b *brief) list(open, end string, n int, item func(int)) {
 	b.printf("%s", end)
 }
 
+// loops is the folder of the code that calls users' functions, as stack frames spell it.
+var loops = func() string {
+	entry := reflect.ValueOf(udf.Reflect).Pointer()
+	file, _ := runtime.FuncForPC(entry).FileLine(entry)
+	return path.Dir(file)
+}()
+
 // goTrace lists the compiled frames from a panic up to the operator that called the function.
 func goTrace() []string {
 	var stack [32]uintptr
@@ -139,7 +146,7 @@ func goTrace() []string {
 	for more := true; more && len(lines) < 8; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
-		if strings.Contains(frame.File, "/internal/value/udf/") {
+		if path.Dir(frame.File) == loops {
 			break
 		}
 		if !strings.HasPrefix(frame.Function, "runtime.") {

@@ -119,8 +119,8 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/internal/dataflow/site"] = func() map[string]any {
 		return map[string]any{
-			"Helper": internal_dataflow_site_.Helper, "Here": internal_dataflow_site_.Here, "Known": internal_dataflow_site_.Known, "Mark": (*internal_dataflow_site_.Mark)(nil),
-			"Site": (*internal_dataflow_site_.Site)(nil),
+			"Helper": internal_dataflow_site_.Helper, "HelperAt": internal_dataflow_site_.HelperAt, "Here": internal_dataflow_site_.Here, "Known": internal_dataflow_site_.Known,
+			"Library": internal_dataflow_site_.Library, "Mark": (*internal_dataflow_site_.Mark)(nil), "Site": (*internal_dataflow_site_.Site)(nil), "Transparent": internal_dataflow_site_.Transparent,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/dataflow/storage"] = func() map[string]any {

@@ -1,0 +1,5 @@
+package text
+
+import "github.com/sluice/sluice/internal/dataflow/site"
+
+var _ = site.Library(0)
