@@ -13,10 +13,9 @@ import (
 	"github.com/sluice/sluice/internal/output/render"
 )
 
-func enterCell(t *testing.T) *recordingCell {
-	cell, original := &recordingCell{}, host.Current
-	t.Cleanup(func() { host.Current = original })
-	host.Current = func() host.Cell { return cell }
+func enterCell() *recordingCell {
+	cell := &recordingCell{}
+	host.Enter(cell)
 	return cell
 }
 
@@ -29,7 +28,7 @@ func (c *recordingCell) texts() (texts []string) {
 
 func TestUpdatesArePacedAndEndWithTheLast(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		cell := enterCell(t)
+		cell := enterCell()
 		h := Live("start")
 		var all sync.WaitGroup
 		for range 4 {
@@ -59,12 +58,12 @@ func TestUpdatesArePacedAndEndWithTheLast(t *testing.T) {
 
 func TestUpdateFromALaterCell(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		first := enterCell(t)
+		first := enterCell()
 		var h Handle
 		h.Update(1)
 		h.Update(2)
 		live.Flush()
-		second := enterCell(t)
+		second := enterCell()
 		h.Update(Bar([]int{3}))
 		live.Flush()
 		if !slices.Equal(first.texts(), []string{"1", "2"}) || len(second.shown) != 1 {

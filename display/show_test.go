@@ -16,9 +16,7 @@ func (c *recordingCell) Show(b mime.Bundle) { c.shown = append(c.shown, b) }
 
 func TestShowInACell(t *testing.T) {
 	cell := &recordingCell{}
-	original := host.Current
-	t.Cleanup(func() { host.Current = original })
-	host.Current = func() host.Cell { return cell }
+	host.Enter(cell)
 
 	Show(map[string]int{"a": 1})
 	if len(cell.shown) != 1 || len(cell.shown[0].Data[mime.HTML]) == 0 {

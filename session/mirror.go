@@ -8,12 +8,12 @@ import (
 	"sync"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/bind"
 	"github.com/sluice/sluice/session/internal/check"
 	"github.com/sluice/sluice/session/internal/link"
 	"github.com/sluice/sluice/session/internal/modules"
 	"github.com/sluice/sluice/session/internal/native"
-	"github.com/sluice/sluice/session/internal/rtype"
 )
 
 // mirror is a worker's copy of a session. It checks and loads the cells as the driver did, so it has the same
@@ -59,7 +59,7 @@ func (p preamble) Apply() error {
 }
 
 func newMirror(session string, mode native.Mode) (*mirror, error) {
-	if err := rtype.Verify(); err != nil {
+	if err := goruntime.Verify(); err != nil {
 		return nil, err
 	}
 	prepareProcess()

@@ -6,6 +6,7 @@ import (
 	"net/http/pprof"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -23,6 +24,8 @@ var prepareProcess = sync.OnceFunc(func() {
 		// The rest is for the system, and for what a cell allocates between two looks.
 		rt.MemoryLimit.Store(available / 100 * 85)
 	}
+	// Cells are stopped by limits of their own, below this one.
+	debug.SetMaxStack(2 << 30)
 	ballast = make([]byte, 64<<20)
 	runtime.KeepAlive(ballast)
 	// Sluice's own arguments are not the cell's to parse.

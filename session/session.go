@@ -15,13 +15,13 @@ import (
 	"sync"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/internal/output/mime"
 	"github.com/sluice/sluice/session/internal/bind"
 	"github.com/sluice/sluice/session/internal/check"
 	"github.com/sluice/sluice/session/internal/link"
 	"github.com/sluice/sluice/session/internal/native"
 	"github.com/sluice/sluice/session/internal/rt"
-	"github.com/sluice/sluice/session/internal/rtype"
 	"github.com/sluice/sluice/session/internal/stdin"
 )
 
@@ -77,7 +77,7 @@ type Session struct {
 
 // New starts a session.
 func New(config Config) (*Session, error) {
-	if err := rtype.Verify(); err != nil {
+	if err := goruntime.Verify(); err != nil {
 		return nil, err
 	}
 	pkg, err := bind.Import(bind.Module + "/engine")

@@ -4,6 +4,7 @@ package host
 import (
 	"context"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/internal/output/mime"
 )
 
@@ -15,8 +16,19 @@ type Cell interface {
 	Context() context.Context
 	// Show displays a bundle under the cell.
 	Show(mime.Bundle)
+	// Trace returns the lines of cells that a panic passed through, innermost first. It is for the deferred function
+	// that recovers.
+	Trace() []string
+	// Halted says why the calling goroutine has been ended, or returns nil. It is for a worker, which has no cell to
+	// fail, and is called like Trace.
+	Halted() error
 }
 
-// Current returns the calling goroutine's cell, or nil in a compiled program. A goroutine inherits the cell of the
-// one that started it. Current is set once, while packages are initialised.
-var Current = func() Cell { return nil }
+// Current returns the calling goroutine's cell, or nil in a compiled program.
+func Current() Cell {
+	cell, _ := goruntime.Local().(Cell)
+	return cell
+}
+
+// Enter makes the calling goroutine, and those that it starts from now on, run on behalf of the cell.
+func Enter(cell Cell) { goruntime.SetLocal(cell) }

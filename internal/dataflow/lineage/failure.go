@@ -21,9 +21,14 @@ func (t *Task) explain(recovered any) error {
 		return fmt.Errorf("%s, partition %d: %w", t.Running.Describe(), t.Partition, a.err)
 	}
 	var cause error
+	var trace []string
+	cell := host.Current()
+	if cell != nil {
+		cause, trace = cell.Halted(), cell.Trace()
+	}
 	switch v := recovered.(type) {
 	case nil:
-		if cause = udf.Halted(); cause == nil {
+		if cause == nil {
 			cause = errors.New("the function ended its goroutine (runtime.Goexit)")
 		}
 	case error:
@@ -35,8 +40,7 @@ func (t *Task) explain(recovered any) error {
 	if c := t.calling; c != nil {
 		culprit, element = c.dataset, c.arguments()
 	}
-	trace := udf.Trace()
-	if len(trace) == 0 && (host.Current() == nil || t.calling == nil) {
+	if len(trace) == 0 && (cell == nil || t.calling == nil) {
 		trace = goTrace()
 	}
 	lines := ""

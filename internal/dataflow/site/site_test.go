@@ -12,15 +12,14 @@ import (
 	"github.com/sluice/sluice/internal/output/mime"
 )
 
-type cell struct{}
+type cell struct{ host.Cell }
 
 func (cell) Position() (string, int)  { return "cell 3", 2 }
 func (cell) Context() context.Context { return context.Background() }
 func (cell) Show(mime.Bundle)         {}
 
 func TestCellIsTheUsersHalf(t *testing.T) {
-	defer func(previous func() host.Cell) { host.Current = previous }(host.Current)
-	host.Current = func() host.Cell { return cell{} }
+	host.Enter(cell{})
 	if got := Here().Resolve(); got != (Site{User: "cell 3:2"}) {
 		t.Errorf("got %+v", got)
 	}

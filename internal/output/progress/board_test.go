@@ -32,7 +32,6 @@ func (c *cell) Progress() *Board         { return c.board }
 
 // inCell runs a test on a clock of its own.
 func inCell(t *testing.T, test func(*testing.T, *cell)) {
-	defer func(previous func() host.Cell) { host.Current = previous }(host.Current)
 	synctest.Test(t, func(t *testing.T) {
 		c := &cell{}
 		c.ctx, c.interrupt = context.WithCancel(context.Background())
@@ -41,7 +40,7 @@ func inCell(t *testing.T, test func(*testing.T, *cell)) {
 			defer c.mu.Unlock()
 			c.shown = append(c.shown, b)
 		})
-		host.Current = func() host.Cell { return c }
+		host.Enter(c)
 		test(t, c)
 	})
 }
@@ -205,9 +204,8 @@ func TestNamesStayText(t *testing.T) {
 }
 
 func BenchmarkQuickJob(b *testing.B) {
-	defer func(previous func() host.Cell) { host.Current = previous }(host.Current)
 	c := &cell{ctx: context.Background(), board: NewBoard(func(mime.Bundle) {})}
-	host.Current = func() host.Cell { return c }
+	host.Enter(c)
 	var err error
 	for b.Loop() {
 		w := Begin("Count")

@@ -1,3 +1,4 @@
+// Package funcs records how function values were made, so that another process can make them again.
 package funcs
 
 import (
@@ -5,14 +6,16 @@ import (
 	"sync"
 	"unsafe"
 	"weak"
+
+	"github.com/sluice/sluice/internal/goruntime"
 )
 
 var makers sync.Map
 
 // Remember records, for as long as the function f lives, the value whose method Make returns its like.
 func Remember(f, maker any) {
-	word := Word(f)
-	if word == nil || Static(word) {
+	word := goruntime.Word(f)
+	if word == nil || goruntime.Static(word) {
 		return
 	}
 	key := weak.Make((*byte)(word))
@@ -26,3 +29,6 @@ func MakerOf(word unsafe.Pointer) any {
 	maker, _ := makers.Load(weak.Make((*byte)(word)))
 	return maker
 }
+
+// Interpreted returns the object behind a function that an interpreter made, or nil.
+func Interpreted(f any) any { return goruntime.CallableOf(goruntime.Word(f)) }

@@ -4,18 +4,14 @@ import (
 	"reflect"
 	"slices"
 	"sync"
-	"unsafe"
-)
 
-// typelinks lists the composite types of the executable and of each plugin, among them a pointer to every named type.
-//
-//go:linkname typelinks reflect.typelinks
-func typelinks() (sections []unsafe.Pointer, offsets [][]int32)
+	"github.com/sluice/sluice/internal/goruntime"
+)
 
 var compiled struct {
 	sync.Mutex
-	sections int
-	byKey    map[string][]reflect.Type
+	files int
+	byKey map[string][]reflect.Type
 }
 
 func keyOf(t reflect.Type) string {
@@ -32,12 +28,10 @@ func compiledTypes(key string) []reflect.Type {
 	if compiled.byKey == nil {
 		compiled.byKey = map[string][]reflect.Type{}
 	}
-	for sections, offsets := typelinks(); compiled.sections < len(sections); compiled.sections++ {
-		for _, offset := range offsets[compiled.sections] {
-			if t := typeAt(unsafe.Add(sections[compiled.sections], offset)); t.Kind() == reflect.Pointer {
-				index(t.Elem())
-			}
-		}
+	var added []reflect.Type
+	added, compiled.files = goruntime.CompiledTypes(compiled.files)
+	for _, t := range added {
+		index(t)
 	}
 	return compiled.byKey[key]
 }
@@ -48,10 +42,4 @@ func index(t reflect.Type) {
 			compiled.byKey[key] = append(compiled.byKey[key], t)
 		}
 	}
-}
-
-func typeAt(descriptor unsafe.Pointer) reflect.Type {
-	var empty any
-	*(*unsafe.Pointer)(unsafe.Pointer(&empty)) = descriptor
-	return reflect.TypeOf(empty)
 }

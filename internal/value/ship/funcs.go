@@ -9,6 +9,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/internal/value/funcs"
 )
 
@@ -16,7 +17,7 @@ import (
 type (
 	// code is a function that captures nothing, or a method value with a slice of its one receiver.
 	code struct {
-		symbol   funcs.Symbol
+		symbol   goruntime.Symbol
 		receiver any
 	}
 	// made is the result of a udf.Maker.
@@ -30,14 +31,14 @@ var plain sync.Map
 var methodValue = regexp.MustCompile(`^([^\[]+)\.(?:\(\*([\pL\pN_]+)\)|([\pL\pN_]+))\.[\pL\pN_]+-fm$`)
 
 func funcStandIn(v reflect.Value) (any, error) {
-	word := funcs.Word(v.Interface())
-	if Cells.Func != nil {
-		if maker, err := Cells.Func(word); maker != nil || err != nil {
+	word := goruntime.Word(v.Interface())
+	if c := cells.Load(); c != nil {
+		if maker, err := c.Func(word); maker != nil || err != nil {
 			return maker, err
 		}
 	}
-	symbol, ours := funcs.SymbolOf(word)
-	if _, arrived := plain.Load(word); arrived || funcs.Static(word) {
+	symbol, ours := goruntime.SymbolOf(word)
+	if _, arrived := plain.Load(word); arrived || goruntime.Static(word) {
 		if !ours {
 			return nil, fmt.Errorf("%s belongs to a module that was loaded later; call it from a function literal", path.Base(symbol.Name))
 		}
@@ -52,7 +53,7 @@ func funcStandIn(v reflect.Value) (any, error) {
 	}
 	if receiver := receiverOf(symbol.Name); ours && receiver != nil {
 		one := reflect.MakeSlice(reflect.SliceOf(receiver), 1, 1)
-		one.Index(0).Set(reflect.NewAt(methodValueType(receiver), word).Elem().Field(1))
+		one.Index(0).Set(reflect.NewAt(goruntime.MethodValueLayout(receiver), word).Elem().Field(1))
 		return code{symbol, one.Interface()}, nil
 	}
 	return nil, fmt.Errorf("the compiled function %s captures variables or is generic; declare it with engine.Register",
@@ -76,10 +77,6 @@ func receiverOf(symbol string) reflect.Type {
 	return all[0]
 }
 
-func methodValueType(receiver reflect.Type) reflect.Type {
-	return reflect.StructOf([]reflect.StructField{{Name: "Code", Type: reflect.TypeFor[uintptr]()}, {Name: "Receiver", Type: receiver}})
-}
-
 func restoreFunc(standIn any, t reflect.Type) (reflect.Value, error) {
 	var word unsafe.Pointer
 	var err error
@@ -98,7 +95,7 @@ func restoreFunc(standIn any, t reflect.Type) (reflect.Value, error) {
 
 func remember(f reflect.Value, maker any) unsafe.Pointer {
 	funcs.Remember(f.Interface(), maker)
-	return funcs.Word(f.Interface())
+	return goruntime.Word(f.Interface())
 }
 
 func (c code) MakeFunc() (unsafe.Pointer, error) {
@@ -112,7 +109,7 @@ func (c code) MakeFunc() (unsafe.Pointer, error) {
 		return word.(unsafe.Pointer), nil
 	}
 	receiver := reflect.ValueOf(c.receiver).Index(0)
-	value := reflect.New(methodValueType(receiver.Type()))
+	value := reflect.New(goruntime.MethodValueLayout(receiver.Type()))
 	value.Elem().Field(0).SetUint(uint64(entry))
 	value.Elem().Field(1).Set(receiver)
 	return value.UnsafePointer(), nil

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -16,14 +17,18 @@ type FuncMaker interface {
 	MakeFunc() (unsafe.Pointer, error)
 }
 
-// Cells lets a session speak for its types and functions. Each hook returns nil for any other. They are set once,
-// while packages are initialised.
-var Cells struct {
+// Cells lets a session speak for its types and functions. Each hook returns nil for any other.
+type Cells struct {
 	// Type is asked for each type that is not a named type of the executable.
 	Type func(t reflect.Type) TypeMaker
 	// Func is asked first for each function value, given as its word.
 	Func func(fn unsafe.Pointer) (FuncMaker, error)
 }
+
+var cells atomic.Pointer[Cells]
+
+// Serve lets the types and functions of cells travel. Like those types, it holds for the whole process.
+func Serve(c Cells) { cells.Store(&c) }
 
 // A type's name starts with one of these.
 const (
@@ -57,8 +62,8 @@ func nameOf(t reflect.Type) (string, error) {
 		return pointerType + name, err
 	}
 	var maker TypeMaker
-	if Cells.Type != nil {
-		maker = Cells.Type(t)
+	if c := cells.Load(); c != nil {
+		maker = c.Type(t)
 	}
 	if maker == nil && (t.Name() != "" || t.Kind() == reflect.Interface) {
 		return "", fmt.Errorf("the type %v is not in the executable", t)

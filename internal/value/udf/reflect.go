@@ -1,10 +1,23 @@
 package udf
 
-import "reflect"
+import (
+	"reflect"
 
-// Adopt lets an interpreter take over the functions that it made; it returns nil for any other function.
-// It is set once, while packages are initialised.
-var Adopt = func(f any) *Func { return nil }
+	"github.com/sluice/sluice/internal/value/funcs"
+)
+
+// Adopter is the object behind a function of an interpreter, which has its own way to run that function.
+type Adopter interface {
+	Adopt(f any) *Func
+}
+
+// Adopt returns nil for a compiled function.
+func Adopt(f any) *Func {
+	if adopter, ok := funcs.Interpreted(f).(Adopter); ok {
+		return adopter.Adopt(f)
+	}
+	return nil
+}
 
 // Reflect wraps a function of any signature. It stands in for the typed constructors where they were not compiled
 // for the types at hand.

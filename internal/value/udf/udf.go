@@ -44,7 +44,3 @@ func At(c *Column, i int) unsafe.Pointer {
 	}
 	return unsafe.Add(c.Base, uintptr(i)*c.Stride) //nolint:gosec // Batches are far smaller than the address space.
 }
-
-// Trace returns the lines of cells that a panic passed through, innermost first. It is called on the panicking
-// goroutine, from the deferred function that recovers. Trace is set once, while packages are initialised.
-var Trace = func() []string { return nil }

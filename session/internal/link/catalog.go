@@ -10,10 +10,10 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/check"
 	"github.com/sluice/sluice/session/internal/reify"
 	"github.com/sluice/sluice/session/internal/rt"
-	"github.com/sluice/sluice/session/internal/rtype"
 )
 
 // place says where a function is written, in terms that mean the same in every process of a cluster.
@@ -144,7 +144,7 @@ func (l *Linker) standIns(fn *ssa.Function) map[types.Object]entity {
 		case isVariable:
 			refs[object] = entity{variable: &rt.Global{Name: object.Name(), Type: l.types.Of(object.Type(), nil)}}
 		case object.Name() == check.Loop:
-			refs[object] = entity{intrinsic: rtype.Word(scheduler.BeforeLoop)}
+			refs[object] = entity{intrinsic: goruntime.Word(scheduler.BeforeLoop)}
 		default:
 			refs[object] = entity{function: &function{}}
 		}

@@ -6,14 +6,11 @@ import (
 	"go/token"
 	"sync"
 
-	"github.com/sluice/sluice/internal/value/ship"
 	"github.com/sluice/sluice/internal/value/udf"
 	"github.com/sluice/sluice/session/internal/check"
 	"github.com/sluice/sluice/session/internal/reify"
 	"github.com/sluice/sluice/session/internal/rt"
 )
-
-func init() { ship.Cells.Type, ship.Cells.Func = typeMaker, funcMaker }
 
 // linkers maps the name of each session that is on a cluster to its linker in this process.
 var linkers sync.Map

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/internal/value/ship"
 	"github.com/sluice/sluice/session/internal/bind"
 	"github.com/sluice/sluice/session/internal/reify"
@@ -52,7 +53,7 @@ type requiredFunc struct{ Package, Name string }
 
 func (r *requiredFunc) MakeFunc() (unsafe.Pointer, error) {
 	if fn := bind.Symbol(r.Package, r.Name); fn != nil {
-		return rtype.Word(fn), nil
+		return goruntime.Word(fn), nil
 	}
 	return nil, fmt.Errorf("the function %s is not here, since %%require could not load %s in this process", r.Name, r.Package)
 }
@@ -60,7 +61,7 @@ func (r *requiredFunc) MakeFunc() (unsafe.Pointer, error) {
 func funcMaker(fn unsafe.Pointer) (ship.FuncMaker, error) {
 	c := rt.ClosureOf(fn)
 	if c == nil {
-		if path, name, ok := bind.RequiredFunc(*(*uintptr)(fn)); ok {
+		if path, name, ok := bind.RequiredFunc(goruntime.Code(fn)); ok {
 			return &requiredFunc{path, name}, nil
 		}
 		return nil, nil //nolint:nilnil // That is how ship is told to look for a compiled function.
@@ -181,7 +182,7 @@ func (f *linked) settle() {
 	for _, r := range f.arrived.Refs {
 		switch ref := f.refTo(values[r.Index]).(type) {
 		case *rt.Global:
-			pinned[ref] = &rt.Global{Name: ref.Name, Type: ref.Type, Address: rtype.Word(r.Variable)}
+			pinned[ref] = &rt.Global{Name: ref.Name, Type: ref.Type, Address: goruntime.Word(r.Variable)}
 		case *rt.Slot:
 			slot := &rt.Slot{}
 			slot.Set(r.Code.code(f.linker))

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/bind"
 	"github.com/sluice/sluice/session/internal/check"
 	"github.com/sluice/sluice/session/internal/lower"
@@ -161,7 +162,7 @@ func (b *body) Variable(v *ssa.Global) (*rt.Global, unsafe.Pointer) {
 	if pointer == nil {
 		reify.Refuse("cells cannot reach the variable %s", v)
 	}
-	return nil, rtype.Word(pointer)
+	return nil, goruntime.Word(pointer)
 }
 
 // Function implements lower.Linker.
@@ -184,7 +185,7 @@ func (b *body) Function(fn *ssa.Function) lower.Callee {
 		return lower.Callee{Compiled: e.intrinsic}
 	}
 	if compiled := bind.Symbol(object.Pkg().Path(), object.Name()); compiled != nil {
-		return lower.Callee{Compiled: rtype.Word(compiled)}
+		return lower.Callee{Compiled: goruntime.Word(compiled)}
 	}
 	if wrapsUserFunction(object) {
 		return lower.Callee{Compiled: b.linker.wrapUserFunction(b.Type(fn.Signature))}

@@ -18,12 +18,13 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/goruntime"
+	"github.com/sluice/sluice/internal/value/ship"
 	"github.com/sluice/sluice/internal/value/udf"
 	"github.com/sluice/sluice/session/internal/check"
 	"github.com/sluice/sluice/session/internal/native"
 	"github.com/sluice/sluice/session/internal/reify"
 	"github.com/sluice/sluice/session/internal/rt"
-	"github.com/sluice/sluice/session/internal/rtype"
 )
 
 // Linker holds the run-time side of a session's scope.
@@ -85,6 +86,7 @@ func New(files *token.FileSet, builder *native.Builder) *Linker {
 		methodSlots: map[methodName][]*methodSlot{}, libraries: map[string]*library{}, mayHoldData: map[reflect.Type]bool{},
 	}
 	l.types = reify.New(l.methodBody)
+	ship.Serve(ship.Cells{Type: typeMaker, Func: funcMaker})
 	return l
 }
 
@@ -137,7 +139,7 @@ func (l *Linker) Load(cell *check.Cell, eager bool, hooks Hooks) (loaded Loaded,
 			check.Show: hooks.Show, check.ShowOrFail: hooks.ShowOrFail, check.Unread: hooks.Unread,
 			check.Loop: scheduler.BeforeLoop, check.Reach: hooks.Reach, check.Leave: hooks.Leave, check.Repeat: hooks.Repeat,
 			check.Define: func(i int, address any) {
-				hooks.Define(i, func() { l.define(refs[cell.Vars[i].Object].variable, rtype.Word(address)) })
+				hooks.Define(i, func() { l.define(refs[cell.Vars[i].Object].variable, goruntime.Word(address)) })
 			},
 		}
 		sourceOf := func(fn *ssa.Function) *source {
@@ -236,7 +238,7 @@ func referencedBy(fn *ssa.Function, refs map[types.Object]entity, intrinsics map
 				if e, ok := refs[member.Object()]; ok {
 					used[member.Object()] = e
 				} else if intrinsic := intrinsics[member.Name()]; intrinsic != nil {
-					used[member.Object()] = entity{intrinsic: rtype.Word(intrinsic)}
+					used[member.Object()] = entity{intrinsic: goruntime.Word(intrinsic)}
 				}
 			}
 		}

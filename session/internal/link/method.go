@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/check"
 	"github.com/sluice/sluice/session/internal/lower"
 	"github.com/sluice/sluice/session/internal/reify"
@@ -80,7 +81,7 @@ func (l *Linker) method(receiver reflect.Type, name string, signature reflect.Ty
 		return lower.Callee{Declared: l.cellMethod(named, receiver, name, signature)}
 	}
 	if compiled, ok := receiver.MethodByName(name); ok && rtype.ForgedOf(named.Type) == nil {
-		return lower.Callee{Compiled: rtype.Word(compiled.Func.Interface())}
+		return lower.Callee{Compiled: goruntime.Word(compiled.Func.Interface())}
 	}
 	object := named.Origin.Obj()
 	return lower.Callee{Declared: l.libraryFunction(object.Pkg().Path(), object.Name()+"."+name).instantiate(l, named.Arguments)}

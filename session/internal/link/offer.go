@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/internal/value/ship"
 	"github.com/sluice/sluice/internal/value/udf"
 	"github.com/sluice/sluice/session/internal/native"
@@ -48,7 +49,7 @@ func (l *Linker) offer(signature reflect.Type, p *pinned, compiled unsafe.Pointe
 	if l.prepare != nil && l.builder.Mode == native.Always {
 		image.Plugin = l.pack(signature, p)
 	}
-	image.Function = rtype.FromWord(signature, fn).Interface()
+	image.Function = goruntime.FromWord(signature, fn).Interface()
 	f := l.newTask(signature, p, compiled)
 	f.Remake = image
 	if err == nil && l.prepare != nil {
@@ -93,7 +94,7 @@ func (l *Linker) methodImages(methods map[*rt.Slot]*rt.Slot) (images []methodIma
 
 // Func implements udf.Func.Remake. Pinning again finds the function values that compiled code may replace.
 func (t *taskImage) Func() *udf.Func {
-	signature, fn := reflect.TypeOf(t.Function), rtype.Word(t.Function)
+	signature, fn := reflect.TypeOf(t.Function), goruntime.Word(t.Function)
 	t.Plugin.open()
 	var linker *Linker
 	var result *pinned

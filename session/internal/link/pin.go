@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/bind"
 	"github.com/sluice/sluice/session/internal/reify"
 	"github.com/sluice/sluice/session/internal/rt"
@@ -177,7 +178,7 @@ func (p *pinner) named(name string, t reflect.Type, at unsafe.Pointer) {
 // detach makes the value at an address refer to copies of the plain data that it refers to.
 func (p *pinner) detach(t reflect.Type, at unsafe.Pointer) {
 	p.refuseEngine(t)
-	if !rtype.HasPointers(t) || isOpaque(t) {
+	if !goruntime.HasPointers(t) || isOpaque(t) {
 		return
 	}
 	switch word := (*unsafe.Pointer)(at); t.Kind() {
@@ -202,28 +203,28 @@ func (p *pinner) detach(t reflect.Type, at unsafe.Pointer) {
 			*word, p.result.functions = copied.Func(), append(p.result.functions, capturedFunc{word, copied})
 		}
 	case reflect.Interface:
-		p.detachDynamic(t, (*rtype.Iface)(at))
+		p.detachDynamic(t, (*goruntime.Iface)(at))
 	}
 }
 
 func (p *pinner) detachAll(t reflect.Type, first unsafe.Pointer, n int) {
-	if rtype.HasPointers(t) && t.Kind() != reflect.String {
+	if goruntime.HasPointers(t) && t.Kind() != reflect.String {
 		for i := range uintptr(n) {
 			p.detach(t, unsafe.Add(first, i*t.Size()))
 		}
 	}
 }
 
-func (p *pinner) detachDynamic(iface reflect.Type, v *rtype.Iface) {
+func (p *pinner) detachDynamic(iface reflect.Type, v *goruntime.Iface) {
 	if v.Tab == nil {
 		return
 	}
-	dynamic := rtype.TypeAt(rtype.Dynamic(iface, v.Tab))
+	dynamic := goruntime.TypeAt(goruntime.Dynamic(iface, v.Tab))
 	if _, known := p.writes.boxed[dynamic]; !known && p.linker.prepare != nil {
 		refuseSharedState(p.name, dynamic)
 	}
 	p.writes.boxed[dynamic] = p.name
-	if rtype.Direct(dynamic) {
+	if goruntime.Direct(dynamic) {
 		p.detach(dynamic, unsafe.Pointer(&v.Data))
 	} else {
 		v.Data = p.pointer(dynamic, v.Data)
@@ -248,7 +249,7 @@ func (p *pinner) mapCopy(t reflect.Type, m unsafe.Pointer) unsafe.Pointer {
 	if m == nil || p.pointers[key] != nil {
 		return p.pointers[key]
 	}
-	original := rtype.FromWord(t, m)
+	original := goruntime.FromWord(t, m)
 	copied := reflect.MakeMapWithSize(t, original.Len())
 	p.pointers[key] = copied.UnsafePointer()
 	k, v := reflect.New(t.Key()), reflect.New(t.Elem())

@@ -9,8 +9,10 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/bind"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
@@ -62,7 +64,7 @@ func isForeign(t reflect.Type) bool {
 	if !strings.HasPrefix(path, bind.Module+"/") {
 		return true
 	}
-	return t.Name() == "Context" || t == reflect.TypeFor[scheduler.Runtime]()
+	return t == reflect.TypeFor[engine.Context]() || t == reflect.TypeFor[scheduler.Runtime]()
 }
 
 // holds reports whether a value of type t can lead to a data set.
@@ -111,9 +113,9 @@ func (f *rootFinder) visit(name string, t reflect.Type, at unsafe.Pointer) {
 	case reflect.Array:
 		f.elements(name, t.Elem(), at, t.Len())
 	case reflect.Slice:
-		f.elements(name, t.Elem(), (*rtype.Slice)(at).Data, (*rtype.Slice)(at).Len)
+		f.elements(name, t.Elem(), (*goruntime.Slice)(at).Data, (*goruntime.Slice)(at).Len)
 	case reflect.Interface:
-		f.dynamic(name, t, *(*rtype.Iface)(at))
+		f.dynamic(name, t, *(*goruntime.Iface)(at))
 	default:
 		f.reference(name, t, *(*unsafe.Pointer)(at))
 	}
@@ -140,11 +142,11 @@ func (f *rootFinder) elements(name string, t reflect.Type, first unsafe.Pointer,
 	}
 }
 
-func (f *rootFinder) dynamic(name string, iface reflect.Type, v rtype.Iface) {
+func (f *rootFinder) dynamic(name string, iface reflect.Type, v goruntime.Iface) {
 	if v.Tab == nil {
 		return
 	}
-	if t := rtype.TypeAt(rtype.Dynamic(iface, v.Tab)); rtype.Direct(t) {
+	if t := goruntime.TypeAt(goruntime.Dynamic(iface, v.Tab)); goruntime.Direct(t) {
 		f.visit(name, t, unsafe.Pointer(&v.Data))
 	} else {
 		f.visit(name, t, v.Data)

@@ -13,6 +13,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/internal/value/udf"
 	"github.com/sluice/sluice/session/internal/lower"
 	"github.com/sluice/sluice/session/internal/native"
@@ -61,7 +62,7 @@ func (l *Linker) newTask(signature reflect.Type, p *pinned, compiled unsafe.Poin
 		return l.moduleOf(signature, p, l.catalog != nil && mayGiveFunctions(signature))
 	})
 	if p == nil {
-		t.slow = udf.LoopOver(t.signature, rtype.FromWord(t.signature, compiled).Call)
+		t.slow = udf.LoopOver(t.signature, goruntime.FromWord(t.signature, compiled).Call)
 	} else {
 		loop := udf.LoopOver(t.signature, p.closure.Call)
 		t.slow = func(n int, columns []udf.Column, at *int) { rt.Guard(p.methods, func() { loop(n, columns, at) }) }
@@ -109,7 +110,7 @@ func (t *task) loop(n int, columns []udf.Column, at *int) {
 func (t *task) rows(columns []udf.Column) (rows int) {
 	for i := range t.signature.NumIn() {
 		if t.signature.In(i).Kind() == reflect.Slice {
-			rows += (*rtype.Slice)(udf.At(&columns[i], 0)).Len
+			rows += (*goruntime.Slice)(udf.At(&columns[i], 0)).Len
 		}
 	}
 	return rows

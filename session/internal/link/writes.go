@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/bind"
 	"github.com/sluice/sluice/session/internal/reify"
 	"github.com/sluice/sluice/session/internal/rt"
-	"github.com/sluice/sluice/session/internal/rtype"
 )
 
 // writeFinder refuses a task's function if it may write what it captures. Tasks work on a copy, so the write
@@ -128,7 +128,7 @@ func (w *writeFinder) leadsToCopy(t reflect.Type) bool {
 	case reflect.Pointer:
 		return w.remote || !isOpaque(t.Elem()) || !isStateful(t.Elem())
 	}
-	return rtype.HasPointers(t) && !isOpaque(t)
+	return goruntime.HasPointers(t) && !isOpaque(t)
 }
 
 func (fl flow) root(v ssa.Value) string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/traefik/yaegi/interp"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/lower"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
@@ -44,7 +45,7 @@ func interpret(unit *lower.Unit, resolve func(ref any) any) (body rt.Body, err e
 		return nil, err
 	}
 	// Going round reflect.Value.Call saves time, and lets the registers' parameters be left out.
-	return rtype.BodyOf(rtype.Word(fn.Interface())), nil
+	return goruntime.BodyOf(goruntime.Word(fn.Interface())), nil
 }
 
 var hooks = map[string]reflect.Value{"convert": reflect.ValueOf(conversion)}

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
 )
@@ -89,7 +90,7 @@ func (e *emitter) equality(v *ssa.BinOp, x, y operand) string {
 		return fmt.Sprint(x.field("Tab"), " ", v.Op, " ", e.zero(rtype.PointerShape))
 	case t.Kind() == reflect.Interface || t.Kind() == reflect.Struct || t.Kind() == reflect.Array:
 		e.track()
-		equal := e.get(boolShape, rtype.Equal(t), e.address(x), e.address(y))
+		equal := e.get(boolShape, goruntime.Equal(t), e.address(x), e.address(y))
 		if v.Op == token.NEQ {
 			return "!" + equal.text
 		}

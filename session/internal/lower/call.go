@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
 )
@@ -64,7 +65,7 @@ func (e *emitter) callNamed(callee Callee, results, args []operand) bool {
 		// It may be given a compiled closure.
 		e.recurses = e.recurses || slices.Contains(shapesOf(args), rtype.PointerShape)
 		fn, substituted := rt.Safe(callee.Compiled)
-		e.callSymbol(e.fixed(nil, rtype.FromWord(signature, fn)), results, args)
+		e.callSymbol(e.fixed(nil, goruntime.FromWord(signature, fn)), results, args)
 		if !substituted {
 			e.poll()
 		}
@@ -154,7 +155,7 @@ func (e *emitter) postpone(schedule func(*rt.Frame, rt.Pending), owner operand, 
 	if builtin, ok := call.Value.(*ssa.Builtin); ok {
 		var helper any
 		helper, args, results = e.effect(builtin.Name(), call.Args, e.boxed)
-		fn = e.pointer(rtype.Word(helper))
+		fn = e.pointer(goruntime.Word(helper))
 	} else {
 		fn, args = e.callee(call)
 		results = e.resultsOf(call)

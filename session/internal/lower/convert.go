@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/reify"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
@@ -67,19 +68,19 @@ func (e *emitter) number(x operand, shape reflect.Type) operand {
 
 // box puts a concrete value in an interface.
 func (e *emitter) box(x operand, from, to reflect.Type) operand {
-	tab := rtype.Tab(to, rtype.Descriptor(from))
+	tab := goruntime.Tab(to, goruntime.Descriptor(from))
 	if tab == nil {
 		reify.Refuse("%v no longer implements %v, since its methods were declared again", from, to)
 	}
 	data := x
 	switch {
-	case !rtype.Direct(from):
+	case !goruntime.Direct(from):
 		data = e.boxed(x)
 	case x.shape != rtype.PointerShape:
 		data = e.compute(rtype.PointerShape, "%s", e.through(e.address(x), rtype.PointerShape))
 	}
 	if data.constant.IsValid() {
-		return e.constantOf(reflect.ValueOf(rtype.Iface{Tab: tab, Data: data.constant.UnsafePointer()}))
+		return e.constantOf(reflect.ValueOf(goruntime.Iface{Tab: tab, Data: data.constant.UnsafePointer()}))
 	}
 	result := e.register(rtype.IfaceShape)
 	e.emit("%s = %s", result.field("Tab"), e.pointer(tab))
@@ -118,7 +119,7 @@ func (e *emitter) assertInterface(x operand, from, to reflect.Type) []operand {
 func (e *emitter) assertConcrete(x operand, from, to reflect.Type) []operand {
 	shape := rtype.Shape(to)
 	value := e.compute(shape, "%s", e.zero(shape))
-	tab := rtype.Tab(from, rtype.Descriptor(to))
+	tab := goruntime.Tab(from, goruntime.Descriptor(to))
 	if tab == nil {
 		return []operand{value, e.variable(e.zero(boolShape))}
 	}
@@ -128,7 +129,7 @@ func (e *emitter) assertConcrete(x operand, from, to reflect.Type) []operand {
 	switch {
 	case shape == rtype.PointerShape:
 		e.emit("%s = %s", value, source)
-	case rtype.Direct(to):
+	case goruntime.Direct(to):
 		e.emit("%s = %s", value, e.through(e.address(source), shape))
 	default:
 		e.emit("%s = %s", value, e.through(source, shape))

@@ -48,7 +48,7 @@ func anyInstruction(fn *ssa.Function, holds func(ssa.Instruction) bool) bool {
 	return slices.ContainsFunc(fn.Blocks, func(block *ssa.BasicBlock) bool { return slices.ContainsFunc(block.Instrs, holds) })
 }
 
-var nativeNames = strings.NewReplacer("*rt.Frame", "*Frame", "rtype.Iface", "Iface")
+var nativeNames = strings.NewReplacer(frame.shape.String(), "*Frame", rtype.IfaceShape.String(), "Iface")
 
 // TypeName spells a shape in native source.
 func TypeName(shape reflect.Type) string { return "(" + nativeNames.Replace(shape.String()) + ")" }

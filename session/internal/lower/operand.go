@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
 )
@@ -179,7 +180,7 @@ func (e *emitter) boxed(o operand) operand {
 
 // call calls a compiled function whose parameters and results are laid out like the operands.
 func (e *emitter) call(fn any, results []operand, args ...operand) {
-	e.callSymbol(e.fixed(nil, rtype.FromWord(signatureOf(results, args), rtype.Word(fn))), results, args)
+	e.callSymbol(e.fixed(nil, goruntime.FromWord(signatureOf(results, args), goruntime.Word(fn))), results, args)
 }
 
 // get is call for a function with one result.

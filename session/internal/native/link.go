@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/internal/value/udf"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
@@ -46,7 +47,7 @@ func (m *Module) Link(p *plugin.Plugin, resolve func(f *Function, ref any) any) 
 func (l *Linked) Body(f *Function) rt.Body {
 	in := append([]reflect.Type{reflect.TypeFor[*rt.Frame]()}, f.parameters()...)
 	signature := reflect.FuncOf(in, slices.Collect(f.Signature.Outs()), false)
-	return rtype.FromWord(signature, l.entries[2*slices.Index(l.module.Functions, f)]).Call
+	return goruntime.FromWord(signature, l.entries[2*slices.Index(l.module.Functions, f)]).Call
 }
 
 // Value returns a compiled closure of a function that needs no frame.
@@ -68,5 +69,5 @@ func callMaker(maker unsafe.Pointer, args []reflect.Value) unsafe.Pointer {
 	for i, arg := range args {
 		in[i] = arg.Type()
 	}
-	return rtype.FromWord(reflect.FuncOf(in, []reflect.Type{rtype.PointerShape}, false), maker).Call(args)[0].UnsafePointer()
+	return goruntime.FromWord(reflect.FuncOf(in, []reflect.Type{rtype.PointerShape}, false), maker).Call(args)[0].UnsafePointer()
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
 )
@@ -56,13 +57,13 @@ func promote(field reflect.StructField, m rtype.Method) func([]reflect.Value) []
 	return func(args []reflect.Value) []reflect.Value {
 		iface, signature := lazily()
 		dynamic, data := embeddedReceiver(field.Type, rt.Offset(args[0].UnsafePointer(), 1, int(field.Offset)))
-		tab := rtype.Tab(iface, dynamic)
+		tab := goruntime.Tab(iface, dynamic)
 		if dynamic != nil && tab == nil {
 			rt.Abort(rt.Errored, fmt.Sprintf("%v no longer has the method %s", field.Type, m.Name))
 		}
-		fn := rt.MethodOf(rtype.Iface{Tab: tab}, 0)
+		fn := rt.MethodOf(goruntime.Iface{Tab: tab}, 0)
 		args[0] = reflect.ValueOf(data)
-		return rtype.FromWord(signature, fn).Call(args)
+		return goruntime.FromWord(signature, fn).Call(args)
 	}
 }
 
@@ -70,9 +71,9 @@ func promote(field reflect.StructField, m rtype.Method) func([]reflect.Value) []
 func embeddedReceiver(t reflect.Type, p unsafe.Pointer) (dynamic, data unsafe.Pointer) {
 	switch t.Kind() {
 	case reflect.Interface:
-		return rtype.Dynamic(t, (*rtype.Iface)(p).Tab), (*rtype.Iface)(p).Data
+		return goruntime.Dynamic(t, (*goruntime.Iface)(p).Tab), (*goruntime.Iface)(p).Data
 	case reflect.Pointer:
-		return rtype.Descriptor(t), *(*unsafe.Pointer)(p)
+		return goruntime.Descriptor(t), *(*unsafe.Pointer)(p)
 	}
-	return rtype.Descriptor(reflect.PointerTo(t)), p
+	return goruntime.Descriptor(reflect.PointerTo(t)), p
 }

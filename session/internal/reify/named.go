@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/bind"
 	"github.com/sluice/sluice/session/internal/rtype"
 )
@@ -180,7 +181,7 @@ func Key(arguments []reflect.Type) string {
 		if name := t.String(); len(name) > maxNameLength || strings.Count(name, "[")+strings.Count(name, "*") > maxNesting {
 			Refuse("instantiation cycle: a generic type or function instantiates itself with ever larger types")
 		}
-		key = fmt.Appendf(key, "%p,", rtype.Descriptor(t))
+		key = fmt.Appendf(key, "%p,", goruntime.Descriptor(t))
 	}
 	return string(key)
 }

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/rtype"
 )
 
@@ -23,13 +24,13 @@ func (t Chan) Make(size int) unsafe.Pointer {
 }
 
 // Close is the built-in close.
-func (t Chan) Close(c unsafe.Pointer) { rtype.FromWord(t.typ, c).Close() }
+func (t Chan) Close(c unsafe.Pointer) { goruntime.FromWord(t.typ, c).Close() }
 
 // Len is the built-in len.
-func (t Chan) Len(c unsafe.Pointer) int { return rtype.FromWord(t.typ, c).Len() }
+func (t Chan) Len(c unsafe.Pointer) int { return goruntime.FromWord(t.typ, c).Len() }
 
 // Cap is the built-in cap.
-func (t Chan) Cap(c unsafe.Pointer) int { return rtype.FromWord(t.typ, c).Cap() }
+func (t Chan) Cap(c unsafe.Pointer) int { return goruntime.FromWord(t.typ, c).Cap() }
 
 // Send is c <- elem.
 func (t Chan) Send(fr *Frame, c, elem unsafe.Pointer) {
@@ -59,10 +60,10 @@ type Case struct {
 func (c Case) with(channel, elem unsafe.Pointer) reflect.SelectCase {
 	if c.Send {
 		return reflect.SelectCase{
-			Dir: reflect.SelectSend, Chan: rtype.FromWord(c.typ, channel), Send: rtype.At(c.typ.Elem(), elem),
+			Dir: reflect.SelectSend, Chan: goruntime.FromWord(c.typ, channel), Send: rtype.At(c.typ.Elem(), elem),
 		}
 	}
-	return reflect.SelectCase{Dir: reflect.SelectRecv, Chan: rtype.FromWord(c.typ, channel)}
+	return reflect.SelectCase{Dir: reflect.SelectRecv, Chan: goruntime.FromWord(c.typ, channel)}
 }
 
 // Select is the select statement. The operands are each case's channel and the address of its element. It returns

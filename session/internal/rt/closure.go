@@ -7,7 +7,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/sluice/sluice/session/internal/rtype"
+	"github.com/sluice/sluice/internal/goruntime"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // Body runs a lowered function. Its arguments are the frame, the captured variables and the parameters.
@@ -41,27 +42,16 @@ type Closure struct {
 }
 
 // Func returns the closure as a function that compiled code can call.
-func (c *Closure) Func() unsafe.Pointer {
-	return rtype.Word(reflect.MakeFunc(c.Code.Signature, c.Call).Interface())
-}
-
-// methodValue is the layout of the method value c.Call.
-type methodValue struct {
-	code    uintptr
-	closure *Closure
-}
-
-var callCode uintptr
-
-func init() { callCode = reflect.ValueOf((&Closure{}).Call).Pointer() }
+func (c *Closure) Func() unsafe.Pointer { return goruntime.MakeFunc(c.Code.Signature, c) }
 
 // ClosureOf is the inverse of Func. It returns nil for a compiled function.
 func ClosureOf(fn unsafe.Pointer) *Closure {
-	if body := rtype.BodyOf(fn); body != nil && *(*uintptr)(rtype.Word(body)) == callCode {
-		return (*methodValue)(rtype.Word(body)).closure
-	}
-	return nil
+	c, _ := goruntime.CallableOf(fn).(*Closure)
+	return c
 }
+
+// Adopt implements udf.Adopter.
+func (c *Closure) Adopt(f any) *udf.Func { return c.Code.Origin.(udf.Adopter).Adopt(f) }
 
 // Call calls the closure. Arguments and results are shapes.
 func (c *Closure) Call(args []reflect.Value) (results []reflect.Value) {

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/rtype"
 )
 
@@ -78,13 +79,13 @@ func (t *thread) enter(code *Code) *Frame {
 	if t.depth >= MaxDepth && !t.cleaningUp() || t.goroutine.StackSize() > maxStack {
 		t.overflow()
 	}
-	t.top = fr
+	t.set(fr, t.guards)
 	t.depth++
 	return fr
 }
 
 func (fr *Frame) leave() {
-	fr.thread.top = fr.parent
+	fr.thread.set(fr.parent, fr.thread.guards)
 	fr.thread.depth--
 }
 
@@ -111,7 +112,7 @@ func (fr *Frame) identify(value any) *panicRecord {
 	fr.noteNativeCalls()
 	p := fr.thread.raised
 	fr.thread.raised = nil
-	if p != nil && *(*rtype.Iface)(unsafe.Pointer(&p.value)) == *(*rtype.Iface)(unsafe.Pointer(&value)) {
+	if p != nil && *(*goruntime.Iface)(unsafe.Pointer(&p.value)) == *(*goruntime.Iface)(unsafe.Pointer(&value)) {
 		return p
 	}
 	return &panicRecord{value, fr}
@@ -145,8 +146,8 @@ func (fr *Frame) unwind(p *panicRecord) []reflect.Value {
 	}
 	if fr.panicking != nil && fr.parent == nil && t.guards == 0 {
 		// Compiled code started this goroutine, and passing the panic to it would end the process.
+		defer fr.leave()
 		t.report(fr.panicking)
-		fr.leave()
 		if fr.code.Signature.NumOut() > 0 {
 			t.halt()
 		}
@@ -177,7 +178,7 @@ func (p Pending) invoke() {
 	if p.Function == nil {
 		NilPanic()
 	}
-	rtype.FromWord(p.Signature, p.Function).Call(p.Args)
+	goruntime.FromWord(p.Signature, p.Function).Call(p.Args)
 }
 
 func (fr *Frame) pop() Pending {

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/rtype"
 )
 
@@ -12,19 +13,19 @@ import (
 type Assertion struct{ From, To reflect.Type }
 
 // Convert returns v as the interface To, and whether it is not nil and implements that.
-func (a Assertion) Convert(v rtype.Iface) (rtype.Iface, bool) {
-	if tab := rtype.Tab(a.To, rtype.Dynamic(a.From, v.Tab)); tab != nil {
-		return rtype.Iface{Tab: tab, Data: v.Data}, true
+func (a Assertion) Convert(v goruntime.Iface) (goruntime.Iface, bool) {
+	if tab := goruntime.Tab(a.To, goruntime.Dynamic(a.From, v.Tab)); tab != nil {
+		return goruntime.Iface{Tab: tab, Data: v.Data}, true
 	}
-	return rtype.Iface{}, false
+	return goruntime.Iface{}, false
 }
 
 // Fail raises the error of an assertion that does not hold for v.
-func (a Assertion) Fail(v rtype.Iface) {
+func (a Assertion) Fail(v goruntime.Iface) {
 	panic(runtimeError("interface conversion: " + a.mismatch(v)))
 }
 
-func (a Assertion) mismatch(v rtype.Iface) string {
+func (a Assertion) mismatch(v goruntime.Iface) string {
 	toInterface := a.To.Kind() == reflect.Interface
 	switch {
 	case v.Tab == nil && toInterface:
@@ -32,7 +33,7 @@ func (a Assertion) mismatch(v rtype.Iface) string {
 	case v.Tab == nil:
 		return fmt.Sprintf("%v is nil, not %v", a.From, a.To)
 	}
-	dynamic := rtype.TypeAt(rtype.Dynamic(a.From, v.Tab))
+	dynamic := goruntime.TypeAt(goruntime.Dynamic(a.From, v.Tab))
 	if toInterface {
 		for m := range a.To.Methods() {
 			one := rtype.InterfaceOf([]rtype.Method{{Name: m.Name, PkgPath: m.PkgPath, Type: m.Type}})
@@ -49,11 +50,11 @@ func (a Assertion) mismatch(v rtype.Iface) string {
 }
 
 // MethodOf returns method i of v's interface, as a function whose first parameter is v's data word.
-func MethodOf(v rtype.Iface, i int) unsafe.Pointer {
+func MethodOf(v goruntime.Iface, i int) unsafe.Pointer {
 	if v.Tab == nil {
 		NilPanic()
 	}
-	fn, _ := Safe(rtype.TabMethod(v.Tab, i))
+	fn, _ := Safe(goruntime.TabMethod(v.Tab, i))
 	return fn
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/rtype"
 )
 
@@ -76,7 +77,7 @@ func (t Map) Make(hint int) unsafe.Pointer {
 // Lookup stores m[key] in elem and reports whether it was present.
 func (t Map) Lookup(m, key, elem unsafe.Pointer) bool {
 	defer readLock(m).RUnlock()
-	found := rtype.FromWord(t.Type, m).MapIndex(rtype.At(t.Type.Key(), key))
+	found := goruntime.FromWord(t.Type, m).MapIndex(rtype.At(t.Type.Key(), key))
 	if to := rtype.At(t.Type.Elem(), elem); found.IsValid() {
 		to.Set(found)
 	} else {
@@ -88,23 +89,23 @@ func (t Map) Lookup(m, key, elem unsafe.Pointer) bool {
 // Update is m[key] = elem.
 func (t Map) Update(m, key, elem unsafe.Pointer) {
 	defer writeLock(m).release()
-	rtype.FromWord(t.Type, m).SetMapIndex(rtype.At(t.Type.Key(), key), rtype.At(t.Type.Elem(), elem))
+	goruntime.FromWord(t.Type, m).SetMapIndex(rtype.At(t.Type.Key(), key), rtype.At(t.Type.Elem(), elem))
 }
 
 // Delete is the built-in delete.
 func (t Map) Delete(m, key unsafe.Pointer) {
 	defer writeLock(m).release()
-	rtype.FromWord(t.Type, m).SetMapIndex(rtype.At(t.Type.Key(), key), reflect.Value{})
+	goruntime.FromWord(t.Type, m).SetMapIndex(rtype.At(t.Type.Key(), key), reflect.Value{})
 }
 
 // Clear is the built-in clear.
 func (t Map) Clear(m unsafe.Pointer) {
 	defer writeLock(m).release()
-	rtype.FromWord(t.Type, m).Clear()
+	goruntime.FromWord(t.Type, m).Clear()
 }
 
 // Len is the built-in len.
-func (t Map) Len(m unsafe.Pointer) int { return rtype.FromWord(t.Type, m).Len() }
+func (t Map) Len(m unsafe.Pointer) int { return goruntime.FromWord(t.Type, m).Len() }
 
 // MapIterator is the state of a range over a map.
 type MapIterator struct {
@@ -115,7 +116,7 @@ type MapIterator struct {
 // Range begins a range over a map.
 func (t Map) Range(m unsafe.Pointer) *MapIterator {
 	it := &MapIterator{m: m}
-	it.entries.Reset(rtype.FromWord(t.Type, m))
+	it.entries.Reset(goruntime.FromWord(t.Type, m))
 	return it
 }
 

@@ -10,9 +10,13 @@ import (
 )
 
 // MemoryLimit is the number of bytes beyond which a cell fails, so that the system does not end the process.
-var MemoryLimit atomic.Uint64
+var MemoryLimit = unlimited()
 
-func init() { MemoryLimit.Store(math.MaxInt64) }
+func unlimited() *atomic.Uint64 {
+	limit := new(atomic.Uint64)
+	limit.Store(math.MaxInt64)
+	return limit
+}
 
 const (
 	// largeAllocation is the size from which an allocation is checked before it is made.

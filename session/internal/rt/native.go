@@ -3,6 +3,8 @@ package rt
 import (
 	"runtime"
 	"strings"
+
+	"github.com/sluice/sluice/internal/goruntime"
 )
 
 // NativeFile is the file that native code claims to come from. Its line numbers index Code.Native, so the source,
@@ -47,10 +49,10 @@ func (c *Code) nativeCalls(limit int) (calls []Location) {
 	if lines == nil {
 		return nil
 	}
-	callers := make([]uintptr, limit)
+	callers, try := make([]uintptr, limit), goruntime.FuncName(goruntime.Word((*Frame).try))
 	for frames, more := runtime.CallersFrames(callers[:runtime.Callers(2, callers)]), true; more; {
 		var frame runtime.Frame
-		if frame, more = frames.Next(); strings.HasSuffix(frame.Function, "/rt.(*Frame).try") {
+		if frame, more = frames.Next(); frame.Function == try {
 			break
 		}
 		if strings.HasSuffix(frame.File, NativeFile) && frame.Line < len(*lines) && (*lines)[frame.Line].Position.IsValid() {

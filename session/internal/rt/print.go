@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/sluice/sluice/session/internal/rtype"
+	"github.com/sluice/sluice/internal/goruntime"
 )
 
 // Print is the built-in print, or println, of arguments that are shapes.
@@ -19,7 +19,7 @@ func Print(args []reflect.Value, line bool) {
 		switch v := arg.Interface().(type) {
 		case unsafe.Pointer:
 			text = fmt.Appendf(text, "%p", v)
-		case rtype.Iface:
+		case goruntime.Iface:
 			text = fmt.Appendf(text, "(%p,%p)", v.Tab, v.Data)
 		default:
 			if arg.Kind() == reflect.Slice {

@@ -1,19 +1,21 @@
 package rt
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"reflect"
+	"runtime/pprof"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
 	"unsafe"
 
-	"github.com/sluice/sluice/session/internal/rtype"
+	"github.com/sluice/sluice/internal/goruntime"
 )
 
 // substitutes maps the code of a function that could end the process, or outlast an interrupt, to one that cannot.
@@ -21,12 +23,12 @@ import (
 var substitutes = map[uintptr]unsafe.Pointer{}
 
 func substitute[F any](original, safe F) {
-	substitutes[reflect.ValueOf(original).Pointer()] = rtype.Word(safe)
+	substitutes[reflect.ValueOf(original).Pointer()] = goruntime.Word(safe)
 }
 
 // Safe returns the function that cells call in place of fn, and whether it is another one.
 func Safe(fn unsafe.Pointer) (unsafe.Pointer, bool) {
-	if safe, ok := substitutes[*(*uintptr)(fn)]; ok {
+	if safe, ok := substitutes[goruntime.Code(fn)]; ok {
 		return safe, true
 	}
 	return fn, false
@@ -53,6 +55,13 @@ func init() {
 	substitute((*sync.RWMutex).RUnlock, readUnlock)
 	substitute((*sync.Cond).Wait, waitForSignal)
 	substitute((*sync.WaitGroup).Go, goAndCount)
+
+	// Asking for the thread puts it back among the labels, for the goroutines that compiled code starts next.
+	substitute(pprof.SetGoroutineLabels, func(ctx context.Context) { pprof.SetGoroutineLabels(ctx); inherited() })
+	substitute(pprof.Do, func(ctx context.Context, labels pprof.LabelSet, f func(context.Context)) {
+		defer inherited()
+		pprof.Do(ctx, labels, f)
+	})
 }
 
 func exit(code int) {
@@ -126,7 +135,7 @@ func mustHold(lock sync.Locker) {
 }
 
 func readUnlock(m *sync.RWMutex) {
-	if !rtype.HasReaders(m) {
+	if !goruntime.HasReaders(m) {
 		Abort(Panicked, "fatal error: sync: RUnlock of unlocked RWMutex")
 	}
 	m.RUnlock()

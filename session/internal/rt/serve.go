@@ -17,17 +17,6 @@ func newService() *Run {
 	return r
 }
 
-// TaskFailure returns what has stopped the calling goroutine in a process that serves, or nil.
-func TaskFailure() *Failure {
-	t := inherited()
-	if t == nil || !t.run.serving || t.haltedAt.IsZero() {
-		return nil
-	}
-	t.run.mu.Lock()
-	defer t.run.mu.Unlock()
-	return t.run.failure
-}
-
 // EndBatch ends the calling goroutine if one that it started has failed, so that its results are not taken for good.
 func EndBatch() {
 	t := currentThread()

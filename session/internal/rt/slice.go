@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/rtype"
 )
 
@@ -26,42 +27,42 @@ func Offset(p unsafe.Pointer, i, size int) unsafe.Pointer {
 }
 
 // SliceData is unsafe.SliceData.
-func SliceData(s rtype.Slice) unsafe.Pointer { return s.Data }
+func SliceData(s goruntime.Slice) unsafe.Pointer { return s.Data }
 
 // SliceAt returns the n elements at p.
-func SliceAt(p unsafe.Pointer, n int) rtype.Slice {
+func SliceAt(p unsafe.Pointer, n int) goruntime.Slice {
 	if _ = make([]struct{}, n); p == nil && n > 0 {
 		NilPanic()
 	}
-	return rtype.Slice{Data: p, Len: n, Cap: n}
+	return goruntime.Slice{Data: p, Len: n, Cap: n}
 }
 
 // IndexPanic raises the runtime's own error for index i of n elements.
 func IndexPanic(i, n int) { _ = make([]struct{}, n)[i] }
 
 // Reslice is s[low:high] for elements of the given size. The bounds are checked by applying them to a stand-in.
-func Reslice(s rtype.Slice, low, high, size int) rtype.Slice {
+func Reslice(s goruntime.Slice, low, high, size int) goruntime.Slice {
 	return rebase(s, make([]struct{}, s.Len, s.Cap)[low:high], low*size)
 }
 
 // Reslice3 is s[low:high:limit].
-func Reslice3(s rtype.Slice, low, high, limit, size int) rtype.Slice {
+func Reslice3(s goruntime.Slice, low, high, limit, size int) goruntime.Slice {
 	return rebase(s, make([]struct{}, s.Len, s.Cap)[low:high:limit], low*size)
 }
 
-func rebase(s rtype.Slice, bounds []struct{}, offset int) rtype.Slice {
+func rebase(s goruntime.Slice, bounds []struct{}, offset int) goruntime.Slice {
 	if cap(bounds) == 0 {
 		// The address past the end would keep another object alive.
 		offset = 0
 	}
-	return rtype.Slice{Data: unsafe.Add(s.Data, offset), Len: len(bounds), Cap: cap(bounds)}
+	return goruntime.Slice{Data: unsafe.Add(s.Data, offset), Len: len(bounds), Cap: cap(bounds)}
 }
 
 // Substring is s[low:high].
 func Substring(s string, low, high int) string { return s[low:high] }
 
 // ArrayPointer converts a slice to a pointer to an array of n elements.
-func ArrayPointer(s rtype.Slice, n int) unsafe.Pointer {
+func ArrayPointer(s goruntime.Slice, n int) unsafe.Pointer {
 	if s.Len < n {
 		panic(runtimeError(fmt.Sprintf(
 			"runtime error: cannot convert slice with length %d to array or pointer to array with length %d", s.Len, n)))
@@ -70,52 +71,48 @@ func ArrayPointer(s rtype.Slice, n int) unsafe.Pointer {
 }
 
 // MakeSlice returns the built-in make for a slice type.
-func MakeSlice(t reflect.Type) func(length, capacity int) rtype.Slice {
-	return func(length, capacity int) rtype.Slice {
+func MakeSlice(t reflect.Type) func(length, capacity int) goruntime.Slice {
+	return func(length, capacity int) goruntime.Slice {
 		_ = make([]struct{}, length, capacity)
 		CheckAllocation(capacity, t.Elem().Size())
-		return rtype.Slice{Data: reflect.MakeSlice(t, length, capacity).UnsafePointer(), Len: length, Cap: capacity}
+		return goruntime.Slice{Data: reflect.MakeSlice(t, length, capacity).UnsafePointer(), Len: length, Cap: capacity}
 	}
 }
 
-//go:linkname copyElements runtime.typedslicecopy
-//go:noescape
-func copyElements(elem, to unsafe.Pointer, toLen int, from unsafe.Pointer, fromLen int) int
-
 // Copy returns the built-in copy for a slice type.
-func Copy(t reflect.Type) func(to, from rtype.Slice) int {
-	elem, size := rtype.Descriptor(t.Elem()), int(t.Elem().Size())
-	if size > 0 && !rtype.HasPointers(t.Elem()) {
-		return func(to, from rtype.Slice) int {
+func Copy(t reflect.Type) func(to, from goruntime.Slice) int {
+	elem, size := goruntime.Descriptor(t.Elem()), int(t.Elem().Size())
+	if size > 0 && !goruntime.HasPointers(t.Elem()) {
+		return func(to, from goruntime.Slice) int {
 			n := min(to.Len, from.Len)
 			copy(unsafe.Slice((*byte)(to.Data), n*size), unsafe.Slice((*byte)(from.Data), n*size))
 			return n
 		}
 	}
-	return func(to, from rtype.Slice) int {
+	return func(to, from goruntime.Slice) int {
 		if size == 0 {
 			return min(to.Len, from.Len)
 		}
-		return copyElements(elem, to.Data, to.Len, from.Data, from.Len)
+		return goruntime.CopyElements(elem, to.Data, to.Len, from.Data, from.Len)
 	}
 }
 
 // Append returns the built-in append for a slice type.
-func Append(t reflect.Type) func(s, more rtype.Slice) rtype.Slice {
+func Append(t reflect.Type) func(s, more goruntime.Slice) goruntime.Slice {
 	copyInto, size := Copy(t), t.Elem().Size()
-	grow := func(s rtype.Slice, n int) rtype.Slice {
+	grow := func(s goruntime.Slice, n int) goruntime.Slice {
 		CheckAllocation(s.Len+n, size)
 		rtype.At(t, unsafe.Pointer(&s)).Grow(n)
 		return s
 	}
-	return func(s, more rtype.Slice) rtype.Slice {
+	return func(s, more goruntime.Slice) goruntime.Slice {
 		if more.Len == 0 {
 			return s
 		}
 		if s.Cap-s.Len < more.Len {
 			s = grow(s, more.Len)
 		}
-		copyInto(rtype.Slice{Data: unsafe.Add(s.Data, uintptr(s.Len)*size), Len: more.Len}, more)
+		copyInto(goruntime.Slice{Data: unsafe.Add(s.Data, uintptr(s.Len)*size), Len: more.Len}, more)
 		s.Len += more.Len
 		return s
 	}
@@ -125,8 +122,8 @@ func Append(t reflect.Type) func(s, more rtype.Slice) rtype.Slice {
 func StringBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 // ClearSlice returns the built-in clear for a slice type.
-func ClearSlice(t reflect.Type) func(rtype.Slice) {
-	return func(s rtype.Slice) { rtype.At(t, unsafe.Pointer(&s)).Clear() }
+func ClearSlice(t reflect.Type) func(goruntime.Slice) {
+	return func(s goruntime.Slice) { rtype.At(t, unsafe.Pointer(&s)).Clear() }
 }
 
 // StringIterator is the state of a range over a string.

@@ -1,17 +1,13 @@
 package rt
 
 import (
-	"context"
 	"fmt"
 	"reflect"
 	"runtime"
-	"runtime/debug"
 	"time"
-	"unsafe"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/internal/host"
-	"github.com/sluice/sluice/internal/output/mime"
-	"github.com/sluice/sluice/internal/output/progress"
 	"github.com/sluice/sluice/session/internal/rtype"
 )
 
@@ -24,22 +20,10 @@ const (
 	maxNativeStack = 256 << 20
 )
 
-func init() {
-	debug.SetMaxStack(2 << 30)
-	host.Current = func() host.Cell {
-		if t := inherited(); t != nil {
-			return caller{t}
-		}
-		return nil
-	}
-}
-
-// thread is the state of a goroutine that runs lowered code. It is kept in the goroutine's profiler labels, which
-// is how a new goroutine learns its cell even when compiled code starts it.
+// thread is the state of a goroutine that runs lowered code. It is the goroutine's host.Cell, which is how a new
+// goroutine learns its cell even when compiled code starts it.
 type thread struct {
-	// labels is an empty list for profilers to read, whose address tells a thread from real labels.
-	labels    [][2]string
-	goroutine *rtype.Goroutine
+	goroutine *goruntime.Goroutine
 	run       *Run
 	main      bool
 
@@ -56,13 +40,27 @@ type thread struct {
 	skipDefers bool
 }
 
-var labelMark [1][2]string
-
 func newThread(run *Run) *thread {
-	t := &thread{labels: labelMark[:0], goroutine: rtype.CurrentGoroutine(), run: run}
-	rtype.SetLabels(unsafe.Pointer(t))
+	t := &thread{goroutine: goruntime.CurrentGoroutine(), run: run}
+	host.Enter(t)
 	return t
 }
+
+// set records the goroutine's innermost frame and its guards. While it has either, it keeps its thread whatever
+// compiled code does to its profiler labels.
+func (t *thread) set(top *Frame, guards int) {
+	was := t.busy()
+	t.top, t.guards = top, guards
+	switch busy := t.busy(); {
+	case busy && !was:
+		goruntime.HoldLocal(t)
+	case was && !busy:
+		goruntime.ReleaseLocal()
+	}
+}
+
+//go:norace
+func (t *thread) busy() bool { return t.top != nil || t.guards > 0 }
 
 // child returns what a goroutine that t is starting calls to get its thread. A worker has no live variables, so there
 // it keeps to the same versions of methods.
@@ -79,10 +77,8 @@ func (t *thread) child() func() *thread {
 
 // inherited returns the thread of this goroutine or of its nearest ancestor that has one.
 func inherited() *thread {
-	if p := rtype.Labels(); p != nil && unsafe.SliceData(*(*[][2]string)(p)) == &labelMark[0] {
-		return (*thread)(p)
-	}
-	return nil
+	t, _ := goruntime.Local().(*thread)
+	return t
 }
 
 // owned reports whether t belongs to the calling goroutine. The runtime reuses the record of a goroutine that has
@@ -90,7 +86,7 @@ func inherited() *thread {
 //
 //go:norace
 func (t *thread) owned() bool {
-	return t.goroutine == rtype.CurrentGoroutine() && (t.top != nil || t.guards > 0)
+	return t.goroutine == goruntime.CurrentGoroutine() && t.busy()
 }
 
 func currentThread() *thread {
@@ -100,7 +96,7 @@ func currentThread() *thread {
 		return newThread(latest.Load())
 	case t.owned():
 		return t
-	case t.run.serving && t.goroutine != rtype.CurrentGoroutine() && t.run.Stopped():
+	case t.run.serving && t.goroutine != goruntime.CurrentGoroutine() && t.run.Stopped():
 		// An earlier task's failure is not this one's.
 		return newThread(latest.Load())
 	}
@@ -110,11 +106,11 @@ func currentThread() *thread {
 // root runs the first function of a goroutine, so that nothing escapes from it.
 func (t *thread) root(f func()) {
 	fr := t.newFrame(&Code{})
-	t.top = fr
+	t.set(fr, 0)
+	defer t.set(nil, 0)
 	if p := fr.try(f); p != nil {
 		t.report(p)
 	}
-	t.top = nil
 }
 
 func (t *thread) report(p *panicRecord) {
@@ -142,8 +138,8 @@ func (t *thread) fail(failure *Failure) {
 
 // describe prints a panic's value as the runtime does. Its methods are the user's, and fmt contains their panics.
 func (t *thread) describe(value any) string {
-	t.guards++
-	defer func() { t.guards-- }()
+	t.set(t.top, t.guards+1)
+	defer func() { t.set(t.top, t.guards-1) }()
 	switch value.(type) {
 	case error, fmt.Stringer:
 		return fmt.Sprint(value)
@@ -202,8 +198,12 @@ func (t *thread) stack() []Location {
 func Guard(methods map[*Slot]*Slot, f func()) {
 	t := currentThread()
 	outer := t.methods
-	t.guards, t.methods = t.guards+1, methods
-	defer func() { t.guards, t.methods = t.guards-1, outer }()
+	t.methods = methods
+	t.set(t.top, t.guards+1)
+	defer func() {
+		t.methods = outer
+		t.set(t.top, t.guards-1)
+	}()
 	f()
 }
 
@@ -232,36 +232,4 @@ func (r *Run) Join() {
 			fr.Stop = &r.stop
 		}
 	}
-}
-
-// PanicStack returns the calls through which the panic now being recovered has come.
-func PanicStack() []Location {
-	if t := inherited(); t != nil && t.goroutine == rtype.CurrentGoroutine() && t.raised != nil {
-		return t.raised.origin.stack()
-	}
-	return nil
-}
-
-// caller is a thread as the libraries see it.
-type caller struct{ t *thread }
-
-func (c caller) Context() context.Context { return c.t.run.ctx }
-
-func (c caller) Show(bundle mime.Bundle) { c.t.run.Show(bundle) }
-
-func (c caller) Progress() *progress.Board { return c.t.run.Progress }
-
-func (c caller) Position() (string, int) {
-	if !c.t.owned() {
-		return "", 0
-	}
-	for fr := c.t.top; fr != nil; fr = fr.parent {
-		if calls := fr.code.nativeCalls(64); len(calls) > 0 {
-			return calls[0].Position.Filename, calls[0].Position.Line
-		}
-		if at, ok := fr.location(); ok {
-			return at.Position.Filename, at.Position.Line
-		}
-	}
-	return "", 0
 }

@@ -7,7 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unsafe"
+
+	"github.com/sluice/sluice/internal/goruntime"
 )
 
 var (
@@ -37,19 +38,19 @@ func StructOf(fields []reflect.StructField, capacity int) reflect.Type {
 		}
 	}
 	model := reflect.StructOf(plain)
+	if model.Comparable() && slices.ContainsFunc(fields, func(f reflect.StructField) bool { return f.Name == "_" }) {
+		canonical(fmt.Sprint(goruntime.Descriptor(model)), func() reflect.Type {
+			goruntime.IgnoreBlankFields(model)
+			return model
+		})
+	}
 	if embedded == nil {
 		return model
 	}
-	return canonical(fmt.Sprint(Descriptor(model), embedded, capacity), func() reflect.Type {
-		f := forge("", structString(fields), 0, model, capacity)
-		descriptor := (*structDescriptor)(unsafe.Pointer(f.value))
-		entries := slices.Clone(descriptor.fields)
-		offsetOf(unsafe.Pointer(&entries[0]))
-		for _, i := range embedded {
-			entries[i].name = encodeName(fields[i].Name, string(fields[i].Tag), "", true)
-		}
-		descriptor.fields = entries
-		return f.Type
+	return canonical(fmt.Sprint(goruntime.Descriptor(model), embedded, capacity), func() reflect.Type {
+		t := NewNamed("", structString(fields), model, capacity).Type
+		goruntime.Embed(t, embedded)
+		return t
 	})
 }
 
@@ -73,45 +74,31 @@ func InterfaceOf(methods []Method) reflect.Type {
 		return reflect.TypeFor[any]()
 	}
 	own := forgeInterface(methods)
-	for _, pointer := range typesByString("*" + own.String()) {
-		if compiled := pointer.reflectType().Elem(); compiled.Implements(own) && own.Implements(compiled) {
+	for _, compiled := range goruntime.CompiledAs(own.String()) {
+		if compiled.Implements(own) && own.Implements(compiled) {
 			return compiled
 		}
 	}
 	return own
 }
 
-// ownInterface returns a forged interface with t's methods. The entries of a compiled one cannot be copied, because
-// they are relative to the executable.
-func ownInterface(t reflect.Type) reflect.Type {
-	methods := make([]Method, t.NumMethod())
-	for i := range methods {
-		m := t.Method(i)
-		methods[i] = Method{Name: m.Name, PkgPath: m.PkgPath, Type: m.Type}
-	}
-	return forgeInterface(methods)
-}
-
 func forgeInterface(methods []Method) reflect.Type {
 	methods = sorted(methods)
 	key, parts := "", make([]string, len(methods))
 	for i, m := range methods {
-		key += fmt.Sprint(m.PkgPath, ".", m.Name, Descriptor(m.Type), ";")
+		key += fmt.Sprint(m.PkgPath, ".", m.Name, goruntime.Descriptor(m.Type), ";")
 		parts[i] = m.Name + strings.TrimPrefix(m.Type.String(), "func")
 		if m.PkgPath != "" {
 			parts[i] = m.PkgPath[strings.LastIndex(m.PkgPath, "/")+1:] + "." + parts[i]
 		}
 	}
 	return canonical(key, func() reflect.Type {
-		entries := make([]interfaceEntry, len(methods))
-		offsetOf(unsafe.Pointer(&entries[0]))
+		entries := make([]goruntime.Method, len(methods))
 		for i, m := range methods {
-			entries[i] = interfaceEntry{nameOffset(m.Name, m.PkgPath), typeOffset(m.Type)}
+			entries[i] = m.entry(0, 0)
 		}
-		f := forge("", "interface { "+strings.Join(parts, "; ")+" }", 0, reflect.TypeFor[any](), 0)
-		descriptor := (*interfaceDescriptor)(unsafe.Pointer(f.value))
-		descriptor.methods = entries
-		descriptor.equal = Equal(reflect.TypeFor[error]())
-		return f.Type
+		t := NewNamed("", "interface { "+strings.Join(parts, "; ")+" }", reflect.TypeFor[any](), 0).Type
+		goruntime.SetInterfaceMethods(t, entries)
+		return t
 	})
 }

@@ -7,7 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"sync/atomic"
-	"unsafe"
+
+	"github.com/sluice/sluice/internal/goruntime"
 )
 
 // Method is one member of a method set.
@@ -21,6 +22,10 @@ type Method struct {
 	OnValue bool
 	// Call runs the method. Its first argument is the receiver's address, and all are shapes.
 	Call func(args []reflect.Value) []reflect.Value
+}
+
+func (m Method) entry(viaInterface, direct goruntime.EntryPoint) goruntime.Method {
+	return goruntime.Method{Name: m.Name, PkgPath: m.PkgPath, Type: m.Type, ViaInterface: viaInterface, Direct: direct}
 }
 
 func sorted(methods []Method) []Method {
@@ -38,7 +43,7 @@ type methodKey struct {
 // boundMethod keeps a method's code addresses for good, since method tables already in use have copied them.
 type boundMethod struct {
 	call               atomic.Pointer[Method]
-	byPointer, byValue int32
+	byPointer, byValue goruntime.EntryPoint
 }
 
 // SetMethods replaces the method set of the type and of its pointer, and reports whether more than bodies changed.
@@ -46,35 +51,21 @@ func (f *Forged) SetMethods(methods []Method) (changed bool, err error) {
 	if len(methods) > f.capacity {
 		return false, fmt.Errorf("type %v has room for %d methods; declare it again together with them", f.Type, f.capacity)
 	}
-	var onValue, onPointer []methodEntry
-	var exported [2]uint16
+	var onValue, onPointer []goruntime.Method
 	for _, m := range sorted(methods) {
 		bound, err := f.bind(m)
 		if err != nil {
 			return false, err
 		}
-		entry := methodEntry{nameOffset(m.Name, m.PkgPath), typeOffset(m.Type), bound.byPointer, bound.byPointer}
-		isExported := uint16(1 - min(len(m.PkgPath), 1))
-		onPointer, exported[0] = append(onPointer, entry), exported[0]+isExported
-		if m.OnValue {
-			entry.direct = bound.byValue
-			if Direct(f.Type) {
-				entry.viaInterface = bound.byValue
-			}
-			onValue, exported[1] = append(onValue, entry), exported[1]+isExported
+		onPointer = append(onPointer, m.entry(bound.byPointer, bound.byPointer))
+		if m.OnValue && goruntime.Direct(f.Type) {
+			onValue = append(onValue, m.entry(bound.byValue, bound.byValue))
+		} else if m.OnValue {
+			onValue = append(onValue, m.entry(bound.byPointer, bound.byValue))
 		}
 	}
-	changed = f.pointer.uncommon().set(onPointer, exported[0])
-	return f.value.uncommon().set(onValue, exported[1]) || changed, nil
-}
-
-func (u *uncommon) set(entries []methodEntry, exported uint16) (changed bool) {
-	if slices.Equal(entries, u.entries(int(u.count))) {
-		return false
-	}
-	copy(u.entries(len(entries)), entries)
-	u.count, u.exported = uint16(len(entries)), exported
-	return true
+	changed = goruntime.SetMethods(reflect.PointerTo(f.Type), onPointer)
+	return goruntime.SetMethods(f.Type, onValue) || changed, nil
 }
 
 func (f *Forged) bind(m Method) (*boundMethod, error) {
@@ -100,24 +91,10 @@ func (f *Forged) bind(m Method) (*boundMethod, error) {
 	return bound, err
 }
 
-// A method table holds bare code addresses, whereas a function made at run time also needs its context in a
-// register. Entry point i, in assembly, loads targets[i] as that context and jumps to its code.
-const entryPoints = 1 << 16
-
-var (
-	targets     [entryPoints]unsafe.Pointer
-	usedTargets atomic.Int32
-
-	errNoEntryPoints = errors.New("this session has declared too many methods; restart it")
-)
-
-func firstEntryPoint() unsafe.Pointer
-
-func newEntryPoint(signature reflect.Type, body func([]reflect.Value) []reflect.Value) (int32, error) {
-	i := usedTargets.Add(1) - 1
-	if i >= entryPoints {
-		return 0, errNoEntryPoints
+func newEntryPoint(signature reflect.Type, body func([]reflect.Value) []reflect.Value) (goruntime.EntryPoint, error) {
+	entry, ok := goruntime.NewEntryPoint(goruntime.Word(reflect.MakeFunc(signature, body).Interface()))
+	if !ok {
+		return 0, errors.New("this session has declared too many methods; restart it")
 	}
-	targets[i] = Word(reflect.MakeFunc(signature, body).Interface())
-	return offsetOf(unsafe.Add(firstEntryPoint(), i*entryPointSize)), nil
+	return entry, nil
 }

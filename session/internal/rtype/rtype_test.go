@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"testing"
 	"unsafe"
+
+	"github.com/sluice/sluice/internal/goruntime"
 )
 
 func stringMethod(text func(receiver unsafe.Pointer) string) Method {
@@ -82,10 +84,10 @@ func TestEmbeddedAndHiddenFields(t *testing.T) {
 
 func TestInterfaceOf(t *testing.T) {
 	iface := InterfaceOf([]Method{{Name: "Error", Type: reflect.TypeFor[func() string]()}})
-	if Tab(iface, Descriptor(reflect.TypeFor[*json.SyntaxError]())) == nil {
+	if goruntime.Tab(iface, goruntime.Descriptor(reflect.TypeFor[*json.SyntaxError]())) == nil {
 		t.Error("*json.SyntaxError does not implement", iface)
 	}
-	if Tab(iface, Descriptor(reflect.TypeFor[int]())) != nil {
+	if goruntime.Tab(iface, goruntime.Descriptor(reflect.TypeFor[int]())) != nil {
 		t.Error("int implements", iface)
 	}
 }
@@ -94,10 +96,10 @@ func TestBodyOf(t *testing.T) {
 	made := reflect.MakeFunc(reflect.TypeFor[func()](), func([]reflect.Value) []reflect.Value {
 		return make([]reflect.Value, 7)
 	})
-	if got := len(BodyOf(Word(made.Interface()))(nil)); got != 7 {
+	if got := len(goruntime.BodyOf(goruntime.Word(made.Interface()))(nil)); got != 7 {
 		t.Errorf("the body returned %d values, want 7", got)
 	}
-	if BodyOf(Word(TestBodyOf)) != nil {
+	if goruntime.BodyOf(goruntime.Word(TestBodyOf)) != nil {
 		t.Error("a compiled function has a body")
 	}
 }

@@ -5,25 +5,29 @@ import (
 	"strconv"
 	"sync"
 	"unsafe"
+
+	"github.com/sluice/sluice/internal/goruntime"
 )
 
 // The shapes that several kinds of type share.
 var (
 	PointerShape = reflect.TypeFor[unsafe.Pointer]()
-	IfaceShape   = reflect.TypeFor[Iface]()
+	IfaceShape   = reflect.TypeFor[goruntime.Iface]()
 	opaqueSlice  = reflect.TypeFor[[]byte]()
 )
 
 // Basic holds the predeclared type of each kind that has one.
-var Basic = map[reflect.Kind]reflect.Type{}
+var Basic = basicTypes()
 
-func init() {
+func basicTypes() map[reflect.Kind]reflect.Type {
+	types := map[reflect.Kind]reflect.Type{}
 	for _, zero := range []any{
 		false, "", 0, int8(0), int16(0), int32(0), int64(0), uint(0), uint8(0), uint16(0), uint32(0), uint64(0),
 		uintptr(0), float32(0), float64(0), complex64(0), complex128(0), unsafe.Pointer(nil),
 	} {
-		Basic[reflect.TypeOf(zero).Kind()] = reflect.TypeOf(zero)
+		types[reflect.TypeOf(zero).Kind()] = reflect.TypeOf(zero)
 	}
+	return types
 }
 
 var shapes sync.Map

@@ -7,11 +7,10 @@ package stdin
 
 import (
 	"context"
-	"errors"
 	"os"
-	"reflect"
-	"sync/atomic"
 	"time"
+
+	"github.com/sluice/sluice/internal/goruntime"
 )
 
 const (
@@ -33,10 +32,6 @@ func Install() (*Prompter, error) {
 	w, err := p.renew()
 	if err != nil {
 		return nil, err
-	}
-	if readLock(p.current) == nil {
-		p.Close()
-		return nil, errors.Join(errors.New("cannot watch standard input under this version of Go"), w.Close())
 	}
 	os.Stdin = p.file
 	return p, w.Close()
@@ -115,32 +110,15 @@ func send(ctx context.Context, w *os.File, line string) bool {
 func awaitReader(ctx context.Context, r *os.File) bool {
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
-	const held = 1 << 1
-	var lock *atomic.Uint64
 	for seen := 0; seen < patience; {
 		select {
 		case <-ctx.Done():
 			return false
 		case <-ticker.C:
 		}
-		if lock == nil {
-			lock = readLock(r)
-		}
-		if seen++; lock.Load()&held == 0 || hasData(r) {
+		if seen++; !goruntime.Reading(r) || hasData(r) {
 			seen = 0
 		}
 	}
 	return true
-}
-
-// readLock finds the word in which package poll records that a goroutine is inside a read. Trying to take the lock
-// would show the same, but could not tell a lock that is held from a goroutine of ours that is slow to run.
-func readLock(f *os.File) *atomic.Uint64 {
-	v := reflect.ValueOf(f)
-	for _, field := range []string{"file", "pfd", "fdmu", "state"} {
-		if v = reflect.Indirect(v).FieldByName(field); !v.IsValid() {
-			return nil
-		}
-	}
-	return (*atomic.Uint64)(v.Addr().UnsafePointer())
 }

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/sluice/sluice/session/internal/rtype"
+	"github.com/sluice/sluice/internal/goruntime"
 )
 
 // kernel is package slices instantiated for one ordered kind. Types of a kind share their layout and their calling
@@ -47,14 +47,14 @@ func open(slice any) (reflect.Value, kernel) {
 
 // funcAs views a function as one of another type with the same calling convention.
 func funcAs[F any](f any) F {
-	word := rtype.Word(f)
+	word := goruntime.Word(f)
 	return *(*F)(unsafe.Pointer(&word))
 }
 
 type of[E cmp.Ordered] struct{}
 
 func (of[E]) view(s reflect.Value) []E { return unsafe.Slice((*E)(s.UnsafePointer()), s.Len()) }
-func (of[E]) at(address any) *E        { return (*E)(rtype.Word(address)) }
+func (of[E]) at(address any) *E        { return (*E)(goruntime.Word(address)) }
 
 func (k of[E]) sort(s reflect.Value)            { slices.Sort(k.view(s)) }
 func (k of[E]) isSorted(s reflect.Value) bool   { return slices.IsSorted(k.view(s)) }
@@ -80,7 +80,7 @@ func (k of[E]) sortFunc(s reflect.Value, compare any, stable bool) {
 }
 
 func (of[E]) appendSeq(to, seq any) {
-	s := (*[]E)(rtype.Word(to))
+	s := (*[]E)(goruntime.Word(to))
 	*s = slices.AppendSeq(*s, funcAs[iter.Seq[E]](seq))
 }
 

@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/rt"
-	"github.com/sluice/sluice/session/internal/rtype"
 )
 
 // lockedMap reaches a map under the locks that cells take, since an unlocked collision would end the process.
@@ -15,7 +15,7 @@ type lockedMap struct {
 	m unsafe.Pointer
 }
 
-func locked(m any) lockedMap { return lockedMap{rt.Map{Type: reflect.TypeOf(m)}, rtype.Word(m)} }
+func locked(m any) lockedMap { return lockedMap{rt.Map{Type: reflect.TypeOf(m)}, goruntime.Word(m)} }
 
 // entries yields the addresses of a copy of each key and element. The next entry overwrites them.
 func (l lockedMap) entries() iter.Seq2[unsafe.Pointer, unsafe.Pointer] {
@@ -43,7 +43,7 @@ func EqualMaps(a, b any) bool {
 	if left.Len(left.m) != right.Len(right.m) {
 		return false
 	}
-	equal, other := rtype.Equal(left.Type.Elem()), reflect.New(left.Type.Elem()).UnsafePointer()
+	equal, other := goruntime.Equal(left.Type.Elem()), reflect.New(left.Type.Elem()).UnsafePointer()
 	for key, elem := range left.entries() {
 		if !right.Lookup(right.m, key, other) || !equal(elem, other) {
 			return false

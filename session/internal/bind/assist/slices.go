@@ -5,6 +5,7 @@ import (
 	"sort"
 	"unsafe"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
 )
@@ -43,7 +44,7 @@ func closureOf(f reflect.Value) *rt.Closure {
 	if f.IsNil() {
 		return nil
 	}
-	return rt.ClosureOf(rtype.Word(f.Interface()))
+	return rt.ClosureOf(goruntime.Word(f.Interface()))
 }
 
 func call(f reflect.Value, args ...reflect.Value) reflect.Value {
@@ -99,7 +100,7 @@ func Equal(a, b any) bool {
 	if s.Len() != t.Len() {
 		return false
 	}
-	equal, left, right := rtype.Equal(s.Type().Elem()), elements(s), elements(t)
+	equal, left, right := goruntime.Equal(s.Type().Elem()), elements(s), elements(t)
 	for i := range s.Len() {
 		if !equal(left(i), right(i)) {
 			return false
@@ -114,7 +115,7 @@ func Index(slice, target any) int {
 	if k != nil {
 		return k.index(s, target)
 	}
-	equal, at, wanted := rtype.Equal(s.Type().Elem()), elements(s), rtype.Word(target)
+	equal, at, wanted := goruntime.Equal(s.Type().Elem()), elements(s), goruntime.Word(target)
 	for i := range s.Len() {
 		if equal(wanted, at(i)) {
 			return i
@@ -129,7 +130,7 @@ func MutateCompact(slice any) int {
 	if k != nil {
 		return k.compact(s)
 	}
-	equal, at, kept := rtype.Equal(s.Type().Elem()), elements(s), 0
+	equal, at, kept := goruntime.Equal(s.Type().Elem()), elements(s), 0
 	for i := range s.Len() {
 		if i == 0 || !equal(at(i), at(i-1)) {
 			if kept != i {

@@ -149,17 +149,15 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/internal/value/funcs"] = func() map[string]any {
 		return map[string]any{
-			"MakerOf": internal_value_funcs_.MakerOf, "Name": internal_value_funcs_.Name, "Register": internal_value_funcs_.Register, "Registered": (*internal_value_funcs_.Registered)(nil),
-			"Remember": internal_value_funcs_.Remember, "Static": internal_value_funcs_.Static, "Symbol": (*internal_value_funcs_.Symbol)(nil), "SymbolOf": internal_value_funcs_.SymbolOf,
-			"Word": internal_value_funcs_.Word,
+			"Interpreted": internal_value_funcs_.Interpreted, "MakerOf": internal_value_funcs_.MakerOf, "Register": internal_value_funcs_.Register, "Registered": (*internal_value_funcs_.Registered)(nil),
+			"Remember": internal_value_funcs_.Remember,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/value/udf"] = func() map[string]any {
 		return map[string]any{
-			"Adopt": &internal_value_udf_.Adopt, "At": internal_value_udf_.At, "Column": (*internal_value_udf_.Column)(nil), "Func": (*internal_value_udf_.Func)(nil),
-			"Halted": &internal_value_udf_.Halted, "Loop": (*internal_value_udf_.Loop)(nil), "LoopOver": internal_value_udf_.LoopOver, "Reflect": internal_value_udf_.Reflect,
+			"Adopt": internal_value_udf_.Adopt, "Adopter": (*internal_value_udf_.Adopter)(nil), "At": internal_value_udf_.At, "Column": (*internal_value_udf_.Column)(nil),
+			"Func": (*internal_value_udf_.Func)(nil), "Loop": (*internal_value_udf_.Loop)(nil), "LoopOver": internal_value_udf_.LoopOver, "Reflect": internal_value_udf_.Reflect,
 			"Register": internal_value_udf_.Register, "Remaker": (*internal_value_udf_.Remaker)(nil), "Remember": internal_value_udf_.Remember, "Shared": (*internal_value_udf_.Shared)(nil),
-			"Trace": &internal_value_udf_.Trace,
 		}
 	}
 	Packages["github.com/sluice/sluice/mllib/als"] = func() map[string]any {

@@ -1,6 +1,7 @@
-package rtype
+package goruntime
 
 import (
+	"errors"
 	"reflect"
 	"runtime/debug"
 	"sync"
@@ -11,24 +12,28 @@ import (
 // The runtime remembers which types implement which interfaces, in one table and in a cache at each assertion, and
 // has no call to make it forget. Both live in the executable's data, where this file finds them by their contents.
 
-// ForgetAssertions makes the runtime decide afresh which interfaces the type implements, and reports whether it
-// could. Otherwise a value printed before its type gained a String method is never printed through that method.
+// Assertions are the caches of the executable's type assertions and type switches.
+type Assertions []assertSite
+
+// Forget makes the runtime decide afresh which interfaces t and its pointer implement, and reports whether it could.
+// Otherwise a value printed before its type gained a String method is never printed through that method.
 //
 //go:nocheckptr
-func (f *Forged) ForgetAssertions() bool {
+func (sites Assertions) Forget(t reflect.Type) bool {
 	variable := itabTableVariable()
-	if variable == nil || len(assertSites) == 0 {
+	if variable == nil || len(sites) == 0 {
 		return false
 	}
+	value, pointer := headerOf(t), headerOf(reflect.PointerTo(t))
 	places := variable.Load().places()
 	for i := range places {
-		if m := places[i].Load(); m != nil && (m.typ == f.value || m.typ == f.pointer) {
+		if m := places[i].Load(); m != nil && (m.typ == value || m.typ == pointer) {
 			if m.code[0] == 0 || !m.typ.reflectType().Implements(m.iface.reflectType()) {
 				places[i].Store(&forgotten)
 			}
 		}
 	}
-	for _, site := range assertSites {
+	for _, site := range sites {
 		atomic.StoreUintptr(site.cache, site.empty)
 	}
 	return true
@@ -37,19 +42,10 @@ func (f *Forged) ForgetAssertions() bool {
 // forgotten takes the place of a removed entry, since an empty place would end the runtime's search early.
 var forgotten = itab{iface: headerOf(reflect.TypeFor[assertMarker]()), typ: headerOf(reflect.TypeFor[itab]())}
 
-// module is the beginning of the runtime's record of the executable.
-type module struct {
-	_          [26]uintptr
-	start, end *uintptr
-}
-
-//go:linkname findfunc runtime.findfunc
-func findfunc(pc uintptr) (function unsafe.Pointer, in *module)
-
 //go:nocheckptr
 func dataWords() []uintptr {
-	_, m := findfunc(reflect.ValueOf(ForgedOf).Pointer())
-	return unsafe.Slice(m.start, (uintptr(unsafe.Pointer(m.end))-uintptr(unsafe.Pointer(m.start)))/word)
+	m := executable()
+	return unsafe.Slice(m.data, (uintptr(unsafe.Pointer(m.dataEnd))-uintptr(unsafe.Pointer(m.data)))/word)
 }
 
 // The markers give one assertion and one switch a mark to be found by.
@@ -74,12 +70,13 @@ type assertSite struct {
 	empty uintptr
 }
 
-var assertSites = findAssertSites()
-
-// findAssertSites runs at start-up, while each site still points to the same empty cache as a marked one.
+// FindAssertions must be called at start-up, while each site still points to the same empty cache as a marked one.
 //
 //go:norace
-func findAssertSites() (sites []assertSite) {
+func FindAssertions() (sites Assertions) {
+	if !supported() {
+		return nil
+	}
 	marked(nil)
 	words := dataWords()
 	assertMark := uintptr(Descriptor(reflect.TypeFor[assertMarker]()))
@@ -120,7 +117,7 @@ var itabTableVariable = sync.OnceValue(findItabTable)
 //go:nocheckptr
 func findItabTable() *atomic.Pointer[itabTable] {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	known := getitab(headerOf(reflect.TypeFor[error]()), headerOf(reflect.TypeOf(errNoEntryPoints)), true)
+	known := getitab(headerOf(reflect.TypeFor[error]()), headerOf(reflect.TypeOf(errors.ErrUnsupported)), true)
 	words := dataWords()
 	for i, w := range words {
 		if w > 1<<16 && w%word == 0 && pointsToTableWith(&words[i], known) {

@@ -1,11 +1,7 @@
-// Package funcs names the function values of this executable, so that another process can make them again.
-//
-// A function value is a word that points to the address of its code, followed by what it captures.
-package funcs
+package goruntime
 
 import (
 	"bytes"
-	"reflect"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -26,6 +22,9 @@ type module struct {
 	_, _, _ []byte
 	records []byte
 	table   []struct{ entry, record uint32 } // The last one marks the end.
+	_       [7]uintptr
+	// The variables that have pointers and initial values lie between these.
+	data, dataEnd *uintptr
 }
 
 type function struct {
@@ -36,34 +35,27 @@ type function struct {
 //go:linkname findfunc runtime.findfunc
 func findfunc(pc uintptr) (*function, *module)
 
-//go:linkname findObject runtime.findObject
-func findObject(p, refBase, refOffset uintptr) (base uintptr, span unsafe.Pointer, index uintptr)
-
-// Word returns the word of a function value.
-func Word(f any) unsafe.Pointer { return (*[2]unsafe.Pointer)(unsafe.Pointer(&f))[1] }
-
-// Static reports whether the linker made a function value, which then captures nothing.
-func Static(word unsafe.Pointer) bool {
-	base, _, _ := findObject(uintptr(word), 0, 0)
-	return base == 0
-}
-
 func (m *module) name(f *function) []byte {
 	rest := m.names[f.name:]
 	return rest[:bytes.IndexByte(rest, 0)]
 }
 
-// Name returns the name of a function value's code.
-func Name(word unsafe.Pointer) string {
-	f, m := findfunc(*(*uintptr)(word))
+func executable() *module {
+	_, m := findfunc(Code(Word(Word)))
+	return m
+}
+
+// FuncName returns the name of a function value's code.
+func FuncName(fn unsafe.Pointer) string {
+	f, m := findfunc(Code(fn))
 	return string(m.name(f))
 }
 
 // SymbolOf names a function value's code, unless that is in a plugin.
-func SymbolOf(word unsafe.Pointer) (Symbol, bool) {
-	name := Name(word)
+func SymbolOf(fn unsafe.Pointer) (Symbol, bool) {
+	name := FuncName(fn)
 	for i, entry := range entries(name) {
-		if entry == *(*uintptr)(word) {
+		if entry == Code(fn) {
 			return Symbol{name, i}, true
 		}
 	}
@@ -85,7 +77,7 @@ func entries(name string) []uintptr {
 		return known.([]uintptr)
 	}
 	var found []uintptr
-	_, m := findfunc(reflect.ValueOf(Word).Pointer())
+	m := executable()
 	for _, row := range m.table[:len(m.table)-1] {
 		if record := unsafe.Pointer(&m.records[row.record]); string(m.name((*function)(record))) == name {
 			found = append(found, (*runtime.Func)(record).Entry())

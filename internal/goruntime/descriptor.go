@@ -1,10 +1,4 @@
-// Package rtype makes, at run time, the types that reflect cannot: named types with methods, interfaces, and structs
-// with embedded fields. They are ordinary types to the runtime, so fmt, encoding/json, errors, type switches and maps
-// treat a cell's values exactly as they treat a compiled program's.
-//
-// The package mirrors the type descriptors of Go 1.26, and is the only one that knows them. Verify refuses any
-// other version. Descriptors are never freed, because the runtime keeps untraced pointers to them.
-package rtype
+package goruntime
 
 import (
 	"encoding/binary"
@@ -86,7 +80,7 @@ func descriptorSize(kind reflect.Kind) uintptr {
 	case reflect.Interface, reflect.Struct:
 		words = 4
 	case reflect.Map:
-		words = 8
+		words = mapWords
 	}
 	return unsafe.Sizeof(header{}) + words*word
 }
@@ -111,9 +105,6 @@ func (u *uncommon) entries(n int) []methodEntry {
 //
 //go:linkname offsetOf reflect.addReflectOff
 func offsetOf(p unsafe.Pointer) int32
-
-//go:linkname typesByString reflect.typesByString
-func typesByString(s string) []*header
 
 // encodeName spells a name as the runtime stores it: flags, then the text and the tag behind their lengths.
 func encodeName(text, tag, pkgPath string, embedded bool) *byte {

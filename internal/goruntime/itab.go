@@ -1,4 +1,4 @@
-package rtype
+package goruntime
 
 import (
 	"reflect"

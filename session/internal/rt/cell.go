@@ -1,0 +1,61 @@
+package rt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/sluice/sluice/internal/goruntime"
+	"github.com/sluice/sluice/internal/output/mime"
+	"github.com/sluice/sluice/internal/output/progress"
+)
+
+// These methods make a thread a host.Cell. They may be called from a goroutine that has only inherited it.
+
+func (t *thread) Context() context.Context { return t.run.ctx }
+
+func (t *thread) Show(bundle mime.Bundle) { t.run.Show(bundle) }
+
+func (t *thread) Progress() *progress.Board { return t.run.Progress }
+
+func (t *thread) Position() (string, int) {
+	if !t.owned() {
+		return "", 0
+	}
+	for fr := t.top; fr != nil; fr = fr.parent {
+		if calls := fr.code.nativeCalls(64); len(calls) > 0 {
+			return calls[0].Position.Filename, calls[0].Position.Line
+		}
+		if at, ok := fr.location(); ok {
+			return at.Position.Filename, at.Position.Line
+		}
+	}
+	return "", 0
+}
+
+func (t *thread) Trace() []string {
+	if failure := t.taskFailure(); failure != nil {
+		return Traceback(failure.Stack)
+	}
+	if t.goroutine == goruntime.CurrentGoroutine() && t.raised != nil {
+		return Traceback(t.raised.origin.stack())
+	}
+	return nil
+}
+
+func (t *thread) Halted() error {
+	if failure := t.taskFailure(); failure != nil {
+		return errors.New(cmp.Or(failure.Message, "exit status 0"))
+	}
+	return nil
+}
+
+// taskFailure returns what has stopped the goroutine in a process that serves, or nil.
+func (t *thread) taskFailure() *Failure {
+	if !t.run.serving || t.haltedAt.IsZero() {
+		return nil
+	}
+	t.run.mu.Lock()
+	defer t.run.mu.Unlock()
+	return t.run.failure
+}

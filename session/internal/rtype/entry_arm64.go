@@ -1,3 +1,0 @@
-package rtype
-
-const entryPointSize = 8
