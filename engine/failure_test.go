@@ -29,7 +29,6 @@ func TestFailuresNameTheirCause(t *testing.T) {
 	equal(t, errors.Is(err, io.EOF), true)
 
 	_ = fails(t, modulo(sc.Range(0, 3, engine.Partitions(0)), 2).Cache(), "Range at", "not 0")
-	_ = fails(t, sc.Range(0, 3, engine.Descending), "Descending does not apply")
 	_ = fails(t, engine.ZipPartitions(r, sc.Range(0, 3), func(a, _ []int) []int { return a }), "2 and 3 partitions")
 	_ = fails(t, engine.Join(modulo(r, 2), modulo(open(t).Range(0, 1), 2)), "different contexts")
 	_ = fails(t, engine.PartitionBy(modulo(r, 9), engine.NewPartitioner(2, func(k int) int { return k })), "key 2 to partition 2")

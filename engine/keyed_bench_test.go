@@ -42,7 +42,7 @@ func measure(b *testing.B, body func()) {
 	}
 }
 
-func scrambledPairs(sc *engine.Context, n int, options ...engine.Option) engine.RDD[engine.Pair[uint64, int]] {
+func scrambledPairs(sc *engine.Context, n int, options ...engine.RangeOption) engine.RDD[engine.Pair[uint64, int]] {
 	return engine.MapToPair(sc.Range(0, n, options...), func(i int) (uint64, int) { return uint64(i) * 0x9e3779b97f4a7c15, i })
 }
 

@@ -70,10 +70,10 @@ func digest(values []int) (sum int) {
 type keyedCase struct {
 	a, b         engine.RDD[entry]
 	left, right  [][]int
-	partitioning engine.Option
+	partitioning engine.ShuffleOption
 }
 
-func newKeyedCase(sc *engine.Context, seed uint64, rows, keys, inputs int, partitioning engine.Option) keyedCase {
+func newKeyedCase(sc *engine.Context, seed uint64, rows, keys, inputs int, partitioning engine.ShuffleOption) keyedCase {
 	random := rand.New(rand.NewPCG(seed, 4))
 	draw := func() (engine.RDD[entry], [][]int) {
 		all := make([]entry, rows)

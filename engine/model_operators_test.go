@@ -140,8 +140,8 @@ func (in modelInput) partitioner() engine.Partitioner {
 	return engine.HashPartitioner(2 + in.n%2)
 }
 
-func (in modelInput) options() []engine.Option {
-	return [][]engine.Option{nil, {engine.Partitions(in.n)}, {in.partitioner()}}[in.random.IntN(3)]
+func (in modelInput) options() []engine.ShuffleOption {
+	return [][]engine.ShuffleOption{nil, {engine.Partitions(in.n)}, {in.partitioner()}}[in.random.IntN(3)]
 }
 
 var modelOperators = map[string]func(in modelInput) modelled{

@@ -203,7 +203,6 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 	for part, err := range map[string]error{
 		"step cannot be 0":      errorOf(sc.Range(0, 1, engine.Step(0)).Count()),
 		"too many integers":     errorOf(sc.Range(math.MinInt, math.MaxInt).Count()),
-		"Step does not apply":   errorOf(r.TreeReduce(add, engine.Step(1))),
 		"depth must be":         errorOf(r.TreeReduce(add, engine.Depth(0))),
 		"not 0":                 errorOf(r.Coalesce(0).Count()),
 		"no data sets":          errorOf(engine.Union[int]().Count()),
@@ -225,7 +224,7 @@ func TestNumbersAtTheExtremes(t *testing.T) {
 	sc := open(t)
 	equal(t, collect(t, sc.Range(math.MinInt, math.MaxInt, engine.Step(math.MaxInt))), []int{math.MinInt, -1, math.MaxInt - 1})
 	equal(t, collect(t, sc.Range(math.MaxInt, math.MinInt, engine.Step(math.MinInt))), []int{math.MaxInt, -1})
-	for _, partitions := range []engine.Option{engine.Partitions(1), engine.Partitions(3)} {
+	for _, partitions := range []engine.PartitionsOption{engine.Partitions(1), engine.Partitions(3)} {
 		floats := func(rows ...float64) engine.RDD[float64] { return engine.Parallelize(sc, rows, partitions) }
 		equal(t, sure(engine.Sum(engine.Parallelize(sc, []int64{math.MaxInt64, math.MaxInt64, math.MinInt64, math.MinInt64}, partitions))), -2)
 		equal(t, sure(engine.Sum(engine.Parallelize(sc, []int8{-100, -100, 90}, partitions))), -110)

@@ -100,7 +100,7 @@ func TestDeepLineage(t *testing.T) {
 type row = engine.Pair[string, int]
 
 // transformation does one thing to a data set and to the slice that models it.
-type transformation func(engine.RDD[row], []row, engine.Option) (engine.RDD[row], []row)
+type transformation func(engine.RDD[row], []row, engine.PartitionsOption) (engine.RDD[row], []row)
 
 func byKeyAndValue(a, b row) int {
 	return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Value, b.Value))
@@ -119,7 +119,7 @@ func sums(rows []row) (map[string]int, []row) {
 }
 
 var transformations = []transformation{
-	func(r engine.RDD[row], model []row, _ engine.Option) (engine.RDD[row], []row) {
+	func(r engine.RDD[row], model []row, _ engine.PartitionsOption) (engine.RDD[row], []row) {
 		f := func(p row) []row {
 			return slices.Repeat([]row{{Key: fmt.Sprint("long prefix ", p.Value%900), Value: p.Value + 1}}, p.Value%3)
 		}
@@ -129,14 +129,14 @@ var transformations = []transformation{
 		}
 		return engine.FlatMap(r, f), out
 	},
-	func(r engine.RDD[row], model []row, _ engine.Option) (engine.RDD[row], []row) {
+	func(r engine.RDD[row], model []row, _ engine.PartitionsOption) (engine.RDD[row], []row) {
 		return r.Filter(func(p row) bool { return p.Value%5 != 0 }), slices.DeleteFunc(model, func(p row) bool { return p.Value%5 == 0 })
 	},
-	func(r engine.RDD[row], model []row, n engine.Option) (engine.RDD[row], []row) {
+	func(r engine.RDD[row], model []row, n engine.PartitionsOption) (engine.RDD[row], []row) {
 		_, out := sums(model)
 		return engine.ReduceByKey(r, add, n), out
 	},
-	func(r engine.RDD[row], model []row, n engine.Option) (engine.RDD[row], []row) {
+	func(r engine.RDD[row], model []row, n engine.PartitionsOption) (engine.RDD[row], []row) {
 		_, out := sums(model)
 		return engine.MapValues(engine.GroupByKey(r, n), func(values []int) (sum int) {
 			for _, v := range values {
@@ -145,17 +145,17 @@ var transformations = []transformation{
 			return sum
 		}), out
 	},
-	func(r engine.RDD[row], model []row, n engine.Option) (engine.RDD[row], []row) {
+	func(r engine.RDD[row], model []row, n engine.PartitionsOption) (engine.RDD[row], []row) {
 		total, _ := sums(model)
 		for i := range model {
 			model[i].Value = total[model[i].Key] - model[i].Value
 		}
 		return engine.MapValues(engine.Join(engine.ReduceByKey(r, add, n), r), func(j engine.Joined[int, int]) int { return j.Left - j.Right }), model
 	},
-	func(r engine.RDD[row], model []row, _ engine.Option) (engine.RDD[row], []row) {
+	func(r engine.RDD[row], model []row, _ engine.PartitionsOption) (engine.RDD[row], []row) {
 		return engine.PartitionBy(r, engine.NewPartitioner(3, func(k string) int { return len(k) % 3 })), model
 	},
-	func(r engine.RDD[row], model []row, n engine.Option) (engine.RDD[row], []row) {
+	func(r engine.RDD[row], model []row, n engine.PartitionsOption) (engine.RDD[row], []row) {
 		return engine.SortByKey(r, n, engine.Descending), model
 	},
 }

@@ -27,47 +27,47 @@ func MapValues[K, V, W any](r RDD[Pair[K, V]], f func(V) W) RDD[Pair[K, W]] {
 
 // ReduceByKey combines the values of each key, in row order, with an associative function.
 // It takes [Partitions] or a [Partitioner].
-func ReduceByKey[K comparable, V any](r RDD[Pair[K, V]], f func(a, b V) V, options ...Option) RDD[Pair[K, V]] {
-	return wrap[Pair[K, V]](op.ReduceByKey(node(r), udf.Of2x1(f), options))
+func ReduceByKey[K comparable, V any](r RDD[Pair[K, V]], f func(a, b V) V, options ...ShuffleOption) RDD[Pair[K, V]] {
+	return wrap[Pair[K, V]](op.ReduceByKey(node(r), udf.Of2x1(f), op.Options(options)))
 }
 
 // FoldByKey is [AggregateByKey] with one function.
-func FoldByKey[K comparable, V any](r RDD[Pair[K, V]], zero V, f func(a, b V) V, options ...Option) RDD[Pair[K, V]] {
-	return wrap[Pair[K, V]](op.AggregateByKey(node(r), []V{zero}, udf.Of2x1(f), nil, reflect.TypeFor[Pair[K, V]](), options))
+func FoldByKey[K comparable, V any](r RDD[Pair[K, V]], zero V, f func(a, b V) V, options ...ShuffleOption) RDD[Pair[K, V]] {
+	return wrap[Pair[K, V]](op.AggregateByKey(node(r), []V{zero}, udf.Of2x1(f), nil, reflect.TypeFor[Pair[K, V]](), op.Options(options)))
 }
 
 // AggregateByKey adds the values of each key, in row order, to a deep copy of zero, and merges such totals. A key may
 // have several in one partition, so merging zero must change nothing. Both functions may update and return their first
 // argument. It takes [Partitions] or a [Partitioner].
 func AggregateByKey[K comparable, V, U any](
-	r RDD[Pair[K, V]], zero U, add func(total U, value V) U, merge func(a, b U) U, options ...Option,
+	r RDD[Pair[K, V]], zero U, add func(total U, value V) U, merge func(a, b U) U, options ...ShuffleOption,
 ) RDD[Pair[K, U]] {
 	row := reflect.TypeFor[Pair[K, U]]()
-	return wrap[Pair[K, U]](op.AggregateByKey(node(r), []U{zero}, udf.Of2x1(add), udf.Of2x1(merge), row, options))
+	return wrap[Pair[K, U]](op.AggregateByKey(node(r), []U{zero}, udf.Of2x1(add), udf.Of2x1(merge), row, op.Options(options)))
 }
 
 // CombineByKey is [AggregateByKey] for totals that have no zero: create makes one from its first value.
 func CombineByKey[K comparable, V, U any](
-	r RDD[Pair[K, V]], create func(V) U, add func(total U, value V) U, merge func(a, b U) U, options ...Option,
+	r RDD[Pair[K, V]], create func(V) U, add func(total U, value V) U, merge func(a, b U) U, options ...ShuffleOption,
 ) RDD[Pair[K, U]] {
 	row := reflect.TypeFor[Pair[K, U]]()
-	return wrap[Pair[K, U]](op.CombineByKey(node(r), udf.Of1x1(create), udf.Of2x1(add), udf.Of2x1(merge), row, options))
+	return wrap[Pair[K, U]](op.CombineByKey(node(r), udf.Of1x1(create), udf.Of2x1(add), udf.Of2x1(merge), row, op.Options(options)))
 }
 
 // GroupByKey gathers the values of each key, in row order. It takes [Partitions] or a [Partitioner].
-func GroupByKey[K comparable, V any](r RDD[Pair[K, V]], options ...Option) RDD[Pair[K, []V]] {
-	return wrap[Pair[K, []V]](op.GroupByKey(node(r), reflect.TypeFor[Pair[K, []V]](), options))
+func GroupByKey[K comparable, V any](r RDD[Pair[K, V]], options ...ShuffleOption) RDD[Pair[K, []V]] {
+	return wrap[Pair[K, []V]](op.GroupByKey(node(r), reflect.TypeFor[Pair[K, []V]](), op.Options(options)))
 }
 
 // SortByKey orders the rows by key, across partitions. Rows with equal keys keep their order, and NaN is the largest
 // number. It takes [Partitions] and [Descending].
-func SortByKey[K cmp.Ordered, V any](r RDD[Pair[K, V]], options ...Option) RDD[Pair[K, V]] {
-	return wrap[Pair[K, V]](op.SortByKey(node(r), options))
+func SortByKey[K cmp.Ordered, V any](r RDD[Pair[K, V]], options ...SortOption) RDD[Pair[K, V]] {
+	return wrap[Pair[K, V]](op.SortByKey(node(r), op.Options(options)))
 }
 
 // SortBy orders the rows by f of each, as [SortByKey] does by key. It calls f once for each row.
-func SortBy[T any, K cmp.Ordered](r RDD[T], f func(T) K, options ...Option) RDD[T] {
-	return wrap[T](op.SortBy(node(r), udf.Of1x1(f), reflect.TypeFor[Pair[K, T]](), options))
+func SortBy[T any, K cmp.Ordered](r RDD[T], f func(T) K, options ...SortOption) RDD[T] {
+	return wrap[T](op.SortBy(node(r), udf.Of1x1(f), reflect.TypeFor[Pair[K, T]](), op.Options(options)))
 }
 
 // Lookup returns the values of a key, in row order. If r has a partitioner, only the key's partition is computed.

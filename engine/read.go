@@ -15,50 +15,58 @@ import (
 // It takes [Separator], [Header], [NoHeader], [SkipLines], [Columns], [ColumnNumbers], [DecimalComma], [DecimalPoint],
 // [DateLayout], [SkipBadRows] and [Partitions].
 func ReadCSV[T any](sc *Context, path string, options ...Option) RDD[T] {
-	return wrap[T](op.ReadCSV((*scheduler.Runtime)(sc), path, reflect.TypeFor[T](), options))
+	return wrap[T](op.ReadCSV((*scheduler.Runtime)(sc), path, reflect.TypeFor[T](), op.Options(options)))
 }
 
 // ReadJSONLines reads one JSON value from each line. Keys are matched as the columns of [ReadCSV] are, with the tag
 // `json:"name"`, and fields may also be structs, slices and maps. It takes [DateLayout], [SkipBadRows] and [Partitions].
 func ReadJSONLines[T any](sc *Context, path string, options ...Option) RDD[T] {
-	return wrap[T](op.ReadJSONLines((*scheduler.Runtime)(sc), path, reflect.TypeFor[T](), options))
+	return wrap[T](op.ReadJSONLines((*scheduler.Runtime)(sc), path, reflect.TypeFor[T](), op.Options(options)))
 }
 
 // ReadParquet reads Parquet files into structs, with a partition for each row group. Fields are as for [ReadJSONLines],
 // with the tag `parquet:"name"`. It takes [DateLayout] and [SkipBadRows].
 func ReadParquet[T any](sc *Context, path string, options ...Option) RDD[T] {
-	return wrap[T](op.ReadParquet((*scheduler.Runtime)(sc), path, reflect.TypeFor[T](), options))
+	return wrap[T](op.ReadParquet((*scheduler.Runtime)(sc), path, reflect.TypeFor[T](), op.Options(options)))
 }
 
-const (
+var (
 	// Header says that a table has a header, though its names may not be those of the fields.
-	Header = op.Header
+	Header Option = option{op.Header}
 	// NoHeader says that the first line with any text is a row, whose columns are in the order of the fields.
-	NoHeader = op.NoHeader
+	NoHeader Option = option{op.NoHeader}
 	// DecimalComma says that 1,234 is a little over one, and that 1.234 is over a thousand.
-	DecimalComma = op.DecimalComma
+	DecimalComma Option = option{op.DecimalComma}
 	// DecimalPoint says that 1.234 is a little over one, and that 1,234 is over a thousand.
-	DecimalPoint = op.DecimalPoint
+	DecimalPoint Option = option{op.DecimalPoint}
 )
 
 // Separator sets what stands between the fields of a table. A space stands for any run of spaces and tabs.
-func Separator(separator string) Option { return op.Separator(separator) }
+func Separator(separator string) Option { return option{op.Separator(separator)} }
 
 // SkipLines passes over the first n lines of each file.
-func SkipLines(n int) Option { return op.SkipLines(n) }
+func SkipLines(n int) Option { return option{op.SkipLines(n)} }
 
 // Columns names the column for each field of the row, in the order of the fields.
-func Columns(names ...string) Option { return op.Columns(names) }
+func Columns(names ...string) Option { return option{op.Columns(names)} }
 
 // ColumnNumbers gives the column for each field of the row, counting from 1. Add [Header] if the table has one.
-func ColumnNumbers(numbers ...int) Option { return op.ColumnNumbers(numbers) }
+func ColumnNumbers(numbers ...int) Option { return option{op.ColumnNumbers(numbers)} }
 
 // DateLayout sets the one spelling of times, as for time.Parse: "2/1/2006" puts the day first.
-func DateLayout(layout string) Option { return op.DateLayout(layout) }
+func DateLayout(layout string) Option { return option{op.DateLayout(layout)} }
 
-// BadRows counts the rows that readers have skipped, each once however often it is read. Its method Count returns the
-// number so far, and Errors the faults of the first ten. The zero value is ready for use.
-type BadRows = op.BadRows
+// BadRows counts the rows that readers have skipped, each once however often it is read. The zero value is ready for use.
+type BadRows op.BadRows
+
+// Count returns how many rows have been skipped so far.
+func (b *BadRows) Count() int64 { return (*op.BadRows)(b).Count() }
+
+// Errors returns the faults of the first ten.
+func (b *BadRows) Errors() []error { return (*op.BadRows)(b).Errors() }
+
+// String gives the count and the first fault.
+func (b *BadRows) String() string { return (*op.BadRows)(b).String() }
 
 // SkipBadRows has a reader count each bad row and go on. A fault of a whole file still fails the action.
-func SkipBadRows(into *BadRows) Option { return op.SkipBadRows(into) }
+func SkipBadRows(into *BadRows) Option { return option{op.SkipBadRows((*op.BadRows)(into))} }

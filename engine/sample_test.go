@@ -53,7 +53,7 @@ func TestSamplesAreSparks(t *testing.T) {
 	}
 	readExpected(t, "sampling.json", &want)
 	equal(t, len(want.Sample)+len(want.TakeSample), 10)
-	nums, options := sc.Range(1, 201, engine.Partitions(3)), map[bool][]engine.Option{true: {engine.WithReplacement}}
+	nums, options := sc.Range(1, 201, engine.Partitions(3)), map[bool][]engine.SampleOption{true: {engine.WithReplacement}}
 	for _, c := range want.Sample {
 		equal(t, collect(t, nums.Sample(c.Fraction, c.Seed, options[c.Replace]...)), c.Rows)
 	}
@@ -197,7 +197,6 @@ func TestSampleWeightedRefusesBadInput(t *testing.T) {
 	words := engine.Parallelize(sc, []engine.Pair[string, float32]{{"a", 1}})
 	_ = fails(t, engine.SampleWeighted(words, nil, 1, none), "keys of type int, not string")
 	_ = fails(t, engine.SampleWeighted(rows, nil, 1, engine.Sampler{}), "unset")
-	_ = fails(t, engine.SampleWeighted(rows, nil, 1, engine.WithReplacement), "does not apply")
 	_ = fails(t, engine.SampleWeighted(rows, nil, 1, engine.NewSampler(func([]weightedRow, float64, func() float64) []weightedRow {
 		panic("unfair")
 	})), "SampleWeighted", "unfair")

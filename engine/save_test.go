@@ -156,7 +156,6 @@ func TestFailedSaveLeavesNothing(t *testing.T) {
 	loop := &savedTree{}
 	loop.Children = append(loop.Children, loop, loop)
 	saveFails(t, engine.Parallelize(sc, []*savedTree{loop}).Save(dir), "refers to itself")
-	saveFails(t, nums.Save(dir, engine.Partitions(1)), "does not apply")
 	equal(t, namesIn(t, parent), "")
 }
 

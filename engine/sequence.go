@@ -40,9 +40,9 @@ func (r RDD[T]) Rows() iter.Seq2[T, error] {
 // rows and passes each result to yield, both on its own goroutine. When yield returns false no more is wanted, and
 // the rows end early. It takes [PreservePartitioning].
 func MapPartitionsSeq[T, U any](
-	r RDD[T], f func(partition int, rows iter.Seq[T], yield func(U) bool) error, options ...Option,
+	r RDD[T], f func(partition int, rows iter.Seq[T], yield func(U) bool) error, options ...MapOption,
 ) RDD[U] {
-	return wrap[U](op.MapPartitionsSeq(node(r), udf.OfSeqYield(f), udf.Closure(mapPipe[T, U]{}), options))
+	return wrap[U](op.MapPartitionsSeq(node(r), udf.OfSeqYield(f), udf.Closure(mapPipe[T, U]{}), op.Options(options)))
 }
 
 // ForeachPartition calls f for each partition, on several goroutines at once. The function ranges once over the

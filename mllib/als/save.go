@@ -55,7 +55,7 @@ func (f savedFit) apply(s *settings) {
 // Save writes a folder that [Load] reads, and that Spark reads as an ALSModel unless an id needs more than 32 bits. It
 // includes who rated what, but not the ratings. The folder appears whole or not at all. If the path is taken, the error
 // matches fs.ErrExist. It takes [engine.Overwrite].
-func (m *Model) Save(dir string, options ...engine.Option) (err error) {
+func (m *Model) Save(dir string, options ...engine.SaveOption) (err error) {
 	defer progress.Begin("Save").End(&err)
 	if err := sparkml.Save(dir, options, m.write); err != nil {
 		return fmt.Errorf("als: %w", err)

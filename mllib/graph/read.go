@@ -24,7 +24,7 @@ import (
 // It takes [engine.DecimalComma], [engine.DecimalPoint], [engine.SkipBadRows] and [engine.Partitions].
 func ReadEdges(sc *engine.Context, path string, options ...engine.Option) (edges engine.RDD[Edge[float64]]) {
 	reader := op.Reader{Operator: "ReadEdges", Row: reflect.TypeFor[Edge[float64]](), Options: op.NumberOptions, Parser: newEdgeParser}
-	core.SetNode(&edges, reader.Read((*scheduler.Runtime)(sc), path, options))
+	core.SetNode(&edges, reader.Read((*scheduler.Runtime)(sc), path, op.Options(options)))
 	return edges
 }
 

@@ -70,7 +70,7 @@ func (s settings) sparkParams() sparkml.Params {
 // Save writes a folder that [Load] reads, and that Spark reads as a LocalLDAModel whichever optimizer fitted it. The
 // corpus is not saved. The folder appears whole or not at all. If the path is taken, the error matches fs.ErrExist. It
 // takes [engine.Overwrite].
-func (m *Model) Save(dir string, options ...engine.Option) error {
+func (m *Model) Save(dir string, options ...engine.SaveOption) error {
 	if err := sparkml.Save(dir, options, m.write); err != nil {
 		return fmt.Errorf("lda: %w", err)
 	}

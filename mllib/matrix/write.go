@@ -26,9 +26,9 @@ import (
 // Write saves x as one file, compressed if its name ends in .gz or .zst, or as a folder if the format is [Binary].
 // It appears whole or not at all. [Text], [CSV] and [LibSVM] get a .mtd file that holds the size. If the path is taken,
 // the error matches fs.ErrExist. It takes [engine.Overwrite].
-func (x Matrix) Write(path string, format Format, options ...engine.Option) (err error) {
+func (x Matrix) Write(path string, format Format, options ...engine.SaveOption) (err error) {
 	defer progress.Begin("Write").End(&err)
-	if slices.ContainsFunc(options, func(o engine.Option) bool { return o != engine.Option(engine.Overwrite) }) {
+	if slices.ContainsFunc(options, func(o engine.SaveOption) bool { return o != engine.Overwrite }) {
 		return errors.New("the only option of Write is engine.Overwrite")
 	}
 	rows, cols, err := x.Dims()

@@ -21,7 +21,7 @@ type idsRow struct {
 // Save writes a folder that [Load] reads, and that Spark reads as a CountVectorizerModel from the column "words" to
 // "features". The folder appears whole or not at all. If the path is taken, the error matches fs.ErrExist. It takes
 // [engine.Overwrite].
-func (v *Vocabulary) Save(dir string, options ...engine.Option) error {
+func (v *Vocabulary) Save(dir string, options ...engine.SaveOption) error {
 	s := v.settings
 	return named(sparkml.Save(dir, options, func(w *sparkml.Writer) (sparkml.Description, error) {
 		params := sparkml.Params{
@@ -62,7 +62,7 @@ func Load(_ *engine.Context, dir string) (*Vocabulary, error) {
 
 // Save writes a folder that [LoadIDs] reads, and that Spark reads as a StringIndexerModel from the column "id" to
 // "index". It treats the folder as [Vocabulary.Save] does.
-func (x *IDs) Save(dir string, options ...engine.Option) error {
+func (x *IDs) Save(dir string, options ...engine.SaveOption) error {
 	return named(sparkml.Save(dir, options, func(w *sparkml.Writer) (sparkml.Description, error) {
 		description := sparkml.Description{Class: sparkml.StringIndexer, Params: sparkml.Params{"inputCol": "id", "outputCol": "index"}}
 		return description, sparkml.WriteRow(w, dataTable, idsRow{[][]string{x.ids.names}})

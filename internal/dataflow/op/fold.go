@@ -90,7 +90,8 @@ type Depth int
 
 const depthOption = "Depth"
 
-func (n Depth) apply(*settings) (string, error) {
+func (n Depth) apply(s *settings) (string, error) {
+	s.depth = int(n)
 	if n < 1 {
 		return depthOption, fmt.Errorf("the depth must be at least 1, not %d", n)
 	}
@@ -102,11 +103,12 @@ func (n Depth) apply(*settings) (string, error) {
 func Aggregate(action string, n *lineage.Node, zero any, add, merge *udf.Func, options []Option) (any, error) {
 	start := batch.Of(zero)
 	check := newDraft(action, start.Type.Go)
-	if check.settings(options, depthOption); check.Err != nil {
+	depth := check.settings(options, depthOption).depth
+	if check.Err != nil {
 		return single(check.Node, action, batch.Batch{}, check.Err)
 	}
 	parts := summarise(action, n, start.Type, add, foldFrom(start, add))
-	total, err := mergeSummaries(parts, int(lastOption(options, Depth(2))), merge, foldFrom(batch.Batch{}, merge), foldFrom(start, merge))
+	total, err := mergeSummaries(parts, depth, merge, foldFrom(batch.Batch{}, merge), foldFrom(start, merge))
 	return single(parts, action, total, err)
 }
 

@@ -3,6 +3,7 @@ package op
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
@@ -15,9 +16,22 @@ type Option interface {
 	apply(*settings) (string, error)
 }
 
+// Options converts a slice of any type of option. It is not generic, so that cells need not interpret it.
+func Options(slice any) []Option {
+	given := reflect.ValueOf(slice)
+	options := make([]Option, given.Len())
+	for i := range options {
+		options[i], _ = given.Index(i).Interface().(Option) // A nil one is reported when it is read.
+	}
+	return options
+}
+
 type settings struct {
 	partitions  int
 	partitioner *lineage.Partitioner
+	step        int
+	depth       int
+	sampler     Sampler
 	flags       map[Flag]bool
 	format      textfile.Format
 	badRows     *BadRows
@@ -31,7 +45,7 @@ const (
 
 // settings reads the options, of which only the named ones apply.
 func (d draft) settings(options []Option, allowed ...string) settings {
-	s := settings{flags: map[Flag]bool{}}
+	s := settings{step: 1, depth: 2, flags: map[Flag]bool{}}
 	for _, option := range options {
 		if option == nil {
 			d.check(errors.New("an option is nil"))

@@ -10,7 +10,8 @@ import (
 )
 
 // CheckIntPartitioner returns an error unless p can place keys of type int.
-func CheckIntPartitioner(p Partitioner) error {
+func CheckIntPartitioner(given PartitionerHolder) error {
+	p := given.held()
 	if _, err := p.apply(new(settings)); err != nil {
 		return err
 	}
@@ -25,7 +26,8 @@ func CheckIntPartitioner(p Partitioner) error {
 
 // PlaceInts returns the partition of each id, for libraries that lay out blocks of their own. The partitioner must
 // have passed [CheckIntPartitioner], and the caller must be a task, which recovers a panic of its function.
-func PlaceInts(p Partitioner, ids []int) ([]int32, error) {
+func PlaceInts(given PartitionerHolder, ids []int) ([]int32, error) {
+	p := given.held()
 	targets := make([]int32, len(ids))
 	switch {
 	case len(ids) == 0:

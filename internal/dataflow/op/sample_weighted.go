@@ -22,8 +22,8 @@ type Sampler struct{ fn *udf.Func }
 // NewSampler takes a func(rows []T, rate float64, random func() float64) []T.
 func NewSampler(fn *udf.Func) Sampler { return Sampler{fn} }
 
-func (s Sampler) apply(*settings) (string, error) {
-	if s.fn == nil {
+func (s Sampler) apply(into *settings) (string, error) {
+	if into.sampler = s; s.fn == nil {
 		return samplerOption, errors.New("the Sampler is unset; make one with engine.NewSampler")
 	}
 	return samplerOption, nil
@@ -33,20 +33,16 @@ func (s Sampler) apply(*settings) (string, error) {
 func SampleWeighted(parent *lineage.Node, rates map[int]float64, seed int64, options []Option) *lineage.Node {
 	d := derive("SampleWeighted", parent.Type.Go, parent)
 	d.recipe(SampleWeighted, parent, rates, seed, options)
-	if d.settings(options, string(PreservePartitioning), samplerOption).flags[PreservePartitioning] {
+	s := d.settings(options, string(PreservePartitioning), samplerOption)
+	if s.flags[PreservePartitioning] {
 		d.Partitioner = parent.Partitioner
 	}
-	w := weighted{rates: maps.Clone(rates), seeds: draw.PartitionSeeds(seed, d.Partitions), weight: d.Type.Field(1)}
+	w := weighted{rates: maps.Clone(rates), seeds: draw.PartitionSeeds(seed, d.Partitions), weight: d.Type.Field(1), sampler: s.sampler.fn}
 	for _, partition := range slices.Sorted(maps.Keys(rates)) {
 		if partition < 0 || partition >= d.Partitions {
 			d.check(fmt.Errorf("there is a rate for partition %d, but the data set has %d partitions, numbered from 0", partition, d.Partitions))
 		}
 		d.check(checkRate(fmt.Sprintf("the rate of partition %d", partition), rates[partition], 1))
-	}
-	for _, option := range options {
-		if sampler, ok := option.(Sampler); ok {
-			w.sampler = sampler.fn
-		}
 	}
 	plan := &lineage.Plan{Parents: []*lineage.Dataset{parent.Dataset}, Func: w.sampler}
 	if w.sampler == nil {

@@ -146,9 +146,8 @@ func (p parts) rows(t *lineage.Task) (func(batch.Batch) bool, func() saved.Writt
 }
 
 // Load makes the data set that Save wrote.
-func Load(rt *scheduler.Runtime, path string, row reflect.Type, options []Option) *lineage.Node {
+func Load(rt *scheduler.Runtime, path string, row reflect.Type) *lineage.Node {
 	d := root(rt, "Load", row)
-	d.settings(options)
 	d.Partitions = 1
 	var folder *saved.Folder
 	layout, err := saved.LayoutOf(row)

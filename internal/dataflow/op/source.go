@@ -68,21 +68,11 @@ type Step int
 
 const stepOption = "Step"
 
-func (s Step) apply(*settings) (string, error) {
-	if s == 0 {
+func (n Step) apply(s *settings) (string, error) {
+	if s.step = int(n); n == 0 {
 		return stepOption, errors.New("the step cannot be 0")
 	}
 	return stepOption, nil
-}
-
-// lastOption returns the last option of the same type as fallback, or else fallback.
-func lastOption[O Option](options []Option, fallback O) O {
-	for _, option := range options {
-		if given, ok := option.(O); ok {
-			fallback = given
-		}
-	}
-	return fallback
 }
 
 // rangeLength is negative when the length overflows an int.
@@ -100,12 +90,13 @@ func rangeLength(start, end, step int) int {
 func Range(rt *scheduler.Runtime, start, end int, options []Option) *lineage.Node {
 	d := root(rt, "Range", reflect.TypeFor[int]())
 	d.recipe(Range, rt, start, end, options)
-	step := int(lastOption(options, Step(1)))
+	s := d.settings(options, partitionsOption, stepOption)
+	step := s.step
 	count := rangeLength(start, end, step)
 	if count < 0 {
 		d.check(fmt.Errorf("there are too many integers from %d to %d", start, end))
 	}
-	d.Partitions = cmp.Or(d.settings(options, partitionsOption, stepOption).partitions, defaultPartitions(count))
+	d.Partitions = cmp.Or(s.partitions, defaultPartitions(count))
 	return d.finish(&lineage.Plan{InMemory: true, Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
 		next, stop := share(count, t.Partition, d.Partitions), share(count, t.Partition+1, d.Partitions)
 		out := d.Type.Buffer()

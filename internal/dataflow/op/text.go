@@ -37,16 +37,19 @@ func TextFile(rt *scheduler.Runtime, path string, options []Option) *lineage.Nod
 	return d.reads(rt, d.lines(path, options).texts)
 }
 
-// TextLines makes the lines of some files, with their positions.
-func TextLines(rt *scheduler.Runtime, path string, options []Option) *lineage.Node {
-	d := root(rt, "TextLines", reflect.TypeFor[textfile.Line]())
+// TextLines makes the lines of some files, with their positions. The row has the fields of a textfile.Line.
+func TextLines(rt *scheduler.Runtime, path string, row reflect.Type, options []Option) *lineage.Node {
+	d := root(rt, "TextLines", row)
 	return d.reads(rt, d.lines(path, options).placed)
 }
 
-type lineSource struct{ table *textfile.Table }
+type lineSource struct {
+	table *textfile.Table
+	row   *batch.Type
+}
 
 func (d draft) lines(path string, options []Option) lineSource {
-	return lineSource{textfile.NewTable(d.splits(path, d.settings(options, partitionsOption).partitions))}
+	return lineSource{textfile.NewTable(d.splits(path, d.settings(options, partitionsOption).partitions)), d.Type}
 }
 
 func (s lineSource) open(t *lineage.Task) (next func() []textfile.Line) {
@@ -61,7 +64,7 @@ func (s lineSource) open(t *lineage.Task) (next func() []textfile.Line) {
 }
 
 func (s lineSource) texts(t *lineage.Task) lineage.Stream {
-	next, out := s.open(t), batch.TypeOf(reflect.TypeFor[string]()).Buffer()
+	next, out := s.open(t), s.row.Buffer()
 	return func() batch.Batch {
 		lines := next()
 		texts := batch.View[string](out.Resize(len(lines)))
@@ -73,7 +76,7 @@ func (s lineSource) texts(t *lineage.Task) lineage.Stream {
 }
 
 func (s lineSource) placed(t *lineage.Task) lineage.Stream {
-	next, out := s.open(t), batch.TypeOf(reflect.TypeFor[textfile.Line]()).Buffer()
+	next, out := s.open(t), s.row.Buffer()
 	return func() batch.Batch {
 		lines := next()
 		copy(batch.View[textfile.Line](out.Resize(len(lines))), lines)

@@ -13,22 +13,17 @@ type Line struct {
 	File string
 	// Offset counts the bytes of text before the line. It is zero for the first line of a file.
 	Offset int64
-
-	origin origin `display:"-"`
+	// Origin finds the file again from any working folder or machine, and tells whether it has changed. It is text, so
+	// that lines can be compared, used as keys and saved.
+	Origin string
 }
 
-// origin finds a file again from any working folder or machine, and tells whether it has changed. It is text, so that
-// lines can be compared, used as keys and saved.
-type origin string
+func (s Split) origin() string { return fmt.Sprintf("%d %d %s", s.size, s.modified, s.absolute) }
 
-func (s Split) origin() origin {
-	return origin(fmt.Sprintf("%d %d %s", s.size, s.modified, s.absolute))
-}
-
-// before returns a split for the lines before an offset. A Line that no reader made has only its file's name.
-func (o origin) before(file string, offset int64) (Split, error) {
-	s := Split{Path: file, absolute: file, End: offset}
-	fields := strings.SplitN(string(o), " ", 3)
+// before returns a split for the lines before this one. A Line that no reader made has only its file's name.
+func (l Line) before() (Split, error) {
+	s := Split{Path: l.File, absolute: l.File, End: l.Offset}
+	fields := strings.SplitN(l.Origin, " ", 3)
 	if len(fields) < 3 {
 		return s, nil
 	}
@@ -36,15 +31,6 @@ func (o origin) before(file string, offset int64) (Split, error) {
 	s.modified, _ = strconv.ParseInt(fields[1], 10, 64)
 	s.absolute = fields[2]
 	return s, s.Changed()
-}
-
-// Format prints the exported fields, as fmt does for any struct.
-func (l Line) Format(f fmt.State, verb rune) {
-	type Line struct {
-		Text, File string
-		Offset     int64
-	}
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), Line{l.Text, l.File, l.Offset})
 }
 
 // Errorf returns an error that starts with the file and line number, as in "ratings.csv:12: ". A task that starts in
@@ -82,7 +68,7 @@ func (l Line) number() (int, error) {
 	if l.Offset == 0 {
 		return 1, nil
 	}
-	s, err := l.origin.before(l.File, l.Offset)
+	s, err := l.before()
 	if err != nil {
 		return 0, err
 	}

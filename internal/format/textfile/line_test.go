@@ -1,7 +1,6 @@
 package textfile
 
 import (
-	"fmt"
 	"os"
 	"testing"
 )
@@ -38,7 +37,4 @@ func TestLinesAreCountedInTheirOwnFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	check(second, "same name.txt at byte 4: no")
-	if got, want := fmt.Sprintf("%v %+[1]v", third), "{bad same name.txt 4} {Text:bad File:same name.txt Offset:4}"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
 }

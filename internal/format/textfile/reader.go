@@ -29,7 +29,7 @@ const (
 // Reader returns the lines of a split.
 type Reader struct {
 	split   Split
-	origin  origin
+	origin  string
 	file    files.Reader
 	zstd    *zstd.Decoder
 	pages   *bufio.Scanner
@@ -175,7 +175,7 @@ func (r *Reader) Next() ([]Line, error) {
 	}
 	switch err := r.pages.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return nil, Line{File: r.split.Path, Offset: r.offset, origin: r.origin}.Errorf("the line is longer than %d MB", maxLine>>20)
+		return nil, Line{File: r.split.Path, Offset: r.offset, Origin: r.origin}.Errorf("the line is longer than %d MB", maxLine>>20)
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", r.split.Path, err)
 	}
@@ -219,7 +219,7 @@ func (r *Reader) addLine() *Line {
 }
 
 func (r *Reader) grow() {
-	grown := slices.Repeat([]Line{{File: r.split.Path, origin: r.origin}}, max(64, 2*len(r.lines)))
+	grown := slices.Repeat([]Line{{File: r.split.Path, Origin: r.origin}}, max(64, 2*len(r.lines)))
 	r.lines = slices.Clip(grown)[:copy(grown, r.lines)]
 }
 

@@ -77,5 +77,5 @@ func keepBlock(*lineage.Task) (func(batch.Batch) bool, func() any) {
 // Read streams the rows of some text files, which must be of type T.
 func Read[T any](sc *engine.Context, path string, options []engine.Option, reader op.Reader) engine.RDD[T] {
 	site.Helper()
-	return Wrap[T](reader.Read((*scheduler.Runtime)(sc), path, options))
+	return Wrap[T](reader.Read((*scheduler.Runtime)(sc), path, op.Options(options)))
 }

@@ -132,7 +132,6 @@ func TestSaveReplacesOnlyModelsAndOnlyWhenAsked(t *testing.T) {
 	if err := topics.Save(dir); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("error %v, want fs.ErrExist", err)
 	}
-	mltest.WantError(t, topics.Save(dir, engine.Partitions(2)), "only option")
 	mltest.WantError(t, sc.Range(0, 1).Save(dir, engine.Overwrite), "never replaced")
 	write(t, dir+"/rated/notes.txt", "mine")
 	mltest.WantError(t, topics.Save(dir, engine.Overwrite), "rated/notes.txt is no part of a saved model")

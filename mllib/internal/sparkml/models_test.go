@@ -22,7 +22,7 @@ var create = flag.Bool("create", false, "write the fixtures of a new format vers
 const fixtures = "testdata/v1"
 
 type saver interface {
-	Save(dir string, options ...engine.Option) error
+	Save(dir string, options ...engine.SaveOption) error
 }
 
 // must is for calls that cannot fail unless the test has.

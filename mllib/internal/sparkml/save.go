@@ -79,7 +79,7 @@ type Writer struct {
 }
 
 // Save writes a folder, whole or not at all, with the tables that write adds and the description that it returns.
-func Save(dir string, options []engine.Option, write func(*Writer) (Description, error)) error {
+func Save(dir string, options []engine.SaveOption, write func(*Writer) (Description, error)) error {
 	for _, option := range options {
 		if option != engine.Overwrite {
 			return fmt.Errorf("the only option of Save is engine.Overwrite, not %T(%[1]v)", option)
