@@ -55,7 +55,9 @@ type (
 	// SaveOption is [Overwrite].
 	SaveOption interface {
 		op.Option
-		forSave()
+		// Overwrites reports whether the option lets a save replace an earlier one. By it, a model's Save can take
+		// both Overwrite and options of its own.
+		Overwrites() bool
 	}
 )
 
@@ -70,7 +72,8 @@ func (option) forWeighted() {}
 func (option) forMap()      {}
 func (option) forSample()   {}
 func (option) forTree()     {}
-func (option) forSave()     {}
+
+func (o option) Overwrites() bool { return o.Option == op.Option(op.Overwrite) }
 
 // Partitions sets the number of partitions of a source or a shuffle.
 //

@@ -2,7 +2,7 @@ package als
 
 import (
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/output/progress"
+	"github.com/sluice/sluice/engine/algo"
 )
 
 // BlockStats is the load that training puts on one block of users or products.
@@ -24,7 +24,7 @@ type BlockStats struct {
 // AnalyzeBlocks returns the load on each user block and then on each product block, empty ones included, for the
 // layout that [Fit] builds with [Blocks] of the same numbers and the same options, such as [Partitioners].
 func AnalyzeBlocks(ratings engine.RDD[Rating], userBlocks, productBlocks int, options ...Option) (_ []BlockStats, err error) {
-	defer progress.Begin("als.AnalyzeBlocks").End(&err)
+	defer algo.Begin("als.AnalyzeBlocks").End(&err)
 	s, err := newSettings(append(options[:len(options):len(options)], Blocks(userBlocks, productBlocks)))
 	if err != nil {
 		return nil, err

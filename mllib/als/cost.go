@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/output/progress"
+	"github.com/sluice/sluice/engine/algo"
 )
 
 // BlockCost is what one iteration at some rank is predicted to cost a block.
@@ -84,7 +84,7 @@ const (
 //
 // It reads the ratings once, and brings each id's number of them to the driver.
 func SuggestBlocks(ratings engine.RDD[Rating], rank, cores int, options ...Option) (userBlocks, productBlocks int, err error) {
-	defer progress.Begin("als.SuggestBlocks").End(&err)
+	defer algo.Begin("als.SuggestBlocks").End(&err)
 	step, err := plannedStep(rank, options)
 	if err != nil {
 		return 0, 0, err

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/output/progress"
+	"github.com/sluice/sluice/engine/algo"
 )
 
 // Score says how well a model predicts a set of ratings.
@@ -63,7 +63,7 @@ func AtK(k int) EvaluateOption { return atK(k) }
 // Evaluate compares the model's predictions with the ratings, which it reads once. It is an error if none of them can
 // be predicted, or if one is not finite.
 func (m *Model) Evaluate(ratings engine.RDD[Rating], options ...EvaluateOption) (_ Score, err error) {
-	defer progress.Begin("Evaluate").End(&err)
+	defer algo.Begin("Evaluate").End(&err)
 	var e evaluation
 	for _, option := range options {
 		if option == nil {
@@ -85,7 +85,7 @@ func (m *Model) Evaluate(ratings engine.RDD[Rating], options ...EvaluateOption) 
 	return scoreOf(parts, e.k)
 }
 
-func (q query) evaluate(ctx context.Context, _ int, bundles [][]Rating, factors []known) ([]tally, error) {
+func (q query) evaluate(ctx context.Context, _ int, bundles []bundle, factors []known) ([]tally, error) {
 	p, rows := q.predictor(factors[0]), slices.Concat(bundles...)
 	var t tally
 	err := t.addErrors(ctx, p, rows)

@@ -2,58 +2,59 @@ package als
 
 import (
 	"context"
+	"slices"
 	"sync"
 
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
 // A shipment is the factors that one block sends to another.
 type shipment struct {
-	// Values has rows of Width values: padded, or cut to the rank.
-	Values []float32
-	Width  int
+	// Values has rows of Width values: padded, or cut to the Rank.
+	Values      []float32
+	Width, Rank int
 	// Rows lists the rows of Values that are meant, or is empty if all are.
 	Rows []int32
+}
+
+// Compact returns the shipment with no more than its receiver needs.
+func (s shipment) Compact() shipment {
+	var own []float32
+	if len(s.Rows) > 0 {
+		own = vec.Gather(s.Values, s.Rows, s.Width)
+	} else {
+		own = slices.Clone(s.Values)
+	}
+	return shipment{Values: unpadded(own, s.Rank), Width: s.Rank, Rank: s.Rank}
 }
 
 // A sender ships the fixed side's factors.
 type sender struct {
 	rank  int
 	basis *basis
-	// remote means that shipments leave the process, so that each must hold no more than its receiver needs.
-	remote bool
 }
 
-// send returns the shipments of a partition's one block. Within a process, those that need most of the block share it,
-// where copies would multiply its memory by the number of blocks.
-func (s sender) send(links [][]outLink, factors []factorBlock) []flow.Parcel[shipment] {
-	f, all := factors[0], s.rows(factors[0])
-	parcels := make([]flow.Parcel[shipment], len(links[0]))
+// send returns the shipments of a partition's one block. Those that need most of the block share it, where copies would
+// multiply its memory by the number of blocks.
+func (s sender) send(links [][]outLink, factors []factorBlock) []engine.Pair[int, shipment] {
+	f, all := factors[0], shipment{Width: vec.Stride(s.rank), Rank: s.rank}
+	if s.basis == nil {
+		all.Values = padded(f.Values, s.rank)
+	} else {
+		all.Values = s.basis.express(f.Values, s.rank)
+	}
+	parcels := make([]engine.Pair[int, shipment], len(links[0]))
 	for i, link := range links[0] {
 		sent := all
-		if s.remote || 2*len(link.Rows) < len(f.IDs) {
+		if 2*len(link.Rows) < len(f.IDs) {
 			sent.Values = vec.Gather(all.Values, link.Rows, all.Width)
 		} else {
 			sent.Rows = link.Rows
 		}
-		parcels[i] = flow.Parcel[shipment]{Key: link.Block, Value: sent}
+		parcels[i] = engine.Pair[int, shipment]{Key: link.Block, Value: sent}
 	}
 	return parcels
-}
-
-// rows returns all of a block's factors in the form in which they are sent.
-func (s sender) rows(f factorBlock) shipment {
-	width := vec.Stride(s.rank)
-	switch {
-	case s.basis == nil && s.remote:
-		return shipment{Values: f.Values, Width: s.rank}
-	case s.basis == nil:
-		return shipment{Values: padded(f.Values, s.rank), Width: width}
-	case s.remote:
-		return shipment{Values: unpadded(s.basis.express(f.Values, s.rank), s.rank), Width: s.rank}
-	}
-	return shipment{Values: s.basis.express(f.Values, s.rank), Width: width}
 }
 
 // inboxes recycles the largest allocation of a task, which would otherwise be most of a fit's garbage.

@@ -44,7 +44,7 @@ func (m *Model) newExclusions(options []RecommendOption) (exclusions, error) {
 	}
 	if e.training && !m.knowsRated && len(e.others) == 0 {
 		return e, errors.New("als: the model was saved without a record of who rated what: " +
-			"pass als.Exclude(ratings) to leave those out, or als.IncludeRated")
+			"pass als.Exclude(ratings) to leave those out, or als.IncludeRated; Save keeps the record with als.SaveRated")
 	}
 	e.training = e.training && m.knowsRated
 	return e, nil
@@ -110,7 +110,7 @@ func (e exclusions) queries(m *Model, side *factors) engine.RDD[queryBlock] {
 		return blocks
 	}
 	others := route(engine.Union(e.others...), side)
-	return engine.ZipPartitions(blocks, others, func(q []queryBlock, bundles [][]Rating) []queryBlock {
+	return engine.ZipPartitions(blocks, others, func(q []queryBlock, bundles []bundle) []queryBlock {
 		return []queryBlock{{q[0].Factors, q[0].Rated, groupProducts(slices.Concat(bundles...))}}
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/mllib/internal/seeded"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
@@ -106,7 +106,7 @@ func (s summarizer) summarize(ctx context.Context, f factorBlock) (sum summary, 
 
 // collect adds up the summaries of the blocks, in order.
 func (s summarizer) collect(factors engine.RDD[factorBlock]) (sum summary, err error) {
-	blocks, err := flow.Map(factors, s.summarize).Collect()
+	blocks, err := algo.Map(factors, s.summarize).Collect()
 	if s.gram {
 		sum.Gram = make([]float64, s.rank*s.rank)
 	}

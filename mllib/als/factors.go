@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
@@ -57,7 +57,7 @@ func newModel(rank int, users, products engine.RDD[Factor], options ...Option) (
 
 func (f *factors) assemble(category string, rows engine.RDD[Factor], rank, n int) (err error) {
 	r := regrouper{placement{category: category, blocks: n}, rank}
-	blocks := flow.Gather(flow.Deliver(engine.KeyBy(rows, r.blockOf), n), r.checkAndPack)
+	blocks := algo.Gather(algo.Deliver(engine.KeyBy(rows, r.blockOf), n), r.checkAndPack)
 	if err := f.keep(blocks, category+"sOut"); err != nil {
 		return err
 	}

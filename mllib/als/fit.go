@@ -8,14 +8,10 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/graph"
-	"github.com/sluice/sluice/internal/dataflow/lineage"
-	"github.com/sluice/sluice/internal/output/progress"
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine/algo"
 )
 
-// checkpointInterval counts half steps. It bounds the lineage, and the work to repeat if a block is lost.
-const checkpointInterval = 10
+var _ = algo.Library()
 
 // Fit finds a vector of factors for each user and each product, such that their dot products approximate the ratings.
 // A pair that is rated twice counts twice.
@@ -23,12 +19,12 @@ const checkpointInterval = 10
 // The ratings are read once, so they need not be cached. The result depends on the ratings, the options and the seed,
 // and not on partitions or cores. A fit that fails or is cancelled leaves nothing persisted.
 func Fit(ratings engine.RDD[Rating], options ...Option) (_ *Model, err error) {
-	defer progress.Begin("als.Fit").End(&err)
+	defer algo.Begin("als.Fit").End(&err)
 	s, err := newSettings(options)
 	if err != nil {
 		return nil, err
 	}
-	t := training{settings: s, checkpointer: graph.Checkpointer{Interval: checkpointInterval, Keep: 1}}
+	t := training{settings: s}
 	t.users = newSide("user", s.linkUsers(ratings))
 	defer t.users.unpersist()
 	t.products = newSide("product", s.linkProducts(t.users.in))
@@ -76,7 +72,7 @@ func (s *side) measure() (ids, ratings int, err error) {
 type training struct {
 	settings
 	users, products side
-	checkpointer    graph.Checkpointer
+	checkpointer    algo.Checkpointer
 	ratings         int
 	// latest holds the factors of the side that was solved last, and summary describes them.
 	latest  engine.RDD[factorBlock]
@@ -112,7 +108,7 @@ func (t *training) iterate(model *Model) error {
 	if err := t.adopt(engine.Map(t.users.in, start{rank, t.seed}.randomFactors), "users-0"); err != nil {
 		return err
 	}
-	work := progress.Current()
+	work := algo.Current()
 	work.Iterate(t.maxIter)
 	for iteration := 1; iteration <= t.maxIter; iteration++ {
 		name, last := fmt.Sprintf("products-%d", iteration), iteration == t.maxIter
@@ -144,17 +140,17 @@ func (t *training) solve(solved, fixed *side, name string) (err error) {
 	step, gram := t.halfStep(solved.category), t.summary.Gram
 	if !t.implicit || !step.Iterative {
 		step.Gram = gram
-	} else if step.Basis, err = findBasis(flow.Context(t.latest), gram, t.rank); err != nil {
+	} else if step.Basis, err = findBasis(algo.Context(t.latest), gram, t.rank); err != nil {
 		return err
 	}
-	sent := engine.ZipPartitions(fixed.out, t.latest, sender{t.rank, step.Basis, flow.OnCluster(t.latest)}.send)
-	inbox := flow.Deliver(sent, solved.in.NumPartitions())
+	sent := engine.ZipPartitions(fixed.out, t.latest, sender{t.rank, step.Basis}.send)
+	inbox := algo.Deliver(sent, solved.in.NumPartitions())
 	watch := newStopwatch(step)
-	if err := t.adopt(flow.Receive(solved.in, inbox, watch.receive), name); err != nil {
+	if err := t.adopt(algo.Receive(solved.in, inbox, watch.receive), name); err != nil {
 		return err
 	}
 	solved.recordTimes(watch.laps.Value())
-	dropShuffle(inbox)
+	algo.DropShuffle(inbox)
 	return nil
 }
 
@@ -162,7 +158,7 @@ func (t *training) solve(solved, fixed *side, name string) (err error) {
 // even an idle job takes time.
 func (t *training) adopt(factors engine.RDD[factorBlock], name string) error {
 	t.latest = factors.SetName(name).Persist(engine.MemoryAndDisk)
-	return t.checkpointer.UpdateBy(graph.Single{Node: lineage.Of(t.latest)}, func() (err error) {
+	return t.checkpointer.Update(algo.Parts{t.latest}, func() (err error) {
 		t.summary, err = summarizer{rank: t.rank, gram: t.implicit}.collect(t.latest)
 		return err
 	})

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine/algo"
 )
 
 // NewUser is a user who was added by [Model.FoldIn]. It is safe for concurrent use.
@@ -57,7 +57,7 @@ func (m *Model) FoldIn(ratings []Rating, options ...Option) (*NewUser, error) {
 			return nil, err
 		}
 	}
-	if user.features, err = s.solveUser(flow.Context(m.products.blocks), user.id, values, products, productGram); err != nil {
+	if user.features, err = s.solveUser(algo.Context(m.products.blocks), user.id, values, products, productGram); err != nil {
 		return nil, err
 	}
 	return user, nil

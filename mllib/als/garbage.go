@@ -4,23 +4,8 @@ import (
 	"runtime"
 	"runtime/metrics"
 
-	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/lineage"
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine/algo"
 )
-
-// dropShuffle frees the output of the shuffle that r was mapped from, once what was made of it is stored. Should that
-// be lost, the engine shuffles again. On a cluster the output is Spark's to free.
-func dropShuffle[T any](r engine.RDD[T]) {
-	if flow.OnCluster(r) {
-		return
-	}
-	plan := lineage.Of(r).Plan()
-	for len(plan.Shuffles) == 0 {
-		plan = plan.Parents[0].Plan()
-	}
-	plan.Shuffles[0].Output.Clear()
-}
 
 // collectGarbage runs the collector if there is enough to gain, counting what the caller knows to have let go.
 //
@@ -41,6 +26,6 @@ func (t *training) collectGarbage(released int) {
 // dropTiles lets go of the shuffled copy of the ratings that a side's in-links were made from.
 func (t *training) dropTiles(s side) {
 	const bytesPerRating = 12
-	dropShuffle(s.in)
+	algo.DropShuffle(s.in)
 	t.collectGarbage(bytesPerRating * t.ratings)
 }

@@ -7,15 +7,14 @@ import (
 	"fmt"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/output/progress"
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/mllib/internal/sparkml"
 )
 
 // Load reads a model that [Model.Save] or Spark's ALSModel wrote. It reads the whole folder at once, and persists the
 // factors as [Fit] does. If it fails, nothing stays persisted.
 func Load(sc *engine.Context, dir string) (_ *Model, err error) {
-	defer progress.Begin("als.Load").End(&err)
+	defer algo.Begin("als.Load").End(&err)
 	m, err := load(sc, dir)
 	if fault, ok := errors.AsType[partFault](err); ok {
 		err = fault.error
@@ -128,55 +127,20 @@ func (m *Model) readRated(sc *engine.Context, folder *sparkml.Folder) error {
 	if err != nil {
 		return err
 	}
-	r := ratedReader{folder, m.users.blocks.NumPartitions()}
-	return m.keepRated(flow.Gather(flow.Deliver(engine.TryMapPartitions(parts, r.read), r.blocks), r.choose))
+	return m.keepRated(packRated(engine.TryMapPartitions(parts, ratedReader{folder}.read), m.users.blocks.NumPartitions()))
 }
 
-// A ratedReader reads who rated what into the blocks of a model's users. Each block is saved whole in one part.
-type ratedReader struct {
-	folder *sparkml.Folder
-	blocks int
-}
+// A ratedReader reads who rated what.
+type ratedReader struct{ folder *sparkml.Folder }
 
-func (r ratedReader) read(ctx context.Context, _ int, parts []string) (parcels []flow.Parcel[ratedBlock], err error) {
-	blocks, positions := make([]ratedBlock, r.blocks), make([]map[int64]int32, r.blocks)
-	var list []int32
+func (r ratedReader) read(ctx context.Context, _ int, parts []string) (lists []ratedList, err error) {
 	err = sparkml.ReadPart(r.folder, parts[0], func(row savedRated) error {
-		user := int(row.User)
-		i := blockOf(user, r.blocks)
-		b := &blocks[i]
-		if len(b.Users) == 0 {
-			b.Offsets, positions[i] = []int{0}, map[int64]int32{}
-		} else if user <= b.Users[len(b.Users)-1] {
-			return fmt.Errorf("user %d is out of order", user)
+		products := make([]int, len(row.Products))
+		for i, product := range row.Products {
+			products[i] = int(product)
 		}
-		list = list[:0]
-		for _, product := range row.Products {
-			position, ok := positions[i][product]
-			if !ok {
-				position = int32(len(b.Products))
-				positions[i][product], b.Products = position, append(b.Products, int(product))
-			}
-			list = append(list, position)
-		}
-		b.Users = append(b.Users, user)
-		b.addUser(list)
+		lists = append(lists, ratedList{Key: int(row.User), Value: products})
 		return ctx.Err()
 	})
-	for i, b := range blocks {
-		if len(b.Users) > 0 {
-			parcels = append(parcels, flow.Parcel[ratedBlock]{Key: i, Value: b})
-		}
-	}
-	return parcels, cmp.Or(ctx.Err(), faultOf(err))
-}
-
-func (r ratedReader) choose(_ context.Context, _ int, found []ratedBlock) (ratedBlock, error) {
-	switch len(found) {
-	case 0:
-		return ratedBlock{}, nil
-	case 1:
-		return found[0], nil
-	}
-	return ratedBlock{}, faultOf(r.folder.Damaged(ratedTable, fmt.Errorf("user %d is out of order", found[1].Users[0])))
+	return lists, cmp.Or(ctx.Err(), faultOf(err))
 }

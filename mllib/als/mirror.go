@@ -4,7 +4,7 @@ import (
 	"sync"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine/algo"
 )
 
 // A mirror is a data set of one block in each partition, with those blocks that single queries have brought to the
@@ -22,10 +22,12 @@ func (m *mirror[B]) fetch(index int) (block B, err error) {
 	if block, ok := m.fetched[index]; ok {
 		return block, nil
 	}
-	if block, err = flow.Fetch(m.blocks, index); err == nil {
-		m.remember(index, block)
+	found, err := algo.Fetch("Collect", m.blocks, index)
+	if err != nil {
+		return block, err
 	}
-	return block, err
+	m.remember(index, found[0])
+	return found[0], nil
 }
 
 func (m *mirror[B]) fetchAll() ([]B, error) {
@@ -38,7 +40,7 @@ func (m *mirror[B]) fetchAll() ([]B, error) {
 		}
 		return all, nil
 	}
-	all, err := m.blocks.Collect()
+	all, err := algo.Fetch("Collect", m.blocks)
 	for index, block := range all {
 		m.remember(index, block)
 	}

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
@@ -36,9 +36,9 @@ type factors struct {
 // keep persists the side's final factors. The checkpoint lets go of the ratings and their layout.
 func (f *factors) keep(trained engine.RDD[factorBlock], name string) error {
 	out := engine.Map(trained, func(b factorBlock) factorBlock { return b }).SetName(name).Persist(engine.MemoryAndDisk)
-	flow.SetOwner(out, "als.Model")
-	f.blocks = flow.Detach(out)
-	cut, err := flow.Checkpoint(out)
+	algo.Own("als.Model", out)
+	f.blocks = algo.Detach(out)
+	cut, err := algo.Checkpoint(out)
 	if err == nil && !cut {
 		_, err = out.Count()
 	}
@@ -66,20 +66,23 @@ func (f *factors) lookUp(category string, id, rank int) ([]float32, error) {
 // whole returns a data set whose one row is all the side's blocks, in order, for [engine.Cartesian] to give each task.
 func (f *factors) whole() engine.RDD[[]factorBlock] { return engine.Glom(f.blocks.Coalesce(1)) }
 
+// A bundle is ratings on their way to one block.
+type bundle []Rating
+
 // route moves each row to the partition of the side's block whose id is the row's User. Rows travel in bundles, since
 // the shuffle costs more for each row than a prediction does.
-func route(rows engine.RDD[Rating], to *factors) engine.RDD[[]Rating] {
+func route(rows engine.RDD[Rating], to *factors) engine.RDD[bundle] {
 	n := to.blocks.NumPartitions()
-	return flow.Deliver(engine.MapPartitionsSeq(rows, router{n}.bundle), n)
+	return algo.Deliver(engine.MapPartitionsSeq(rows, router{n}.bundle), n)
 }
 
 // A router knows how many blocks a side of a model has.
 type router struct{ blocks int }
 
-func (to router) bundle(_ int, rows iter.Seq[Rating], yield func(flow.Parcel[[]Rating]) bool) error {
-	type parcel = flow.Parcel[[]Rating]
+func (to router) bundle(_ int, rows iter.Seq[Rating], yield func(engine.Pair[int, bundle]) bool) error {
+	type parcel = engine.Pair[int, bundle]
 	const bundleRows = 4096
-	bundles := make([][]Rating, to.blocks)
+	bundles := make([]bundle, to.blocks)
 	for r := range rows {
 		block := blockOf(r.User, to.blocks)
 		if bundles[block] = append(bundles[block], r); len(bundles[block]) == bundleRows {

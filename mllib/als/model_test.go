@@ -155,17 +155,17 @@ func TestTiesGoToTheLowerID(t *testing.T) {
 
 func TestSavingKeepsWhatAModelKnowsAndDoesNotKnow(t *testing.T) {
 	sc, train := mltest.Context(t), scattered(1, 400, 20, 30)
-	reload := func(m *Model) *Model {
+	reload := func(m *Model, options ...SaveOption) *Model {
 		defer m.Unpersist()
 		dir := filepath.Join(t.TempDir(), "model")
-		if err := m.Save(dir); err != nil {
+		if err := m.Save(dir, options...); err != nil {
 			t.Fatal(err)
 		}
 		return sure(Load(sc, dir))
 	}
 	m := sure(Fit(engine.Parallelize(sc, train), Implicit, RegParam(0.5), MaxIter(2), Blocks(3, 2)))
 	b, user, table := newBrute(m, train), sure(m.FoldIn(train[:1])), fmt.Sprint(m.DisplayAs())
-	m = reload(m)
+	m = reload(m, SaveRated)
 	b.checkLists(t, m, 3)
 	if got := fmt.Sprint(m.DisplayAs()); got != table || !strings.Contains(got, "{RegParam 0.5} {Alpha 1} {Iterations 2} {Loss ") {
 		t.Errorf("the table is %s, and was %s", got, table)

@@ -4,18 +4,23 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/op"
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
-// blockOf returns the block of an id among n, as Spark's ALS partitioner does: by Scala's byteswap32 of its low
-// 32 bits, which spreads ids that come in regular steps.
+// blockOf returns the block of an id among n, as Spark's ALS partitioner does: by Scala's byteswap32, which spreads ids
+// that come in regular steps. Spark has no id of more than 32 bits; one of those is first hashed down to 32.
 func blockOf(id, n int) int {
+	if id < math.MinInt32 || id > math.MaxUint32 {
+		const golden = 0x9e3779b97f4a7c15
+		hash := uint64(id) * golden
+		id = int((hash ^ hash>>32) * golden >> 32)
+	}
 	block := int(byteswap32(id)) % n
 	if block < 0 {
 		block += n
@@ -47,7 +52,7 @@ func (p placement) check() error {
 	if p.partitioner == nil {
 		return nil
 	}
-	if err := op.CheckIntPartitioner(*p.partitioner); err != nil {
+	if _, err := algo.Place(*p.partitioner, nil); err != nil {
 		return fmt.Errorf("als: the %s partitioner: %w", p.category, err)
 	}
 	if n := p.partitioner.NumPartitions(); n != p.blocks {
@@ -59,7 +64,7 @@ func (p placement) check() error {
 // place returns the block of each id.
 func (p placement) place(ids []int) ([]int32, error) {
 	if p.partitioner != nil {
-		blocks, err := op.PlaceInts(*p.partitioner, ids)
+		blocks, err := algo.Place(*p.partitioner, ids)
 		if err != nil {
 			return nil, fmt.Errorf("als: placing %ss: %w", p.category, err)
 		}
@@ -82,7 +87,7 @@ func (p placement) standardize(trained engine.RDD[factorBlock], rank int) engine
 		return trained
 	}
 	r := regrouper{placement{category: p.category, blocks: p.blocks}, rank}
-	return flow.Gather(flow.Deliver(engine.FlatMap(trained, r.scatter), p.blocks), r.pack)
+	return algo.Gather(algo.Deliver(engine.FlatMap(trained, r.scatter), p.blocks), r.pack)
 }
 
 // A regrouper lays out one side's factors as a model does.
@@ -91,10 +96,10 @@ type regrouper struct {
 	rank int
 }
 
-func (r regrouper) scatter(f factorBlock) []flow.Parcel[Factor] {
-	parcels := make([]flow.Parcel[Factor], len(f.IDs))
+func (r regrouper) scatter(f factorBlock) []engine.Pair[int, Factor] {
+	parcels := make([]engine.Pair[int, Factor], len(f.IDs))
 	for row, id := range f.IDs {
-		parcels[row] = flow.Parcel[Factor]{Key: blockOf(id, r.blocks), Value: Factor{id, vec.Row(f.Values, row, r.rank)}}
+		parcels[row] = engine.Pair[int, Factor]{Key: blockOf(id, r.blocks), Value: Factor{id, vec.Row(f.Values, row, r.rank)}}
 	}
 	return parcels
 }

@@ -49,12 +49,12 @@ type known = engine.Pair[queryBlock, []factorBlock]
 
 // withFactors calls f once for each user block, with bundles of the rows of its users.
 func withFactors[T any](
-	m *Model, users engine.RDD[queryBlock], rows engine.RDD[Rating], f func(context.Context, int, [][]Rating, []known) ([]T, error),
+	m *Model, users engine.RDD[queryBlock], rows engine.RDD[Rating], f func(context.Context, int, []bundle, []known) ([]T, error),
 ) engine.RDD[T] {
 	return engine.TryZipPartitions(route(rows, &m.users), engine.Cartesian(users, m.products.whole()), f)
 }
 
-func (q query) predictAll(ctx context.Context, _ int, bundles [][]Rating, factors []known) ([]Rating, error) {
+func (q query) predictAll(ctx context.Context, _ int, bundles []bundle, factors []known) ([]Rating, error) {
 	p, rows := q.predictor(factors[0]), slices.Concat(bundles...)
 	predictions := make([]Rating, 0, len(rows))
 	for _, r := range rows {

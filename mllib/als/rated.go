@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine/algo"
 )
 
 // A ratedBlock lists the products that each user of a block has rated, in a byte or two each.
@@ -53,9 +53,9 @@ func (b ratedBlock) appendProducts(dst []int, user int) []int {
 // keepRated records who rated what. The record is a checkpoint and is not persisted, so it takes no memory.
 // A cluster that has nowhere to keep checkpoints persists it on disk.
 func (m *Model) keepRated(blocks engine.RDD[ratedBlock]) error {
-	m.rated.blocks, m.knowsRated = flow.Detach(blocks.SetName("rated")), true
-	flow.SetOwner(blocks, "als.Model")
-	if cut, err := flow.Checkpoint(blocks); cut || err != nil {
+	m.rated.blocks, m.knowsRated = algo.Detach(blocks.SetName("rated")), true
+	algo.Own("als.Model", blocks)
+	if cut, err := algo.Checkpoint(blocks); cut || err != nil {
 		return err
 	}
 	_, err := blocks.Persist(engine.DiskOnly).Count()
@@ -79,7 +79,7 @@ func (to router) blockOfList(list ratedList) int { return blockOf(list.Key, to.b
 // packRated lays out the lists as a model's n user blocks are. A user may have several.
 func packRated(lists engine.RDD[ratedList], n int) engine.RDD[ratedBlock] {
 	parcels := engine.KeyBy(lists, router{n}.blockOfList)
-	return flow.Gather(flow.Deliver(parcels, n), func(_ context.Context, _ int, lists []ratedList) (ratedBlock, error) {
+	return algo.Gather(algo.Deliver(parcels, n), func(_ context.Context, _ int, lists []ratedList) (ratedBlock, error) {
 		byUser := map[int][]int{}
 		for _, list := range lists {
 			byUser[list.Key] = append(byUser[list.Key], list.Value...)

@@ -2,14 +2,12 @@ package als
 
 import (
 	"math"
-	"reflect"
 	"slices"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/internal/format/textfile"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/mllib/internal/flow"
 )
 
 // ReadRatings reads a table of ratings whose fields are separated by commas, tabs, semicolons, "::", bars or spaces.
@@ -18,8 +16,8 @@ import (
 //
 // The path, the errors and the options are as for [engine.ReadCSV], without DateLayout.
 func ReadRatings(sc *engine.Context, path string, options ...engine.Option) engine.RDD[Rating] {
-	return flow.Read[Rating](sc, path, options, op.Reader{
-		Operator: "ReadRatings", Row: reflect.TypeFor[Rating](), Options: op.TableOptions, Parser: newRatingParser,
+	return algo.Read[Rating](sc, path, options, algo.Reader{
+		Name: "ReadRatings", Table: true, Parser: newRatingParser,
 		Check: func(given textfile.Format) error { return given.CheckColumns(len(roles)) },
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"math"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
@@ -88,7 +88,7 @@ type recommendations = engine.Pair[int, []Rating]
 func (m *Model) recommendAll(d direction, k int, options []RecommendOption) engine.RDD[recommendations] {
 	e, err := d.exclusions(m, k, options)
 	if err != nil {
-		return flow.Map(m.users.blocks, refusal{err}.fail)
+		return algo.Map(m.users.blocks, refusal{err}.fail)
 	}
 	return engine.TryMapPartitions(engine.Cartesian(e.queries(m, d.to), d.from.whole()), query{m.Rank(), k, d.toProduct}.recommend)
 }

@@ -1,12 +1,13 @@
 package als
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/output/progress"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/mllib/internal/sparkml"
 )
 
@@ -42,9 +43,9 @@ type savedFit struct {
 	Foreign bool `json:"foreign,omitempty"`
 }
 
-func (m *Model) savedFit() savedFit {
+func (m *Model) savedFit(rated bool) savedFit {
 	s := m.settings
-	return savedFit{s.maxIter, s.regParam, s.alpha, s.implicit, s.nonnegative, s.seed, s.userBlocks, s.productBlocks, m.loss, m.knowsRated, m.foreign}
+	return savedFit{s.maxIter, s.regParam, s.alpha, s.implicit, s.nonnegative, s.seed, s.userBlocks, s.productBlocks, m.loss, rated, m.foreign}
 }
 
 func (f savedFit) apply(s *settings) {
@@ -52,19 +53,44 @@ func (f savedFit) apply(s *settings) {
 	s.seed, s.userBlocks, s.productBlocks = f.Seed, f.UserBlocks, f.ProductBlocks
 }
 
-// Save writes a folder that [Load] reads, and that Spark reads as an ALSModel unless an id needs more than 32 bits. It
-// includes who rated what, but not the ratings. The folder appears whole or not at all. If the path is taken, the error
-// matches fs.ErrExist. It takes [engine.Overwrite].
-func (m *Model) Save(dir string, options ...engine.SaveOption) (err error) {
-	defer progress.Begin("Save").End(&err)
-	if err := sparkml.Save(dir, options, m.write); err != nil {
+// SaveOption is [engine.Overwrite] or [SaveRated].
+type SaveOption interface {
+	// Overwrites reports whether the option lets a save replace an earlier one.
+	Overwrites() bool
+}
+
+// SaveRated also saves which products each user rated, though not the ratings, so that the loaded model leaves those
+// out of its recommendations. Anyone who is given the folder can read that record.
+var SaveRated SaveOption = saveRated{}
+
+type saveRated struct{}
+
+func (saveRated) Overwrites() bool { return false }
+
+// Save writes the factors as a folder that [Load] reads, and that Spark reads as an ALSModel unless an id needs more
+// than 32 bits. The folder appears whole or not at all. If the path is taken, the error matches fs.ErrExist.
+func (m *Model) Save(dir string, options ...SaveOption) (err error) {
+	defer algo.Begin("Save").End(&err)
+	if slices.Contains(options, nil) {
+		return errNilOption
+	}
+	rated := slices.Contains(options, SaveRated)
+	if rated && !m.knowsRated {
+		return errors.New("als: SaveRated: the model was loaded without a record of who rated what")
+	}
+	var replace []engine.SaveOption
+	if slices.ContainsFunc(options, SaveOption.Overwrites) {
+		replace = append(replace, engine.Overwrite)
+	}
+	write := func(w *sparkml.Writer) (sparkml.Description, error) { return m.write(w, rated) }
+	if err := sparkml.Save(dir, replace, write); err != nil {
 		return fmt.Errorf("als: %w", err)
 	}
 	return nil
 }
 
-func (m *Model) write(w *sparkml.Writer) (sparkml.Description, error) {
-	d := sparkml.Description{Class: sparkml.ALS, Rank: m.Rank(), Own: m.savedFit(), Params: sparkml.Params{
+func (m *Model) write(w *sparkml.Writer, rated bool) (sparkml.Description, error) {
+	d := sparkml.Description{Class: sparkml.ALS, Rank: m.Rank(), Own: m.savedFit(rated), Params: sparkml.Params{
 		"userCol": "user", "itemCol": "item", "predictionCol": "prediction", "coldStartStrategy": "nan", "blockSize": 4096,
 	}}
 	wideBlocks, err := engine.Union(m.users.blocks, m.products.blocks).Filter(hasWideID).Count()
@@ -78,7 +104,7 @@ func (m *Model) write(w *sparkml.Writer) (sparkml.Description, error) {
 	if err := writeSide(w, userTable, m.UserFactors()); err != nil {
 		return d, err
 	}
-	if err := writeSide(w, productTable, m.ProductFactors()); err != nil || !m.knowsRated {
+	if err := writeSide(w, productTable, m.ProductFactors()); err != nil || !rated {
 		return d, err
 	}
 	return d, sparkml.WriteRDD(w, ratedTable, engine.FlatMap(m.rated.blocks, savedLists))
@@ -101,6 +127,7 @@ func savedLists(b ratedBlock) []savedRated {
 	var products []int
 	for i, user := range b.Users {
 		products = b.appendProducts(products[:0], user)
+		slices.Sort(products)
 		rows[i] = savedRated{int64(user), make([]int64, len(products))}
 		for j, product := range products {
 			rows[i].Products[j] = int64(product)

@@ -13,6 +13,14 @@ import (
 // iterativeRank is the rank from which conjugate gradients are faster than forming and solving the equations.
 const iterativeRank = 32
 
+// A few large ratings can make a row's loss a tiny share of its loss at zero.
+const (
+	// Below cancelledShare, subtracting what the solve gained leaves mostly rounding error.
+	cancelledShare = 1e-3
+	// Below singleShare, so does solving equations that were summed in single precision.
+	singleShare = 1e-6
+)
+
 // A halfStep solves for one side's factors with the other side's held fixed.
 //
 // Explicit ratings follow Zhou et al., "Large-scale parallel collaborative filtering for the Netflix prize" (2008);
@@ -146,6 +154,7 @@ func (s *rowSolver) solve(ctx context.Context, x []float32, ridge, atZero float6
 	}
 	if !ok {
 		loss, ok = s.solveDirectly(ctx, (*vec.Normal).AddFast, ridge, atZero)
+		ok = ok && loss >= singleShare*atZero
 	}
 	if !ok {
 		loss, ok = s.solveDirectly(ctx, (*vec.Normal).Add, ridge, atZero)
@@ -183,10 +192,37 @@ func (s *rowSolver) solveDirectly(ctx context.Context, add func(*vec.Normal, *ve
 	for i, v := range x {
 		loss -= s.normal.B[i] * float64(v)
 	}
+	if ok && loss < cancelledShare*atZero {
+		loss = s.lossAt(x, ridge)
+	}
 	return loss, ok && math.Abs(loss) <= math.MaxFloat64
 }
 
-func squaredLength(x []float32) float64 { return blas32.Implementation().Dsdot(len(x), x, 1, x, 1) }
+// lossAt sums the posed problem's loss term by term.
+func (s *rowSolver) lossAt(x []float32, ridge float64) float64 {
+	loss, k := ridge*squaredLength(x), len(x)
+	for i := 0; i < k && s.Implicit; i++ { // Every pair, as if it were unrated.
+		for j, g := range vec.Row(s.Gram, i, k)[i:] {
+			loss += float64(min(j+1, 2)) * g * float64(x[i]) * float64(x[i+j])
+		}
+	}
+	for e, row := range s.terms.Rows {
+		predicted := dot(x, vec.Row(s.terms.Factors, int(row), vec.Stride(k)))
+		switch weight, target := float64(s.terms.Weights[e]), float64(s.terms.Targets[e]); {
+		case !s.Implicit:
+			loss += (target - predicted) * (target - predicted)
+		case target > 0:
+			loss += (1+weight)*(1-predicted)*(1-predicted) - predicted*predicted
+		default:
+			loss += weight * predicted * predicted
+		}
+	}
+	return loss
+}
+
+func dot(x, y []float32) float64 { return blas32.Implementation().Dsdot(len(x), x, 1, y, 1) }
+
+func squaredLength(x []float32) float64 { return dot(x, x) }
 
 func finite[T float32 | float64](x []T) bool {
 	for _, v := range x {

@@ -75,7 +75,10 @@ func (d denseProblem) solve(t *testing.T, step halfStep) (*mat.VecDense, float64
 		*step.Basis, err = newBasis(step.Gram, step.Rank)
 	}
 	receive := func(remote bool) (factorBlock, error) {
-		sent := sender{step.Rank, step.Basis, remote}.send([][]outLink{{{Rows: vec.Sequence(len(d.fixed.IDs))}}}, []factorBlock{d.fixed})
+		sent := sender{step.Rank, step.Basis}.send([][]outLink{{{Rows: vec.Sequence(len(d.fixed.IDs))}}}, []factorBlock{d.fixed})
+		if remote {
+			sent[0].Value = sent[0].Value.Compact()
+		}
 		return step.receive(t.Context(), d.in, []shipment{sent[0].Value})
 	}
 	got, solveErr := receive(false)

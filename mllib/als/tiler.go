@@ -6,7 +6,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine"
 )
 
 // tileRatings is how many ratings of a partition are tiled together, which bounds a task's scratch space.
@@ -25,7 +25,7 @@ type numberedRating struct {
 
 var tilers = sync.Pool{New: func() any { return new(tiler) }}
 
-func (p placement) tileByUser(_ int, ratings iter.Seq[Rating], yield func(flow.Parcel[tile]) bool) error {
+func (p placement) tileByUser(_ int, ratings iter.Seq[Rating], yield func(engine.Pair[int, tile]) bool) error {
 	t, _ := tilers.Get().(*tiler)
 	defer tilers.Put(t)
 	t.reset()
@@ -54,7 +54,7 @@ func (t *tiler) reset() {
 	t.pending = t.pending[:0]
 }
 
-func (t *tiler) flush(p placement, yield func(flow.Parcel[tile]) bool) (more bool, err error) {
+func (t *tiler) flush(p placement, yield func(engine.Pair[int, tile]) bool) (more bool, err error) {
 	blocks, err := p.place(t.users.ids)
 	if err != nil {
 		return false, err
@@ -65,7 +65,7 @@ func (t *tiler) flush(p placement, yield func(flow.Parcel[tile]) bool) (more boo
 			continue
 		}
 		out.ColumnIDs = narrow(out.Columns, t.products.ids, narrowed)
-		if !yield(flow.Parcel[tile]{Key: block, Value: out}) {
+		if !yield(engine.Pair[int, tile]{Key: block, Value: out}) {
 			return false, nil
 		}
 	}

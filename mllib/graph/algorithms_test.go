@@ -256,10 +256,10 @@ func TestFailedRunLeavesNothing(t *testing.T) {
 
 func TestBadOptions(t *testing.T) {
 	g := ring(mltest.Context(t), 3, 0)
-	for want, option := range map[string]graph.Option{
+	for want, option := range map[string]graph.PageRankOption{
 		"MaxIter must be at least 1, not 0": graph.MaxIter(0), "ResetProb must be above 0": graph.ResetProb(math.NaN()),
 		"Tolerance must be at least 0": graph.Tolerance(-1), "would never end": graph.Tolerance(0),
-		"does not apply to PageRank": graph.ActiveDirection(graph.In),
+		"an option is nil": nil,
 	} {
 		_, err := graph.PageRank(g, option)
 		mltest.WantError(t, err, want)

@@ -31,9 +31,9 @@ func loopByHand(t *testing.T, sc *engine.Context, release func(graph.Graph[int, 
 	return g
 }
 
-func TestUnpersistAfterMessagesLeaksTheEdges(t *testing.T) {
+func TestUnpersistViewLeaksTheEdges(t *testing.T) {
 	sc := mltest.Context(t)
-	g := loopByHand(t, sc, func(g graph.Graph[int, int]) { g.Unpersist() })
+	g := loopByHand(t, sc, func(g graph.Graph[int, int]) { g.UnpersistView() })
 	if n := len(sc.PersistentRDDs()); n != 22 {
 		t.Errorf("%d data sets are persisted, want the last graph's 2 and 20 of edges", n)
 	}
@@ -54,7 +54,15 @@ func TestUnpersistAfterMessagesLeaksTheEdges(t *testing.T) {
 
 func TestSnapshotReleasesTheEdges(t *testing.T) {
 	sc := enginetest.NewContext(t)
-	loopByHand(t, sc, func(g graph.Graph[int, int]) { g.Snapshot().Unpersist() }).Unpersist()
+	loopByHand(t, sc, func(g graph.Graph[int, int]) { g.Snapshot().UnpersistView() }).Unpersist()
+	mltest.WantPersisted(t, sc)
+}
+
+func TestUnpersistReleasesWhatWasPersisted(t *testing.T) {
+	sc := enginetest.NewContext(t)
+	loopByHand(t, sc, func(g graph.Graph[int, int]) { g.Unpersist() }).Unpersist()
+	mltest.WantPersisted(t, sc)
+	loopByHand(t, sc, func(g graph.Graph[int, int]) { g.Persist(engine.NotPersisted) }).Unpersist()
 	mltest.WantPersisted(t, sc)
 }
 

@@ -6,18 +6,21 @@ package graph
 
 import (
 	"context"
+	"fmt"
 	"reflect"
 
 	"github.com/sluice/sluice/engine"
-	core "github.com/sluice/sluice/internal/dataflow/graph"
-	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/engine/algo"
 )
+
+// A site names the line that called this package, which may be that of another library.
+var _ = algo.HelperPackage()
 
 // Graph is a directed graph with a V on each vertex and an E on each edge. A vertex's id is any int, and two vertices
 // may have several edges. It is a small handle, and every action on the zero Graph fails.
 type Graph[V, E any] struct {
 	_ [0]*Triplet[V, E] // Makes a conversion between attribute types a compile error.
-	g *core.Graph
+	g *Blocks
 }
 
 // Edge runs from the vertex Src to the vertex Dst.
@@ -35,59 +38,60 @@ type Triplet[V, E any] struct {
 
 // Cells interpret the generic functions of this package from source, as they do the engine's, so each is a line or two.
 
-func wrap[V, E any](g *core.Graph) Graph[V, E] { return Graph[V, E]{g: g} }
+func wrap[V, E any](g *Blocks) Graph[V, E] { return Graph[V, E]{g: g} }
 
-func unwrap[V, E any](g Graph[V, E]) *core.Graph { return core.OrUnset(g.g) }
+func unwrap[V, E any](g Graph[V, E]) *Blocks {
+	if g.g == nil {
+		return new(Blocks) // Its data sets are unset.
+	}
+	return g.g
+}
 
-// rows returns the data set that define makes for the row type.
-func rows[T any](define func(reflect.Type) *lineage.Node) (r engine.RDD[T]) {
-	core.SetNode(&r, define(reflect.TypeFor[T]()))
+func partitioned[T any](r engine.RDD[T]) engine.RDD[T] {
+	if r.NumPartitions() == 0 {
+		return r.Repartition(1)
+	}
 	return r
 }
 
 // FromEdges returns the graph of the edges and of the vertices that they touch, each of which has the value. Both are
 // made from the edges, so persist the graph if you use both.
 func FromEdges[V, E any](edges engine.RDD[Edge[E]], value V) Graph[V, E] {
-	return wrap[V, E](core.New("FromEdges", nil, lineage.Of(edges), []V{value}))
+	return wrap[V, E](BlocksOfRows("FromEdges", nil, partitioned(edges), []V{value}))
 }
 
 // New is [FromEdges] with vertices, which need have no edge. One that only edges mention has the value missing, and
 // one that is listed twice is an error.
 func New[V, E any](vertices engine.RDD[engine.Pair[int, V]], edges engine.RDD[Edge[E]], missing V) Graph[V, E] {
-	return wrap[V, E](core.New("graph.New", lineage.Of(vertices), lineage.Of(edges), []V{missing}))
+	return wrap[V, E](BlocksOfRows("graph.New", vertices, partitioned(edges), []V{missing}))
 }
 
 // Vertices returns each vertex's id and value.
 func (g Graph[V, E]) Vertices() engine.RDD[engine.Pair[int, V]] {
-	return rows[engine.Pair[int, V]](unwrap(g).Vertices)
+	return algo.Define[engine.Pair[int, V]](unwrap(g).Vertices())
 }
 
 // Edges returns the edges, in the order given.
-func (g Graph[V, E]) Edges() engine.RDD[Edge[E]] { return rows[Edge[E]](unwrap(g).Edges) }
+func (g Graph[V, E]) Edges() engine.RDD[Edge[E]] { return algo.Define[Edge[E]](unwrap(g).Edges()) }
 
 // Triplets returns the edges with the values of their vertices, in the order given.
 func (g Graph[V, E]) Triplets() engine.RDD[Triplet[V, E]] {
-	return rows[Triplet[V, E]](unwrap(g).Triplets)
+	return algo.Define[Triplet[V, E]](unwrap(g).Triplets())
 }
 
 // InDegrees returns each vertex's number of incoming edges, which may be zero.
 func (g Graph[V, E]) InDegrees() engine.RDD[engine.Pair[int, int]] {
-	return degrees(unwrap(g), "InDegrees", In)
+	return unwrap(g).Degrees("InDegrees", In)
 }
 
 // OutDegrees returns each vertex's number of outgoing edges, which may be zero.
 func (g Graph[V, E]) OutDegrees() engine.RDD[engine.Pair[int, int]] {
-	return degrees(unwrap(g), "OutDegrees", Out)
+	return unwrap(g).Degrees("OutDegrees", Out)
 }
 
 // Degrees returns the sum of each vertex's in-degree and out-degree.
 func (g Graph[V, E]) Degrees() engine.RDD[engine.Pair[int, int]] {
-	return degrees(unwrap(g), "Degrees", Either)
-}
-
-func degrees(g *core.Graph, operator string, d Direction) (r engine.RDD[engine.Pair[int, int]]) {
-	core.SetNode(&r, g.Degrees(operator, d, reflect.TypeFor[engine.Pair[int, int]]()))
-	return r
+	return unwrap(g).Degrees("Degrees", Either)
 }
 
 // SetName names g's data sets "name vertices" and "name edges", and returns g.
@@ -95,7 +99,7 @@ func (g Graph[V, E]) SetName(name string) Graph[V, E] {
 	return wrap[V, E](unwrap(g).SetNames(name+" vertices", name+" edges"))
 }
 
-// WithContext returns a [Graph.Snapshot] whose actions and algorithms stop when ctx is done.
+// WithContext returns a handle to the same graph whose actions and algorithms stop when ctx is done.
 func (g Graph[V, E]) WithContext(ctx context.Context) Graph[V, E] {
 	return wrap[V, E](unwrap(g).WithContext(ctx))
 }
@@ -110,25 +114,28 @@ func (g Graph[V, E]) Persist(level engine.Level) Graph[V, E] {
 
 // Materialize computes the vertices and the edges in one job, so that a persisted graph no longer needs the graph that
 // it was made from.
-func (g Graph[V, E]) Materialize() error { return unwrap(g).Materialize() }
+func (g Graph[V, E]) Materialize() error { return algo.Materialize(unwrap(g).Parts()...) }
 
 // Checkpoint is [engine.RDD.Checkpoint] for the vertices and the edges.
-func (g Graph[V, E]) Checkpoint() error { return unwrap(g).Checkpoint() }
-
-// Unpersist releases the vertices, and the edges that g's view holds, and returns g.
-//
-// As in GraphX, [AggregateMessages] replaces the edges in the view with ones that were never persisted. After it,
-// Unpersist frees no edges (SPARK-30503). Call g.Snapshot().Unpersist() instead, or use a [Checkpointer].
-func (g Graph[V, E]) Unpersist() Graph[V, E] {
-	unwrap(g).Unpersist()
-	return g
+func (g Graph[V, E]) Checkpoint() error {
+	if err := unwrap(g).VertexBlocks().Checkpoint(); err != nil {
+		return err
+	}
+	return unwrap(g).EdgeBlocks().Checkpoint()
 }
 
-// Snapshot returns a handle to the same data sets with a view of its own, which holds the edges that Persist keeps,
-// whatever has become of g's view.
+// Unpersist releases the vertices and the edges, and returns g.
+func (g Graph[V, E]) Unpersist() Graph[V, E] { return g.Persist(engine.NotPersisted) }
+
+// UnpersistView is GraphX's Unpersist, for reproducing its leak, SPARK-30503. A graph there reaches its edges through
+// a view, in which [AggregateMessages] replaces them with ones that were never persisted. After that, this frees no edges.
+func (g Graph[V, E]) UnpersistView() { algo.Release(unwrap(g).View().Parts()...) }
+
+// Snapshot returns a handle to the same data sets with a view of its own, which holds the edges that Persist keeps.
+// That matters only to [Graph.UnpersistView].
 func (g Graph[V, E]) Snapshot() Graph[V, E] { return wrap[V, E](unwrap(g).Snapshot()) }
 
 // String gives the attribute types and the partitions. It runs no job.
 func (g Graph[V, E]) String() string {
-	return unwrap(g).Describe(reflect.TypeFor[V](), reflect.TypeFor[E]())
+	return fmt.Sprintf("Graph[%s, %s] (%s)", reflect.TypeFor[V](), reflect.TypeFor[E](), unwrap(g))
 }

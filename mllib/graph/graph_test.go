@@ -81,7 +81,7 @@ func TestOperatorsMatchPlainLoops(t *testing.T) {
 		s.g.Persist([]engine.Level{engine.NotPersisted, engine.MemoryOnly, engine.DiskOnly}[i%3])
 		s.checkRows(t)
 		s.checkMessages(t)
-		s.g.Snapshot().Unpersist()
+		s.g.Unpersist()
 	}
 	mltest.WantPersisted(t, sc)
 }

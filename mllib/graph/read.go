@@ -3,15 +3,12 @@ package graph
 import (
 	"fmt"
 	"math"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sluice/sluice/engine"
-	core "github.com/sluice/sluice/internal/dataflow/graph"
-	"github.com/sluice/sluice/internal/dataflow/op"
-	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/internal/format/textfile"
 	"github.com/sluice/sluice/internal/value/batch"
 )
@@ -22,10 +19,8 @@ import (
 //
 // The path is as for [engine.Context.TextFile]. A bad line fails the action that reads it, with its file, line and column.
 // It takes [engine.DecimalComma], [engine.DecimalPoint], [engine.SkipBadRows] and [engine.Partitions].
-func ReadEdges(sc *engine.Context, path string, options ...engine.Option) (edges engine.RDD[Edge[float64]]) {
-	reader := op.Reader{Operator: "ReadEdges", Row: reflect.TypeFor[Edge[float64]](), Options: op.NumberOptions, Parser: newEdgeParser}
-	core.SetNode(&edges, reader.Read((*scheduler.Runtime)(sc), path, op.Options(options)))
-	return edges
+func ReadEdges(sc *engine.Context, path string, options ...engine.Option) engine.RDD[Edge[float64]] {
+	return algo.Read[Edge[float64]](sc, path, options, algo.Reader{Name: "ReadEdges", Numbers: true, Parser: newEdgeParser})
 }
 
 func newEdgeParser(split textfile.Split, format textfile.Format) (textfile.Parser, error) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine/algo"
 )
 
 const (
@@ -103,7 +103,7 @@ type corpus struct {
 
 // readCorpus leaves nothing persisted if it fails.
 func readCorpus(docs engine.RDD[Document], s settings) (corpus, error) {
-	c := corpus{packed: flow.Gather(docs, pack).SetName("packedDocuments").Persist(engine.MemoryAndDisk)}
+	c := corpus{packed: algo.Gather(docs, pack).SetName("packedDocuments").Persist(engine.MemoryAndDisk)}
 	starts, err := c.measure()
 	if err == nil {
 		err = c.check(s)
@@ -120,7 +120,7 @@ func readCorpus(docs engine.RDD[Document], s settings) (corpus, error) {
 		n *= 2
 	}
 	dealt := engine.FlatMap(c.packed, dealer{starts, n}.deal)
-	c.blocks = flow.Gather(flow.Deliver(dealt, n), joinBlocks)
+	c.blocks = algo.Gather(algo.Deliver(dealt, n), joinBlocks)
 	return c, nil
 }
 
@@ -171,9 +171,9 @@ type dealer struct {
 	blocks int
 }
 
-func (d dealer) deal(p packedPartition) []flow.Parcel[corpusBlock] {
+func (d dealer) deal(p packedPartition) []engine.Pair[int, corpusBlock] {
 	block, base, n := p.Block, d.starts[p.Index], d.blocks
-	hands := make([]flow.Parcel[corpusBlock], n)
+	hands := make([]engine.Pair[int, corpusBlock], n)
 	for i := range hands {
 		hands[i].Key = i
 		hands[i].Value.reserve(len(block.Terms) / n)

@@ -43,7 +43,7 @@ func TestLeakIsTracedToItsLines(t *testing.T) {
 	defer model.Unpersist()
 	leaked := 0
 	for _, f := range sc.Diagnose() {
-		if f.Kind == engine.EmptyUnpersist && strings.Contains(codeAt(t, f.Site.Library, "^"), "checkpointer.UpdateBy(g, compute)") {
+		if f.Kind == engine.EmptyUnpersist && strings.Contains(codeAt(t, f.Site.Library, "^"), "checkpointer.Update(g.View(), compute)") {
 			continue
 		}
 		if f.Kind != engine.MissingUnpersist {
@@ -54,7 +54,7 @@ func TestLeakIsTracedToItsLines(t *testing.T) {
 		if code := codeAt(t, f.Site.Library, "^"); !strings.Contains(code, ".Persist(") {
 			t.Errorf("%v\nblames the line %q", f, code)
 		}
-		if code := codeAt(t, f.Evidence, "The Unpersist at "); !strings.Contains(code, "checkpointer.UpdateBy(g, compute)") {
+		if code := codeAt(t, f.Evidence, "The Unpersist at "); !strings.Contains(code, "checkpointer.Update(g.View(), compute)") {
 			t.Errorf("%v\nblames the Unpersist on the line %q", f, code)
 		}
 	}

@@ -2,17 +2,14 @@ package lda
 
 import (
 	"fmt"
-	"math"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/graph"
-	"github.com/sluice/sluice/internal/dataflow/lineage"
-	"github.com/sluice/sluice/internal/output/progress"
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine/algo"
+	"github.com/sluice/sluice/mllib/graph"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
@@ -25,23 +22,20 @@ const (
 // emFit is a run of EM. Each iteration makes a new graph from the messages of the last.
 type emFit struct {
 	step         emStep
-	graph        *graph.Graph
-	checkpointer graph.Checkpointer
+	graph        *graph.Blocks
+	checkpointer algo.Checkpointer
 	leak         bool
 	// summary describes the vertices of the graph, once they have values.
 	summary summary
 	// persisted remembers, when leaking, what was really persisted, so that a failed fit can still clean up.
-	persisted []*graph.Graph
+	persisted []*graph.Blocks
 }
 
 func fitEM(c corpus, s settings) (*Model, error) {
 	fit := &emFit{
 		step:         emStep{K: s.k, Vocabulary: c.Vocabulary, Alpha: s.alphas[0], Eta: *s.eta, Seed: s.seed},
-		checkpointer: graph.Checkpointer{Interval: s.checkpointInterval, Keep: 1},
+		checkpointer: algo.Checkpointer{Interval: s.checkpointInterval},
 		leak:         s.leak,
-	}
-	if s.checkpointInterval < 0 {
-		fit.checkpointer.Interval = math.MaxInt
 	}
 	if s.leak {
 		fit.checkpointer.Keep = sparkKeeps
@@ -50,19 +44,19 @@ func fitEM(c corpus, s settings) (*Model, error) {
 	if err != nil {
 		fit.checkpointer.Release()
 		for _, g := range fit.persisted {
-			g.Unpersist()
+			algo.Release(g.Parts()...)
 		}
 		return nil, err
 	}
-	fit.graph.SetOwner(ownerName)
+	algo.Own(ownerName, fit.graph.Parts()...)
 	checkpointer := fit.checkpointer
 	model.release = sync.OnceFunc(checkpointer.Release)
 	return model, nil
 }
 
 func (f *emFit) run(c corpus, s settings) (*Model, error) {
-	first := graph.FromLists(lineage.Of(engine.Map(c.blocks, edgesOf))).SetNames("corpusVertices", "corpusEdges")
-	err := f.adopt(first.Persist(engine.MemoryAndDisk), first.Materialize)
+	first := graph.BlocksOfLists(engine.Map(c.blocks, edgesOf)).SetNames("corpusVertices", "corpusEdges")
+	err := f.adopt(first.Persist(engine.MemoryAndDisk), nil)
 	c.packed.Unpersist()
 	if err != nil {
 		return nil, err
@@ -71,7 +65,7 @@ func (f *emFit) run(c corpus, s settings) (*Model, error) {
 		return nil, err
 	}
 	var history []float64
-	work := progress.Current()
+	work := algo.Current()
 	work.Iterate(s.maxIter)
 	for iteration := 1; ; iteration++ {
 		// An iteration's messages carry the likelihood of the graph before it, and that of the random start is not wanted.
@@ -91,11 +85,11 @@ func (f *emFit) run(c corpus, s settings) (*Model, error) {
 
 // finish collects the model. Its likelihood takes one more round of messages, which leaves the graph's view alone.
 func (f *emFit) finish(c corpus, s settings, history []float64) (*Model, error) {
-	last, err := f.summarize(f.graph.Snapshot().SumMessages(f.step.shares()))
+	last, err := f.summarize(engine.Map(f.graph.Snapshot().SumMessages(f.step.shares()), f.step.summaryOf))
 	if err != nil {
 		return nil, err
 	}
-	parts, err := engine.Map(flow.Wrap[vertexBlock](f.graph.VertexBlocks()), f.step.resultOf).Collect()
+	parts, err := engine.Map(f.graph.VertexBlocks(), f.step.resultOf).Collect()
 	if err != nil {
 		return nil, err
 	}
@@ -112,35 +106,35 @@ func (f *emFit) finish(c corpus, s settings, history []float64) (*Model, error) 
 	}
 	if s.maxIter > 0 {
 		model.history = append(history, last.LogLikelihood/c.Tokens)
-		progress.Current().Measure(measureName, last.LogLikelihood/c.Tokens)
+		algo.Current().Measure(measureName, last.LogLikelihood/c.Tokens)
 	}
 	model.training = &trainingScores{last.LogLikelihood, logPrior + model.topicsLogPrior()}
 	return model, nil
 }
 
 // exchange moves on to the graph whose vertices hold the sums of the messages.
-func (f *emFit) exchange(iteration int, m graph.Singles) error {
+func (f *emFit) exchange(iteration int, m graph.Vectors) error {
 	next := f.graph.WithVertices(f.graph.SumMessages(m))
 	next.SetNames(fmt.Sprintf("topicCounts-%d", iteration), fmt.Sprintf("tokenCounts-%d", iteration))
 	return f.adopt(next.Persist(engine.MemoryAndDisk), func() (err error) {
-		f.summary, err = f.summarize(next.VertexBlocksAndEdges())
+		f.summary, err = f.summarize(engine.ZipPartitions(next.VertexBlocks(), next.EdgeBlocks(), f.step.summaryBeside))
 		return err
 	})
 }
 
 // adopt makes a persisted graph the current one, and has the checkpointer compute it and release older ones.
-func (f *emFit) adopt(g *graph.Graph, compute func() error) error {
+func (f *emFit) adopt(g *graph.Blocks, compute func() error) error {
 	f.graph = g
 	if f.leak {
 		// By the time the checkpointer releases g, sending messages has replaced the edges in its view.
-		f.persisted = append(f.persisted, g.Snapshot())
-		return f.checkpointer.UpdateBy(g, compute)
+		f.persisted = append(f.persisted, g)
+		return f.checkpointer.Update(g.View(), compute)
 	}
-	return f.checkpointer.UpdateBy(g.Snapshot(), compute)
+	return f.checkpointer.Update(g, compute)
 }
 
-func (f *emFit) summarize(vertices *lineage.Node) (summary, error) {
-	parts, err := engine.Map(flow.Wrap[vertexBlock](vertices), f.step.summaryOf).Collect()
+func (f *emFit) summarize(blocks engine.RDD[summary]) (summary, error) {
+	parts, err := blocks.Collect()
 	sum := summary{Totals: make([]float64, f.step.K)}
 	for _, part := range parts {
 		floats.Add(sum.Totals, part.Totals)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sluice/sluice/internal/dataflow/graph"
+	"github.com/sluice/sluice/mllib/graph"
 	"github.com/sluice/sluice/mllib/internal/seeded"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
@@ -36,12 +36,12 @@ type emStep struct {
 
 func (s emStep) width() int { return vec.PadToLanes(s.K + 1) }
 
-func (s emStep) randomShares() graph.Singles {
-	return graph.Singles{Width: s.width(), Add: vec.AddLanes, Send: s.sendRandomShares}
+func (s emStep) randomShares() graph.Vectors {
+	return graph.Vectors{Width: s.width(), Add: vec.AddLanes, Send: s.sendRandomShares}
 }
 
-func (s emStep) shares() graph.Singles {
-	return graph.Singles{Width: s.width(), Add: vec.AddLanes, Send: s.sendShares, NeedValues: true}
+func (s emStep) shares() graph.Vectors {
+	return graph.Vectors{Width: s.width(), Add: vec.AddLanes, Send: s.sendShares, NeedValues: true}
 }
 
 // sendRandomShares shares each count among the topics at random, and sends the shares to both ends of its edge.
@@ -134,6 +134,11 @@ func (s emStep) summaryOf(b vertexBlock) summary {
 		sum.LogLikelihood += float64(values[doc*s.width()+s.K])
 	}
 	return sum
+}
+
+// summaryBeside is summaryOf for a job that is to compute the edges too.
+func (s emStep) summaryBeside(vertices []vertexBlock, _ []edgeBlock) []summary {
+	return []summary{s.summaryOf(vertices[0])}
 }
 
 // result is what the model needs of the last vertices.

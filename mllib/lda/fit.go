@@ -4,8 +4,10 @@ package lda
 
 import (
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/output/progress"
+	"github.com/sluice/sluice/engine/algo"
 )
+
+var _ = algo.Library()
 
 // measureName is what progress calls the values of [Model.LikelihoodHistory].
 const measureName = "log likelihood/token"
@@ -15,7 +17,7 @@ const measureName = "log likelihood/token"
 // The documents are read once, so they need not be cached. The result depends on their order, the options and the
 // seed, and not on partitions or cores. A fit that fails or is cancelled leaves nothing persisted.
 func Fit(docs engine.RDD[Document], options ...Option) (_ *Model, err error) {
-	defer progress.Begin("lda.Fit").End(&err)
+	defer algo.Begin("lda.Fit").End(&err)
 	s, err := newSettings(options)
 	if err != nil {
 		return nil, err

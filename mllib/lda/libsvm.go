@@ -2,42 +2,50 @@ package lda
 
 import (
 	"fmt"
-	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/internal/format/textfile"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/mllib/internal/flow"
 )
 
+// ZeroBased tells [ReadLibSVM] that the indices count from 0, as scikit-learn writes them.
+var ZeroBased = algo.Flag("lda.ZeroBased")
+
 // ReadLibSVM reads one document from each line of the form "label index:count index:count ...". Indices count from 1,
-// so index 1 is term 0. Blank lines and comments, which start at "#", are passed over.
+// so index 1 is term 0. Blank lines, "qid:" and comments, which start at "#", are passed over.
 //
 // The path is as for [engine.Context.TextFile]. A bad line fails the action that reads it, with its file, line and column.
-// It takes [engine.SkipBadRows] and [engine.Partitions].
+// It takes [ZeroBased], [engine.SkipBadRows] and [engine.Partitions].
 func ReadLibSVM(sc *engine.Context, path string, options ...engine.Option) engine.RDD[Document] {
-	return flow.Read[Document](sc, path, options, op.Reader{
-		Operator: "ReadLibSVM", Row: reflect.TypeFor[Document](),
-		Parser: func(textfile.Split, textfile.Format) (textfile.Parser, error) {
-			return textfile.Parser{Row: batch.Into(parseLine)}, nil
-		},
-	})
+	format, others := libSVM{first: 1}, slices.DeleteFunc(slices.Clone(options), func(o engine.Option) bool { return o == ZeroBased })
+	if len(others) < len(options) {
+		format.first = 0
+	}
+	return algo.Read[Document](sc, path, others, algo.Reader{Name: "ReadLibSVM", Parser: format.parser})
 }
 
-func parseLine(line string) (Document, bool, error) {
+// libSVM knows the index of term 0.
+type libSVM struct{ first int }
+
+func (l libSVM) parser(textfile.Split, textfile.Format) (textfile.Parser, error) {
+	return textfile.Parser{Row: batch.Into(l.parseLine)}, nil
+}
+
+func (l libSVM) parseLine(line string) (Document, bool, error) {
 	line, _, _ = strings.Cut(line, "#")
 	fields := strings.Fields(line)
 	if len(fields) == 0 {
 		return Document{}, false, nil
 	}
-	doc, err := parseDocument(fields)
+	doc, err := l.parseDocument(fields)
 	return doc, err == nil, err
 }
 
-func parseDocument(fields []string) (Document, error) {
+func (l libSVM) parseDocument(fields []string) (Document, error) {
 	var doc Document
 	columns := len(fields)
 	if !strings.Contains(fields[0], ":") {
@@ -49,7 +57,10 @@ func parseDocument(fields []string) (Document, error) {
 	}
 	doc.Terms, doc.Counts = make([]int, 0, len(fields)), make([]float64, 0, len(fields))
 	for i, field := range fields {
-		term, count, err := parseEntry(field)
+		if strings.HasPrefix(field, "qid:") { // It groups rows for ranking.
+			continue
+		}
+		term, count, err := l.parseEntry(field)
 		if err != nil {
 			return doc, textfile.InColumn(columns-len(fields)+i, "", err)
 		}
@@ -58,18 +69,21 @@ func parseDocument(fields []string) (Document, error) {
 	return doc, nil
 }
 
-func parseEntry(field string) (term int, count float64, err error) {
+func (l libSVM) parseEntry(field string) (term int, count float64, err error) {
 	indexText, countText, ok := strings.Cut(field, ":")
 	if !ok {
 		return 0, 0, fmt.Errorf("%.40q is not of the form index:count", field)
 	}
 	index, err := strconv.Atoi(indexText)
-	if err != nil || index < 1 || index-1 > maxTerm {
-		return 0, 0, fmt.Errorf("the index in %.40q is not a whole number from 1 to %d", field, maxTerm+1)
+	if err == nil && index == 0 && l.first == 1 {
+		return 0, 0, fmt.Errorf("the index in %.40q is 0, but indices count from 1; if the file counts from 0, pass lda.ZeroBased", field)
+	}
+	if err != nil || index < l.first || index-l.first > maxTerm {
+		return 0, 0, fmt.Errorf("the index in %.40q is not a whole number from %d to %d", field, l.first, maxTerm+l.first)
 	}
 	count, err = strconv.ParseFloat(countText, 64)
 	if err != nil || !validCount(count) {
 		return 0, 0, fmt.Errorf("the count in %.40q must be a finite number and not negative", field)
 	}
-	return index - 1, count, nil
+	return index - l.first, count, nil
 }

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/mllib/internal/mltest"
 	"github.com/sluice/sluice/mllib/lda"
 )
@@ -19,6 +20,7 @@ func TestReadLibSVM(t *testing.T) {
 		"clean":    "0 1:2 3:0.5\n-1\n7 10:0\n",
 		"windows":  "\ufeff0 1:2 3:0.5\r\n-1\r\n7 10:0",
 		"spaced":   "\n 0.0\t1:2   3:5e-1 \n\n-1 \n+7 10:0\n\n",
+		"ranked":   "0 qid:1 1:2 3:0.5\n-1 qid:1\n7 qid:2 10:0\n",
 		"comments": "# counts\n1:2 3:0.5 # no label\n-1\n7 10:0\n",
 	} {
 		got, err := lda.ReadLibSVM(sc, mltest.File(t, "docs.txt", text)).Collect()
@@ -26,6 +28,12 @@ func TestReadLibSVM(t *testing.T) {
 			t.Errorf("%s: got %v, %v; want %v", name, got, err, want)
 		}
 	}
+	path := mltest.File(t, "docs.txt", "0 0:2 2:0.5\n-1\n7 9:0\n")
+	if got, err := lda.ReadLibSVM(sc, path, engine.Partitions(2), lda.ZeroBased).Collect(); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("from 0: got %v, %v; want %v", got, err, want)
+	}
+	_, err := lda.ReadUCI(sc, path, lda.ZeroBased).Count()
+	mltest.WantError(t, err, "lda.ZeroBased does not apply")
 }
 
 func TestReadLibSVMNamesTheBadLine(t *testing.T) {
@@ -33,7 +41,7 @@ func TestReadLibSVMNamesTheBadLine(t *testing.T) {
 	for line, want := range map[string]string{
 		"1 2":             "index:count",
 		"x 1:1":           "label",
-		"1 0:1":           "from 1",
+		"1 0:1":           "lda.ZeroBased",
 		"1 99999999999:1": "from 1",
 		"1 1:-2":          "not negative",
 		"1 1:NaN":         "finite",

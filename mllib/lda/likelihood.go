@@ -11,9 +11,8 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/output/progress"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/internal/value/udf"
-	"github.com/sluice/sluice/mllib/internal/flow"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
@@ -27,7 +26,7 @@ func (s *score) add(other score) {
 
 // total adds up the scores of the partitions.
 func total(docs engine.RDD[Document], scoreOf func(context.Context, int, []Document) (score, error)) (score, error) {
-	parts, err := flow.Gather(docs, scoreOf).Collect()
+	parts, err := algo.Gather(docs, scoreOf).Collect()
 	var sum score
 	for _, part := range parts {
 		sum.add(part)
@@ -41,7 +40,7 @@ func total(docs engine.RDD[Document], scoreOf func(context.Context, int, []Docum
 // Spark takes EM's expected counts for the parameter λ, so its bound dives as a count nears 0, and is NaN there. Here
 // a count below η, which no posterior has, is raised to η.
 func (m *Model) LogLikelihood(docs engine.RDD[Document]) (_ float64, err error) {
-	defer progress.Begin("LogLikelihood").End(&err)
+	defer algo.Begin("LogLikelihood").End(&err)
 	s, err := m.bound(docs)
 	return s.LogLikelihood, err
 }
@@ -49,7 +48,7 @@ func (m *Model) LogLikelihood(docs engine.RDD[Document]) (_ float64, err error) 
 // LogPerplexity returns minus [Model.LogLikelihood] over the number of tokens, as Spark does. It is not the logarithm
 // of [Model.Perplexity].
 func (m *Model) LogPerplexity(docs engine.RDD[Document]) (_ float64, err error) {
-	defer progress.Begin("LogPerplexity").End(&err)
+	defer algo.Begin("LogPerplexity").End(&err)
 	s, err := m.bound(docs)
 	return fraction(-s.LogLikelihood, s.Tokens), err
 }

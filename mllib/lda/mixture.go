@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/site"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
@@ -31,7 +31,7 @@ func (m *Model) TopicDistribution(doc Document) ([]float64, error) {
 // Transform returns the [Model.TopicDistribution] of each document, in order. It is lazy, so a bad document is an error
 // of the action that meets it.
 func (m *Model) Transform(docs engine.RDD[Document]) engine.RDD[Mixture] {
-	site.Helper()
+	algo.Helper()
 	return engine.TryMapPartitions(docs, m.mixtures)
 }
 

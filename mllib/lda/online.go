@@ -2,12 +2,12 @@ package lda
 
 import (
 	"context"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/output/progress"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/internal/value/udf"
-	"github.com/sluice/sluice/mllib/internal/flow"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
@@ -20,15 +20,15 @@ func fitOnline(c corpus, s settings) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	step, err := newOnlineStep(flow.Context(blocks), s, c.corpusSize)
+	step, err := newOnlineStep(algo.Context(blocks), s, c.corpusSize)
 	if err != nil {
 		return nil, err
 	}
 	var history []float64
-	work := progress.Current()
+	work := algo.Current()
 	work.Iterate(s.maxIter)
 	for iteration := range s.maxIter {
-		batch, err := flow.Map(blocks, (&sharedStep{step: step}).expect).Collect()
+		batch, err := algo.Map(blocks, (&sharedStep{step: step}).expect).Collect()
 		if err != nil {
 			return nil, err
 		}

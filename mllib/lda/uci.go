@@ -3,16 +3,14 @@ package lda
 import (
 	"fmt"
 	"math"
-	"reflect"
 	"strconv"
 	"strings"
 	"unsafe"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/internal/format/textfile"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/mllib/internal/flow"
 )
 
 // ReadUCI reads the UCI bag-of-words format: the numbers of documents, words and entries on three lines, and then a
@@ -21,8 +19,8 @@ import (
 //
 // The path is as for [engine.Context.TextFile], but each file is one partition. It takes [engine.SkipBadRows].
 func ReadUCI(sc *engine.Context, path string, options ...engine.Option) engine.RDD[Document] {
-	return flow.Read[Document](sc, path, options, op.Reader{
-		Operator: "ReadUCI", Row: reflect.TypeFor[Document](), Whole: true, Parser: newUCIParser,
+	return algo.Read[Document](sc, path, options, algo.Reader{
+		Name: "ReadUCI", Whole: true, Parser: newUCIParser,
 	})
 }
 

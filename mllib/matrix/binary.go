@@ -3,11 +3,11 @@ package matrix
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"reflect"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/lineage"
-	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/internal/format/files"
 	"github.com/sluice/sluice/internal/format/saved"
 	"github.com/sluice/sluice/internal/value/batch"
@@ -21,8 +21,10 @@ type record struct {
 	Block                          block
 }
 
+func manifestOf(path string) string { return files.Join(path, "_MANIFEST.json") }
+
 func isBinary(path string) bool {
-	_, err := files.Stat(files.Join(path, "_MANIFEST.json"))
+	_, err := files.Stat(manifestOf(path))
 	return err == nil
 }
 
@@ -36,8 +38,12 @@ func (x Matrix) writeBinary(path string, d dims, overwrite bool) error {
 		return err
 	}
 	defer folder.Close()
-	first := record{binaryVersion, d.rows, d.cols, x.size, block{}}
-	parts, err := op.WriteParts(lineage.Of(x.wholeBlocks()), "Write", folder.Desk(), layout, first.startPart)
+	w := partWriter{folder.Desk(), layout, record{binaryVersion, d.rows, d.cols, x.size, block{}}}
+	var parts []saved.WrittenPart
+	err = x.act(func() (err error) {
+		parts, err = algo.Fetch("Write", engine.MapPartitionsSeq(x.wholeBlocks(), w.write))
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -47,16 +53,38 @@ func (x Matrix) writeBinary(path string, d dims, overwrite bool) error {
 	return folder.Commit()
 }
 
-// startPart writes r, and returns what writes a record like it for each piece.
-func (r record) startPart(write func(batch.Batch)) func(batch.Batch) {
-	records := []record{r}
-	write(batch.Of(records))
-	return func(pieces batch.Batch) {
-		for _, p := range batch.View[piece](pieces) {
-			records[0].Block = p.Value
-			write(batch.Of(records))
+// partWriter is what the tasks of writeBinary need.
+type partWriter struct {
+	desk   saved.Desk
+	layout *saved.Layout
+	first  record
+}
+
+// write writes the first record, and then one like it for each piece.
+func (p partWriter) write(_ int, pieces iter.Seq[piece], yield func(saved.WrittenPart) bool) error {
+	file, err := p.desk.Create()
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	w, records := saved.NewWriter(file, p.layout), []record{p.first}
+	if err := w.Append(batch.Of(records)); err != nil {
+		return err
+	}
+	for piece := range pieces {
+		records[0].Block = piece.Value
+		if err := w.Append(batch.Of(records)); err != nil {
+			return err
 		}
 	}
+	var part saved.WrittenPart
+	if part.Part, err = w.Finish(); err != nil {
+		return err
+	}
+	if part.File, err = file.Finish(); err == nil {
+		yield(part)
+	}
+	return err
 }
 
 // records passes those of a part to visit until it returns false.
@@ -99,6 +127,7 @@ func openBinary(path string) (folder *saved.Folder, first record, err error) {
 }
 
 func readBinary(sc *engine.Context, path string, s settings) Matrix {
+	changed := watch(manifestOf(path))
 	folder, first, err := openBinary(path)
 	d := dims{first.Rows, first.Cols}
 	if err == nil && s.dims != nil && *s.dims != d {
@@ -108,7 +137,7 @@ func readBinary(sc *engine.Context, path string, s settings) Matrix {
 		return Matrix{err: err}
 	}
 	x := Matrix{shape: fixed(d), size: first.BlockSize, whole: true}
-	x = x.read(path, Binary, numbered(sc, folder.Partitions()), binarySource{path, folder, first}.parse)
+	x = x.read(path, Binary, numbered(sc, folder.Partitions()), binarySource{path, folder, first}.parse, changed)
 	if s.size != 0 && s.size != first.BlockSize {
 		return x.Reblock(s.size)
 	}
@@ -122,16 +151,16 @@ type binarySource struct {
 	first  record
 }
 
-func (b binarySource) parse(t *lineage.Task, _ batch.Batch) (pieces []piece, damage error) {
+func (b binarySource) parse(t *algo.Task, _ any) (pieces []piece, damage error) {
 	err := records(b.folder, t.Partition, func(r record) bool {
 		if !r.valid(b.first) {
 			damage = fmt.Errorf("%s is damaged: a block does not fit the matrix", b.path)
 		} else if len(r.Block.Values) > 0 {
 			pieces = append(pieces, piece{Value: r.Block})
 		}
-		return damage == nil && t.Ctx.Err() == nil
+		return damage == nil && t.Context.Err() == nil
 	})
-	return pieces, cmp.Or(err, damage, t.Ctx.Err())
+	return pieces, cmp.Or(err, damage, t.Context.Err())
 }
 
 // valid reports whether r is a sound part of the matrix that first describes.

@@ -211,3 +211,6 @@ func (b block) times(other block, size int) block {
 	flush()
 	return out.compact()
 }
+
+// SharedRow spares blocks being copied: no task writes to one that it was given.
+func (block) SharedRow() {}

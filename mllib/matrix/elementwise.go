@@ -14,10 +14,10 @@ func (x Matrix) elementwise(label string, y *Matrix, f func(a, b float64) float6
 		return Matrix{err: err}
 	}
 	n := max(1, x.blocks.NumPartitions(), cmp.Or(y, &x).blocks.NumPartitions())
-	left, e := route(x.blocks, n, bySquare), combiner{f: f, shape: x.shape, size: x.size, partitions: n}
+	left, e := route(x.blocks, n, bySquare), combiner{f: f, size: x.size, partitions: n}
 	// The user's function is called only in tasks, so it may be one that fills the zeros.
-	if x.runtime().OnCluster() && (label == applyLabel || f(0, 0) != 0) {
-		left = e.tellSize(left)
+	if label == applyLabel || f(0, 0) != 0 {
+		left = e.tellSize(left, x.shape)
 	}
 	out := Matrix{shape: x.shape, size: x.size, whole: true}
 	if y == nil {
@@ -38,18 +38,17 @@ func (x Matrix) elementwise(label string, y *Matrix, f func(a, b float64) float6
 type combiner struct {
 	f                func(a, b float64) float64
 	size, partitions int
-	// A worker of a cluster has no shape. It has the lengths that the driver knew, and notices of the others.
-	shape   *shape `ship:"-"`
+	// lengths are those that the driver knew. A task is sent notices of the others.
 	lengths [2]int
 }
 
 // notice is the key of a piece that is no block: its I is an axis, and its J that axis's length.
 const notice = -1
 
-// tellSize lets a cluster's tasks know the size. It returns the routed blocks, after any notices.
-func (e *combiner) tellSize(routed engine.RDD[piece]) engine.RDD[piece] {
-	axes := e.shape.axes
-	if d := e.shape.known.Load(); d != nil {
+// tellSize lets the tasks know the size. It returns the routed blocks, after any notices.
+func (e *combiner) tellSize(routed engine.RDD[piece], s *shape) engine.RDD[piece] {
+	axes := s.axes
+	if d := s.known.Load(); d != nil {
 		axes = d.axes()
 	}
 	for i, a := range axes {
@@ -64,13 +63,6 @@ type notifier int
 
 func (axis notifier) prepend(_ context.Context, _ int, pieces []piece, length []engine.Pair[int, int]) ([]piece, error) {
 	return append([]piece{{Key: notice, Value: block{I: int(axis), J: length[0].Value}}}, pieces...), nil
-}
-
-func (e combiner) dims(ctx context.Context) (dims, error) {
-	if e.shape != nil {
-		return e.shape.get(ctx)
-	}
-	return dims{e.lengths[0], e.lengths[1]}, nil
 }
 
 func (e combiner) alone(ctx context.Context, partition int, left []piece) ([]piece, error) {
@@ -109,8 +101,8 @@ func (e combiner) partition(ctx context.Context, partition int, left, right []pi
 
 // fill computes every cell of the partition's squares, those that have no block too.
 func (e combiner) fill(ctx context.Context, g *grid, partition int, pairs map[square][2]block) error {
-	d, err := e.dims(ctx)
-	if err = cmp.Or(err, d.checkDense()); err != nil {
+	d := dims{e.lengths[0], e.lengths[1]}
+	if err := d.checkDense(); err != nil {
 		return err
 	}
 	for i := 0; i*e.size < d.rows; i++ {

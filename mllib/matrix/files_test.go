@@ -1,7 +1,6 @@
 package matrix
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -196,13 +195,15 @@ func FuzzParsers(f *testing.F) {
 		if err != nil {
 			return
 		}
-		pieces, err := src.parse(context.Background(), 0)
-		if err != nil {
+		survey := src.parser()
+		surveyErr := src.scan(t.Context(), 0, survey)
+		d, err := src.sizeOf(survey.extent)
+		parser := src.parserAt(place{size: d})
+		if errors.Join(surveyErr, err, src.checkCount(survey.extent.records)) != nil || src.scan(t.Context(), 0, parser) != nil {
 			return
 		}
-		d, err := src.measured(context.Background())
-		for _, p := range pieces {
-			if r := (record{binaryVersion, d.rows, d.cols, src.size, p.Value}); err == nil && !r.valid(r) {
+		for _, p := range parser.grid.pieces() {
+			if r := (record{binaryVersion, d.rows, d.cols, src.size, p.Value}); !r.valid(r) {
 				t.Errorf("%+v does not fit a %v matrix", p.Value, d)
 			}
 		}

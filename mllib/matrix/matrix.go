@@ -14,10 +14,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/lineage"
-	"github.com/sluice/sluice/internal/dataflow/reuse"
-	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/engine/algo"
 )
+
+var _ = algo.Library()
 
 const (
 	defaultBlockSize = 1000
@@ -29,7 +29,7 @@ const (
 
 // Matrix is an immutable matrix. It is a small handle: copy it freely. Every action on the zero Matrix fails.
 type Matrix struct {
-	blocks engine.RDD[piece] // It comes first, for lineage.Within.
+	blocks engine.RDD[piece] // It comes first, where the loops of a cell look for it.
 	shape  *shape
 	size   int  // Of a block's side.
 	whole  bool // Whether no square has two blocks.
@@ -119,43 +119,52 @@ func (x Matrix) failure() error {
 	return x.err
 }
 
-func (x Matrix) node() *lineage.Node         { return lineage.Of(x.blocks) }
-func (x Matrix) runtime() *scheduler.Runtime { return scheduler.Of(x.node()) }
+func (x Matrix) plan() algo.Plan { return algo.Plan{Dataset: x.blocks} }
 
-// planned enters x in the plan as the value of n.
-func (x Matrix) planned(n *reuse.Node, inputs ...Matrix) Matrix {
-	if x.err = x.node().Err; x.err != nil {
-		return x
-	}
-	var from []*reuse.Node
+// planned enters x in the plan as the result of an operation on the inputs.
+func (x Matrix) planned(o algo.Operation, inputs ...Matrix) Matrix {
 	for _, input := range inputs {
-		from = append(from, input.node().Logical)
+		o.Inputs = append(o.Inputs, input.plan())
 	}
-	n.Data = reuse.Matrix
-	x.runtime().Enrol(x.node().Dataset, n.Link(from...))
+	x.err = x.plan().Enter(o)
 	return x
 }
 
-func labelled(label string) *reuse.Node { return &reuse.Node{Label: func() string { return label }} }
+func labelled(label string) algo.Operation {
+	return algo.Operation{Label: func() string { return label }}
+}
 
-// consume starts an action, which is one more consumer of x.
-func (x Matrix) consume(op reuse.Op) error {
+// act runs the job of an action, which is one more consumer of x.
+func (x Matrix) act(job func() error) error {
 	err := x.failure()
 	if err == nil && x.shape.doubtful {
 		_, _, err = x.Dims()
 	}
-	if err == nil {
-		x.runtime().PersistReused((&reuse.Node{Op: op}).Link(x.node().Logical))
+	if err != nil {
+		return err
 	}
-	return err
+	x.plan().Consume()
+	if err := job(); err != nil {
+		return err
+	}
+	return algo.Changed(x.blocks) // Only now may a file be known to have been cut short.
 }
 
-// Dims returns the numbers of rows and columns. A file that does not declare them is scanned, once.
+// Explain lists the operations that x is made of, with how often each file has been parsed and what is decided about
+// persisting each, given the consumers so far. It runs no job, and its format is for people and may change.
+func (x Matrix) Explain() string {
+	if x.failure() != nil {
+		return x.String()
+	}
+	return x.plan().Explain()
+}
+
+// Dims returns the numbers of rows and columns. A file that does not declare them is scanned, once, by a job.
 func (x Matrix) Dims() (rows, cols int, err error) {
-	if err := x.failure(); err != nil {
+	if err := cmp.Or(x.failure(), algo.Changed(x.blocks)); err != nil {
 		return 0, 0, err
 	}
-	d, err := x.shape.get(scheduler.ContextOf(x.node()))
+	d, err := x.shape.get(algo.Context(x.blocks))
 	return d.rows, d.cols, err
 }
 
@@ -172,16 +181,8 @@ func (x Matrix) String() string {
 
 // Persist keeps the blocks of x once they are computed, and returns x. It takes x out of automatic persistence.
 func (x Matrix) Persist(level engine.Level) Matrix {
-	if x.failure() != nil {
-		return x
-	}
-	n := x.node()
-	automatic := n.Automatic()
-	if n.Settled.Store(true); automatic {
-		x.runtime().Sweep(n.Dataset)
-	}
-	if level != engine.NotPersisted || n.Cache() != nil {
-		x.blocks.Persist(level)
+	if x.failure() == nil {
+		x.plan().Persist(level)
 	}
 	return x
 }
@@ -189,12 +190,9 @@ func (x Matrix) Persist(level engine.Level) Matrix {
 // Unpersist releases the blocks of x, which is not then persisted unasked, and returns x.
 func (x Matrix) Unpersist() Matrix { return x.Persist(engine.NotPersisted) }
 
-// FromGonum returns a copy of m. It takes [BlockSize].
-func FromGonum(sc *engine.Context, m mat.Matrix, options ...Option) Matrix {
-	s, err := settle(sc, options)
-	if err == nil && (s.format != "" || s.header != nil || s.separator != 0 || s.dims != nil || s.zeroBased) {
-		err = errors.New("FromGonum takes only BlockSize")
-	}
+// FromGonum returns a copy of m. It takes a [BlockSize].
+func FromGonum(sc *engine.Context, m mat.Matrix, size ...BlockSize) Matrix {
+	s, err := settle(sc, size)
 	if m == nil {
 		err = errors.New("FromGonum: the matrix is nil")
 	}
@@ -218,11 +216,8 @@ func (x Matrix) ToGonum() (*mat.Dense, error) {
 	if err = cmp.Or(err, dims{rows, cols}.checkDense()); err != nil {
 		return nil, err
 	}
-	if err := x.consume(reuse.Compute); err != nil {
-		return nil, err
-	}
-	pieces, err := x.blocks.Collect()
-	if err != nil {
+	var pieces []piece
+	if err := x.act(func() (err error) { pieces, err = x.blocks.Collect(); return err }); err != nil {
 		return nil, err
 	}
 	if rows == 0 || cols == 0 {

@@ -67,7 +67,7 @@ func (x Matrix) Reblock(size int) Matrix {
 		return Matrix{err: err}
 	}
 	n := labelled(fmt.Sprintf("Reblock(%d)", size))
-	n.Reblock = true
+	n.Candidate = true
 	return Matrix{blocks: gather(x.moved(size, inPlace)), shape: x.shape, size: size, whole: true}.planned(n, x)
 }
 

@@ -98,12 +98,12 @@ func (d dims) apply(s *settings) error {
 	return d.check()
 }
 
-func settle(sc *engine.Context, options []Option) (s settings, err error) {
+func settle[O Option](sc *engine.Context, options []O) (s settings, err error) {
 	if sc == nil {
 		return s, errNoContext
 	}
 	for i := 0; i < len(options) && err == nil; i++ {
-		if options[i] != nil {
+		if Option(options[i]) != nil {
 			err = options[i].apply(&s)
 		}
 	}

@@ -8,12 +8,9 @@ import (
 	"sync/atomic"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/lineage"
-	"github.com/sluice/sluice/internal/dataflow/reuse"
-	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/internal/format/files"
 	"github.com/sluice/sluice/internal/format/textfile"
-	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/udf"
 )
 
@@ -22,6 +19,7 @@ import (
 // only at the start of each file, and runs no job.
 func Read(sc *engine.Context, path string, options ...Option) Matrix {
 	s, err := settle(sc, options)
+	redescribed := watch(files.Clean(path) + ".mtd")
 	if err == nil {
 		err = s.readMetadata(path)
 	}
@@ -35,30 +33,51 @@ func Read(sc *engine.Context, path string, options ...Option) Matrix {
 	if err != nil {
 		return Matrix{err: err}
 	}
-	n := len(src.splits)
-	x, parts, parse := Matrix{shape: &shape{find: src.measured}, size: src.size}, numbered(sc, n), src.parseSplit
-	if (*scheduler.Runtime)(sc).OnCluster() {
-		places := src.places(sc)
-		if x.shape = surveyed(places); n > 1 && src.format != Text {
-			parts, parse = lineage.Of(places), src.parsePlaced
+	x, parts := Matrix{size: src.size}, algo.Dataset(numbered(sc, len(src.splits)))
+	declared, placed := src.declared[0] != nil && src.declared[1] != nil, src.lacksWidth() || src.byPosition() && len(src.splits) > 1
+	if placed || !declared {
+		places := src.places(parts)
+		if x.shape = src.surveyed(places); placed {
+			parts = places
 		}
 	}
-	if src.declared[0] != nil && src.declared[1] != nil {
+	if declared {
 		x.shape = fixed(dims{*src.declared[0], *src.declared[1]})
 	}
-	x = x.read(path, src.format, parts, parse)
-	x.node().Inputs = []*lineage.Input{{Source: x.node().ID, Changed: func() error { return textfile.Changed(src.splits) }}}
-	return x
+	return x.read(path, src.format, parts, src.parse, func() error {
+		return cmp.Or(textfile.Changed(src.splits), redescribed(), src.checkParsed())
+	})
 }
 
-// read gives x the blocks that parse, which must travel, makes from each partition of parts.
-func (x Matrix) read(path string, format Format, parts *lineage.Node, parse func(*lineage.Task, batch.Batch) ([]piece, error)) Matrix {
-	parsed, n, name := &counter{}, parts.Partitions, files.Base(path)
+// watch returns a function that fails once a file has been written, made or removed.
+func watch(path string) (changed func() error) {
+	state := func() (size, written int64) {
+		if info, err := files.Stat(path); err == nil {
+			return info.Size(), info.ModTime().UnixNano()
+		}
+		return -1, 0
+	}
+	size, written := state()
+	return func() error {
+		if nowSize, nowWritten := state(); nowSize != size || nowWritten != written {
+			return fmt.Errorf("%s has changed since the matrix was defined; read it again", path)
+		}
+		return nil
+	}
+}
+
+// parseFunc makes the blocks of a part from a slice of the rows of its partition. It must be able to travel.
+type parseFunc func(t *algo.Task, rows any) ([]piece, error)
+
+// read gives x the blocks that parse makes from each partition of parts.
+func (x Matrix) read(path string, format Format, parts algo.Dataset, parse parseFunc, changed func() error) Matrix {
+	parsed, n, name := &counter{}, parts.NumPartitions(), files.Base(path)
 	x.blocks = reading[piece](counted{parse, parsed}.open, parts).SetName(name)
+	algo.Watch(x.blocks, changed)
 	label := func() string {
 		return fmt.Sprintf("Read %q (%s; times parsed: %.4g)", name, format, float64(parsed.n.Load())/float64(n))
 	}
-	return x.planned(&reuse.Node{Op: reuse.PersistentRead, Format: string(format), Reblock: format != Binary, Label: label})
+	return x.planned(algo.Operation{Label: label, Candidate: true})
 }
 
 // counter counts the parts that were parsed, with every repeat, which an accumulator would leave out.
@@ -75,15 +94,15 @@ func (c *counter) Arrive() {
 }
 
 type counted struct {
-	parse  func(*lineage.Task, batch.Batch) ([]piece, error)
+	parse  parseFunc
 	parsed *counter
 }
 
-func (c counted) open(t *lineage.Task, inputs []batch.Batch) lineage.Stream {
+func (c counted) open(t *algo.Task, inputs []any) algo.Stream {
 	t.Tell(c.parsed)
 	pieces, err := c.parse(t, inputs[0])
 	t.Must(err)
-	return lineage.Once(batch.Of(pieces))
+	return algo.Once(pieces)
 }
 
 // source is a matrix in text files.
@@ -98,8 +117,7 @@ type source struct {
 	width  int              // The values in a row of CSV.
 	labels int              // The fields before them.
 
-	// What this process has learnt of the splits.
-	surveys sync.Map       `ship:"-"` // A *sync.Mutex for each split, so that no two tasks measure it.
+	// What the driver has been told of the splits that were parsed.
 	mu      sync.Mutex     `ship:"-"`
 	extents map[int]extent `ship:"-"`
 }
@@ -128,7 +146,7 @@ func (s *source) scan(ctx context.Context, part int, p *parser) error {
 			return err
 		}
 		if len(lines) == 0 {
-			return s.record(part, p.extent)
+			return nil
 		}
 		for _, line := range lines {
 			if line.Offset < start {
@@ -141,23 +159,42 @@ func (s *source) scan(ctx context.Context, part int, p *parser) error {
 	}
 }
 
-// record notes what a split holds. Once all are known it checks the count, which tells of a file that was cut short.
-func (s *source) record(part int, e extent) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.extents == nil {
-		s.extents = map[int]extent{}
-	}
-	if s.extents[part] = e; len(s.extents) < len(s.splits) {
-		return nil
-	}
-	records := 0
-	for _, e := range s.extents {
-		records += e.records
-	}
-	return s.checkCount(records)
+// parsedSplit tells the driver what a split held.
+type parsedSplit struct {
+	source *source
+	part   int
+	extent extent
 }
 
+func (n parsedSplit) Arrive() {
+	if s := n.source; s != nil { // The matrix may be gone.
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.extents == nil {
+			s.extents = map[int]extent{}
+		}
+		s.extents[n.part] = n.extent
+	}
+}
+
+// parsed returns what all the splits hold, once each has been parsed.
+func (s *source) parsed() (total extent, known bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, e := range s.extents {
+		total = total.plus(e)
+	}
+	return total, len(s.extents) == len(s.splits)
+}
+
+func (s *source) checkParsed() error {
+	if total, known := s.parsed(); known {
+		return s.checkCount(total.records)
+	}
+	return nil
+}
+
+// checkCount tells of a file that was cut short.
 func (s *source) checkCount(records int) error {
 	switch {
 	case s.format.market() && records != s.entries:
@@ -166,41 +203,6 @@ func (s *source) checkCount(records int) error {
 		return fmt.Errorf("%s has %d rows, but %d are declared", s.path, records, *s.declared[0])
 	}
 	return nil
-}
-
-// survey measures the first n splits. It scans those that are not yet known, without parsing their values.
-func (s *source) survey(ctx context.Context, n int) (total extent, _ error) {
-	for part := range n {
-		e, err := s.measure(ctx, part)
-		if err != nil {
-			return total, err
-		}
-		total = total.plus(e)
-	}
-	return total, nil
-}
-
-func (s *source) measure(ctx context.Context, part int) (extent, error) {
-	survey, _ := s.surveys.LoadOrStore(part, &sync.Mutex{})
-	survey.(*sync.Mutex).Lock()
-	defer survey.(*sync.Mutex).Unlock()
-	s.mu.Lock()
-	e, known := s.extents[part]
-	s.mu.Unlock()
-	if known {
-		return e, nil
-	}
-	p := s.parser()
-	err := s.scan(ctx, part, p)
-	return p.extent, err
-}
-
-func (s *source) measured(ctx context.Context) (dims, error) {
-	e, err := s.survey(ctx, len(s.splits))
-	if err != nil {
-		return dims{}, err
-	}
-	return s.sizeOf(e)
 }
 
 // sizeOf returns the size of the matrix, given what all the splits hold.
@@ -216,39 +218,28 @@ func (s *source) sizeOf(e extent) (dims, error) {
 	return d, d.check()
 }
 
-func (s *source) parseSplit(t *lineage.Task, _ batch.Batch) ([]piece, error) {
-	return s.parse(t.Ctx, t.Partition)
-}
-
-func (s *source) parsePlaced(t *lineage.Task, own batch.Batch) ([]piece, error) {
-	return s.parseAt(t.Ctx, t.Partition, batch.View[placement](own)[0].Value)
-}
-
 // byPosition reports whether a value's place depends on how many records come before it.
 func (s *source) byPosition() bool { return s.array || s.format == CSV || s.format == LibSVM }
 
 // lacksWidth reports whether the label's column is known only once all is read.
 func (s *source) lacksWidth() bool { return s.format == LibSVM && s.declared[1] == nil }
 
-// parse measures as many of the other splits as it needs.
-func (s *source) parse(ctx context.Context, part int) (_ []piece, err error) {
+// parse is given the split's place if it needs that.
+func (s *source) parse(t *algo.Task, rows any) ([]piece, error) {
 	var at place
-	if s.byPosition() {
-		before, err := s.survey(ctx, part)
-		if err != nil {
-			return nil, err
-		}
-		at.before = before.records
+	if placed, ok := rows.([]placement); ok {
+		at = placed[0].Value
 	}
-	if s.lacksWidth() {
-		if at.size, err = s.measured(ctx); err != nil {
-			return nil, err
-		}
+	p := s.parserAt(at)
+	if err := s.scan(t.Context, t.Partition, p); err != nil {
+		return nil, err
 	}
-	return s.parseAt(ctx, part, at)
+	t.Tell(parsedSplit{s, t.Partition, p.extent})
+	return p.grid.pieces(), nil
 }
 
-func (s *source) parseAt(ctx context.Context, part int, at place) ([]piece, error) {
+// parserAt returns a parser that keeps the values of a split.
+func (s *source) parserAt(at place) *parser {
 	p := s.parser()
 	if p.grid = newGrid(s.size); s.byPosition() {
 		p.seek(at.before)
@@ -256,8 +247,5 @@ func (s *source) parseAt(ctx context.Context, part int, at place) ([]piece, erro
 	if s.lacksWidth() {
 		p.limit.cols = at.size.cols
 	}
-	if err := s.scan(ctx, part, p); err != nil {
-		return nil, err
-	}
-	return p.grid.pieces(), nil
+	return p
 }

@@ -2,17 +2,13 @@ package matrix
 
 import (
 	"context"
-	"reflect"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/lineage"
-	"github.com/sluice/sluice/internal/dataflow/op"
-	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine/algo"
 )
 
-// The tasks of the embedded engine share what they learn of a file. Those of a cluster cannot, so there it is measured
-// by a pass of its own, whose few numbers reach the tasks through shuffles, which Spark keeps.
+// Tasks cannot share what they learn of a file. So where a split's parser must know of the others, or the size is needed
+// and undeclared, the file is measured by a pass of its own, whose few numbers reach the tasks through shuffles.
 
 // place is what a split's parser must know of the other splits.
 type place struct {
@@ -27,32 +23,30 @@ type (
 )
 
 // reading is a step of Read.
-func reading[T any](body func(*lineage.Task, []batch.Batch) lineage.Stream, parent *lineage.Node) engine.RDD[T] {
-	return flow.Wrap[T](op.Partitionwise("matrix.Read", reflect.TypeFor[T](), nil, body, parent))
+func reading[T any](body func(*algo.Task, []any) algo.Stream, input algo.Dataset) engine.RDD[T] {
+	return algo.Define[T](algo.Step{Name: "matrix.Read", Inputs: []algo.Dataset{input}, Body: body})
 }
 
-func numbered(sc *engine.Context, n int) *lineage.Node {
-	return lineage.Of(sc.Range(0, n, engine.Partitions(n)))
-}
+func numbered(sc *engine.Context, n int) engine.RDD[int] { return sc.Range(0, n, engine.Partitions(n)) }
 
 func byKey(n int) engine.Partitioner { return engine.NewPartitioner(n, func(k int) int { return k }) }
 
 // places has a partition for each split, which holds its place.
-func (s *source) places(sc *engine.Context) engine.RDD[placement] {
-	measurements := reading[measurement](s.measureSplit, numbered(sc, len(s.splits)))
+func (s *source) places(parts algo.Dataset) engine.RDD[placement] {
+	measurements := reading[measurement](s.measureSplit, parts)
 	together := engine.PartitionBy(measurements, engine.NewPartitioner(1, func(int) int { return 0 }))
-	return engine.PartitionBy(reading[placement](s.placeSplits, lineage.Of(together)), byKey(len(s.splits)))
+	return engine.PartitionBy(reading[placement](s.placeSplits, together), byKey(len(s.splits)))
 }
 
-func (s *source) measureSplit(t *lineage.Task, _ []batch.Batch) lineage.Stream {
-	e, err := s.measure(t.Ctx, t.Partition)
-	t.Must(err)
-	return lineage.Once(batch.Of([]measurement{{Key: t.Partition, Value: e}}))
+func (s *source) measureSplit(t *algo.Task, _ []any) algo.Stream {
+	p := s.parser()
+	t.Must(s.scan(t.Context, t.Partition, p))
+	return algo.Once([]measurement{{Key: t.Partition, Value: p.extent}})
 }
 
-func (s *source) placeSplits(t *lineage.Task, inputs []batch.Batch) lineage.Stream {
+func (s *source) placeSplits(t *algo.Task, inputs []any) algo.Stream {
 	extents := make([]extent, len(s.splits))
-	for _, m := range batch.View[measurement](inputs[0]) {
+	for _, m := range inputs[0].([]measurement) {
 		extents[m.Key] = m.Value
 	}
 	places := make([]placement, len(extents))
@@ -66,21 +60,24 @@ func (s *source) placeSplits(t *lineage.Task, inputs []batch.Batch) lineage.Stre
 	for i := range places {
 		places[i].Value.size = size
 	}
-	return lineage.Once(batch.Of(places))
+	return algo.Once(places)
 }
 
-// surveyed returns the shape that places tells.
-func surveyed(places engine.RDD[placement]) *shape {
+// surveyed returns the shape that places tells, unless parsing has told it first.
+func (s *source) surveyed(places engine.RDD[placement]) *shape {
 	return &shape{
 		axes: [2]axis{{places: &places}, {places: &places, across: true}},
 		find: func(ctx context.Context) (dims, error) {
+			if total, known := s.parsed(); known {
+				return s.sizeOf(total)
+			}
 			first, err := places.WithContext(ctx).First()
 			return first.Value.size, err
 		},
 	}
 }
 
-// axis says where a cluster's tasks can learn the number of rows or of columns before the driver knows it.
+// axis says where tasks can learn the number of rows or of columns before the driver knows it.
 type axis struct {
 	length int
 	places *engine.RDD[placement] // If not nil, it has the length.
@@ -90,9 +87,7 @@ type axis struct {
 // lengths has n partitions, each with the length of a measured axis.
 func (a axis) lengths(n int) engine.RDD[engine.Pair[int, int]] {
 	lengths := engine.PartitionBy(engine.FlatMap(*a.places, spreader{n, a.across}.spread), byKey(n))
-	if node := lineage.Of(lengths); node.Err == nil {
-		node.Plan().Shuffles[0].Survey = true // Diagnose need not advise caching the places.
-	}
+	algo.Survey(lengths) // Diagnose need not advise caching the places.
 	return lengths
 }
 

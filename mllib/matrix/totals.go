@@ -4,7 +4,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/reuse"
 )
 
 // Sum returns the sum of all values.
@@ -29,13 +28,17 @@ func (x Matrix) Norm() (float64, error) {
 }
 
 // byBlock returns f of each block. Unless f is linear it needs whole blocks.
-func (x Matrix) byBlock(whole bool, f func(piece) float64) ([]float64, error) {
-	if err := x.consume(reuse.Compute); err != nil {
+func (x Matrix) byBlock(whole bool, f func(piece) float64) (results []float64, _ error) {
+	err := x.act(func() (err error) {
+		blocks := x.blocks
+		if whole {
+			blocks = x.wholeBlocks()
+		}
+		results, err = engine.Map(blocks, f).Collect()
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
-	blocks := x.blocks
-	if whole {
-		blocks = x.wholeBlocks()
-	}
-	return engine.Map(blocks, f).Collect()
+	return results, nil
 }

@@ -17,17 +17,16 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/reuse"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/internal/format/files"
 	"github.com/sluice/sluice/internal/format/saved"
-	"github.com/sluice/sluice/internal/output/progress"
 )
 
 // Write saves x as one file, compressed if its name ends in .gz or .zst, or as a folder if the format is [Binary].
 // It appears whole or not at all. [Text], [CSV] and [LibSVM] get a .mtd file that holds the size. If the path is taken,
 // the error matches fs.ErrExist. It takes [engine.Overwrite].
 func (x Matrix) Write(path string, format Format, options ...engine.SaveOption) (err error) {
-	defer progress.Begin("Write").End(&err)
+	defer algo.Begin("Write").End(&err)
 	if slices.ContainsFunc(options, func(o engine.SaveOption) bool { return o != engine.Overwrite }) {
 		return errors.New("the only option of Write is engine.Overwrite")
 	}
@@ -38,9 +37,6 @@ func (x Matrix) Write(path string, format Format, options ...engine.SaveOption) 
 	}
 	if format == MatrixMarketArray {
 		x, d = x.T(), dims{cols, rows} // An array goes by columns.
-	}
-	if err := x.consume(reuse.PersistentWrite); err != nil {
-		return err
 	}
 	// A .mtd file from an earlier save would otherwise describe the new data.
 	name, description := files.Clean(path)+".mtd", metadata(dims{rows, cols}, format)
@@ -91,7 +87,7 @@ func (x Matrix) writeText(file io.Writer, path string, w *writer) error {
 	}
 	defer body.Discard()
 	w.out = bufio.NewWriter(body)
-	if err := x.eachByRows(w.rows, w.put); err != nil {
+	if err := x.act(func() error { return x.eachByRows(w.rows, w.put) }); err != nil {
 		return err
 	}
 	if err := w.finish(); err != nil {

@@ -7,10 +7,9 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/output/progress"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/internal/value/udf"
 	"github.com/sluice/sluice/mllib/als"
-	"github.com/sluice/sluice/mllib/internal/flow"
 )
 
 // IDs numbers string ids from 0. It is held in memory and never changes, so the functions of a data set may use it.
@@ -64,9 +63,9 @@ type Rating struct {
 //
 // The ratings are read once, so they need not be cached. They wait in temporary files, and nothing is persisted.
 func IndexRatings(ratings engine.RDD[Rating]) (indexed engine.RDD[als.Rating], users, products *IDs, err error) {
-	defer progress.Begin("text.IndexRatings").End(&err)
+	defer algo.Begin("text.IndexRatings").End(&err)
 	kept := engine.Map(ratings, func(r Rating) Rating { return r }) // A checkpoint changes its data set.
-	if _, err := flow.Checkpoint(kept); err != nil {
+	if _, err := algo.Checkpoint(kept); err != nil {
 		return indexed, nil, nil, fmt.Errorf("text: %w", err)
 	}
 	u, err := IndexIDs(engine.Map(kept, func(r Rating) string { return r.User }))
@@ -77,11 +76,15 @@ func IndexRatings(ratings engine.RDD[Rating]) (indexed engine.RDD[als.Rating], u
 	if err != nil {
 		return indexed, nil, nil, err
 	}
-	return engine.Map(flow.Detach(kept), indexer{u, p}.index), u, p, nil
+	return engine.TryMap(algo.Detach(kept), indexer{u, p}.index), u, p, nil
 }
 
 type indexer struct{ users, products *IDs }
 
-func (x indexer) index(r Rating) als.Rating {
-	return als.Rating{User: x.users.Index(r.User), Product: x.products.Index(r.Product), Rating: r.Rating}
+func (x indexer) index(r Rating) (als.Rating, error) {
+	indexed := als.Rating{User: x.users.Index(r.User), Product: x.products.Index(r.Product), Rating: r.Rating}
+	if min(indexed.User, indexed.Product) < 0 { // There was nowhere to keep a checkpoint.
+		return indexed, fmt.Errorf("text: the ratings gave other rows when they were computed again, such as %v; persist them first", r)
+	}
+	return indexed, nil
 }

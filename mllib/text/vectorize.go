@@ -11,17 +11,18 @@ import (
 	"unicode/utf8"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/output/progress"
-	"github.com/sluice/sluice/mllib/internal/flow"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/mllib/lda"
 )
+
+var _ = algo.Library()
 
 // Vectorize finds the vocabulary of some texts, and returns a document of counts for each, in the same order. It is
 // Spark's tokenizer, StopWordsRemover and CountVectorizer in one step. Text that is not UTF-8 is an error.
 //
 // The texts are read once, so they need not be cached. Their words wait in temporary files, and nothing is persisted.
 func Vectorize(texts engine.RDD[string], options ...Option) (_ engine.RDD[lda.Document], _ *Vocabulary, err error) {
-	defer progress.Begin("text.Vectorize").End(&err)
+	defer algo.Begin("text.Vectorize").End(&err)
 	fail := func(err error) (engine.RDD[lda.Document], *Vocabulary, error) {
 		return engine.RDD[lda.Document]{}, nil, fmt.Errorf("text: %w", err)
 	}
@@ -30,7 +31,7 @@ func Vectorize(texts engine.RDD[string], options ...Option) (_ engine.RDD[lda.Do
 		return fail(err)
 	}
 	words := engine.TryMap(texts, newTokenizer(s.Verbatim, s.StopWords).checkedTerms)
-	if _, err := flow.Checkpoint(words); err != nil {
+	if _, err := algo.Checkpoint(words); err != nil {
 		return fail(err)
 	}
 	terms, err := chooseTerms(words, s.limits)
@@ -41,7 +42,7 @@ func Vectorize(texts engine.RDD[string], options ...Option) (_ engine.RDD[lda.Do
 	if err != nil {
 		return fail(err)
 	}
-	return engine.Map(flow.Detach(words), v.CountTokens), v, nil
+	return engine.Map(algo.Detach(words), v.CountTokens), v, nil
 }
 
 func (t tokenizer) checkedTerms(text string) ([]string, error) { return t.terms(text), checkUTF8(text) }

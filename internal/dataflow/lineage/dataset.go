@@ -44,6 +44,8 @@ type Dataset struct {
 	Remote any
 	// Logical is the node of a plan of matrices whose value this is, or nil.
 	Logical *reuse.Node
+	// Costly means that an action of a library keeps the partitions while it runs, if it needs them twice.
+	Costly bool
 	// Settled is set once the data set is no longer to be persisted unasked.
 	Settled atomic.Bool
 

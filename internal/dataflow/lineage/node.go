@@ -52,6 +52,11 @@ func Of(rdd any) *Node {
 	return OrUnset((*Node)(v.Field(1).UnsafePointer()), v.Field(0).Type().Elem().Elem())
 }
 
+// Into makes the engine.RDD that rdd points to a handle to n. It is the inverse of [Of].
+func (n *Node) Into(rdd any) {
+	*(**Node)(reflect.ValueOf(rdd).Elem().Field(1).Addr().UnsafePointer()) = n.Handle()
+}
+
 // Behind returns the data set of a value that is an engine.RDD or points to one.
 func Behind(value any) (*Dataset, bool) {
 	v := reflect.Indirect(reflect.ValueOf(value))

@@ -17,11 +17,6 @@ type Partitioner struct {
 	err  error
 }
 
-// PartitionerHolder is a Partitioner or a type that embeds one, as the engine's does.
-type PartitionerHolder interface{ held() Partitioner }
-
-func (p Partitioner) held() Partitioner { return p }
-
 // HashPartitioner spreads keys by their hash.
 func HashPartitioner(n int) Partitioner { return NewPartitioner(n, nil) }
 

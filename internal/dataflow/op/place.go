@@ -9,40 +9,35 @@ import (
 	"github.com/sluice/sluice/internal/value/udf"
 )
 
-// CheckIntPartitioner returns an error unless p can place keys of type int.
-func CheckIntPartitioner(given PartitionerHolder) error {
-	p := given.held()
-	if _, err := p.apply(new(settings)); err != nil {
-		return err
+// PlaceInts returns the partition that a partitioner gives each id, for libraries that lay out blocks of their own.
+// Unless there are no ids, the caller must be a task, which recovers a panic of its function.
+func PlaceInts(partitioner Option, ids []int) ([]int32, error) {
+	var s settings
+	if _, err := partitioner.apply(&s); err != nil {
+		return nil, err
 	}
-	if key := keyOf(p.rule); key != nil && key != reflect.TypeFor[int]() {
-		return fmt.Errorf("it takes keys of type %v, not int", key)
+	rule := s.partitioner
+	if key := keyOf(rule); key != nil && key != reflect.TypeFor[int]() {
+		return nil, fmt.Errorf("it takes keys of type %v, not int", key)
 	}
-	if p.rule.Func != nil {
-		return p.rule.Func.Err
+	if rule.Func != nil && rule.Func.Err != nil {
+		return nil, rule.Func.Err
 	}
-	return nil
-}
-
-// PlaceInts returns the partition of each id, for libraries that lay out blocks of their own. The partitioner must
-// have passed [CheckIntPartitioner], and the caller must be a task, which recovers a panic of its function.
-func PlaceInts(given PartitionerHolder, ids []int) ([]int32, error) {
-	p := given.held()
 	targets := make([]int32, len(ids))
 	switch {
 	case len(ids) == 0:
-	case p.rule.Func != nil:
+	case rule.Func != nil:
 		chosen := make([]int, len(ids))
-		p.rule.Func.Loop(len(ids), []udf.Column{columnOf(ids), columnOf(chosen)}, new(int))
+		rule.Func.Loop(len(ids), []udf.Column{columnOf(ids), columnOf(chosen)}, new(int))
 		for i, target := range chosen {
-			if target < 0 || target >= p.rule.Partitions {
+			if target < 0 || target >= rule.Partitions {
 				return nil, fmt.Errorf("the partitioner sent key %d to partition %d, which is not from 0 to %d",
-					ids[i], target, p.rule.Partitions-1)
+					ids[i], target, rule.Partitions-1)
 			}
 			targets[i] = int32(target)
 		}
-	case p.rule.Bounds.Type != nil:
-		bounds, _ := reflect.TypeAssert[[]int](p.rule.Bounds.Value())
+	case rule.Bounds.Type != nil:
+		bounds, _ := reflect.TypeAssert[[]int](rule.Bounds.Value())
 		for i, id := range ids {
 			targets[i] = int32(sort.SearchInts(bounds, id))
 		}
@@ -51,7 +46,7 @@ func PlaceInts(given PartitionerHolder, ids []int) ([]int32, error) {
 		if err != nil {
 			return nil, err
 		}
-		key.Partition(columnOf(ids), p.rule.Partitions, targets)
+		key.Partition(columnOf(ids), rule.Partitions, targets)
 	}
 	return targets, nil
 }

@@ -39,9 +39,6 @@ func Transparent(wrappers int) bool {
 // HelperAt makes the calling function of a library transparent, as testing.T.Helper does.
 func HelperAt(wrappers int) { helpers.LoadOrStore(caller(wrappers).Function, true) }
 
-// Helper is HelperAt(0).
-func Helper() { HelperAt(1) }
-
 func caller(wrappers int) runtime.Frame {
 	var stack [1]uintptr
 	runtime.Callers(3+wrappers, stack[:])

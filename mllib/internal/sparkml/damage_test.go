@@ -10,7 +10,9 @@ import (
 	"testing"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/mllib/als"
 	"github.com/sluice/sluice/mllib/internal/mltest"
+	"github.com/sluice/sluice/mllib/lda"
 )
 
 const metadataPart = "metadata/part-00000.txt"
@@ -128,7 +130,7 @@ func TestWrongFolder(t *testing.T) {
 
 func TestSaveReplacesOnlyModelsAndOnlyWhenAsked(t *testing.T) {
 	sc, dir := mltest.Context(t), copyOf(t, fixtures+"/als")
-	topics, before := must(load(sc, "lda", fixtures+"/lda-em")), lastingMetadata(t, dir)
+	topics, before := must(lda.Load(sc, fixtures+"/lda-em")), lastingMetadata(t, dir)
 	if err := topics.Save(dir); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("error %v, want fs.ErrExist", err)
 	}
@@ -138,7 +140,7 @@ func TestSaveReplacesOnlyModelsAndOnlyWhenAsked(t *testing.T) {
 	equal(t, "after refusals", lastingMetadata(t, dir), before)
 
 	succeed(t, os.Remove(dir+"/rated/notes.txt"))
-	ratings := must(load(sc, "als", dir))
+	ratings := must(als.Load(sc, dir))
 	succeed(t, topics.Save(dir, engine.Overwrite))
 	equal(t, "parts", len(partsOf(t, dir)), 3)
 

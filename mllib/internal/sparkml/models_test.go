@@ -2,12 +2,15 @@ package sparkml_test
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/sluice/sluice/engine"
@@ -21,8 +24,20 @@ var create = flag.Bool("create", false, "write the fixtures of a new format vers
 
 const fixtures = "testdata/v1"
 
-type saver interface {
+// saver is a model of any kind.
+type saver any
+
+// plainSaver is any but ALS's, which has options of its own.
+type plainSaver interface {
 	Save(dir string, options ...engine.SaveOption) error
+}
+
+// saveWhole saves all that a model knows.
+func saveWhole(model saver, dir string) error {
+	if m, ok := model.(*als.Model); ok {
+		return m.Save(dir, als.SaveRated)
+	}
+	return model.(plainSaver).Save(dir)
 }
 
 // must is for calls that cannot fail unless the test has.
@@ -90,7 +105,7 @@ func fitAll(t *testing.T, sc *engine.Context) map[string]saver {
 
 func saveAll(t *testing.T, models map[string]saver, dir string) {
 	for name, model := range models {
-		succeed(t, model.Save(filepath.Join(dir, name)))
+		succeed(t, saveWhole(model, filepath.Join(dir, name)))
 	}
 }
 
@@ -146,13 +161,13 @@ func TestRoundTrip(t *testing.T) {
 	sc := mltest.Context(t)
 	for name, model := range fitAll(t, sc) {
 		first, second := filepath.Join(t.TempDir(), "a*[b]", name), filepath.Join(t.TempDir(), name)
-		succeed(t, model.Save(first))
+		succeed(t, saveWhole(model, first))
 		loaded := must(load(sc, name, first))
 		equal(t, name, contents(loaded), contents(model))
 		equal(t, name, fmt.Sprint(loaded), fmt.Sprint(model))
 		release(model)
 		release(loaded)
-		succeed(t, loaded.Save(second))
+		succeed(t, saveWhole(loaded, second))
 		equal(t, name+" saved again", lastingMetadata(t, second), lastingMetadata(t, first))
 	}
 	mltest.WantPersisted(t, sc)
@@ -184,6 +199,33 @@ func TestManyRowsRoundTrip(t *testing.T) {
 	})
 	byParity := engine.NewPartitioner(2, func(id int) int { return id & 1 })
 	model := must(als.Fit(ratings, als.Rank(2), als.MaxIter(1), als.Partitioners(byParity, byParity)))
-	succeed(t, model.Save(dir))
+	succeed(t, saveWhole(model, dir))
 	equal(t, "model", contents(must(als.Load(sc, dir))), contents(model))
+}
+
+func TestWhoRatedWhatIsSavedOnlyWhenAsked(t *testing.T) {
+	sc, dir := mltest.Context(t), copyOf(t, fixtures+"/als")
+	whole := must(als.Load(sc, dir))
+	succeed(t, whole.Save(dir, engine.Overwrite))
+	if _, err := os.Stat(filepath.Join(dir, "rated")); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the record is there: %v", err)
+	}
+	bare := must(als.Load(sc, dir))
+	_, err := bare.RecommendProducts(0, 9)
+	mltest.WantError(t, err, "als.Exclude(ratings)", "als.IncludeRated", "als.SaveRated")
+	equal(t, "with the rated", must(bare.RecommendProducts(0, 9, als.IncludeRated)), must(whole.RecommendProducts(0, 9, als.IncludeRated)))
+	mltest.WantError(t, bare.Save(dir, engine.Overwrite, als.SaveRated), "without a record")
+	if err := whole.Save(dir, als.SaveRated); !errors.Is(err, os.ErrExist) {
+		t.Errorf("SaveRated let the folder be replaced: %v", err)
+	}
+	succeed(t, whole.Save(dir, als.SaveRated, engine.Overwrite))
+	equal(t, "asked for", contents(must(als.Load(sc, dir))), contents(whole))
+}
+
+// Version 1 may have put a user of more than 32 bits in another block than the loader does.
+func TestWhoRatedWhatLoadsIntoAnyBlocks(t *testing.T) {
+	sc, dir := mltest.Context(t), copyOf(t, fixtures+"/als")
+	path := filepath.Join(dir, metadataPart)
+	write(t, path, strings.Replace(read(t, path), `"numUserBlocks":3`, `"numUserBlocks":1`, 1))
+	equal(t, "in one block", contents(must(als.Load(sc, dir))), read(t, fixtures+"/als.txt"))
 }

@@ -130,7 +130,11 @@ func TestSparksModelsSaveAgainInPlace(t *testing.T) {
 	for _, name := range recordedNames {
 		dir := copyOf(t, recorded(t, name, nil))
 		model := must(load(sc, name, dir))
-		succeed(t, model.Save(dir, engine.Overwrite))
+		if m, ok := model.(*als.Model); ok {
+			succeed(t, m.Save(dir, engine.Overwrite))
+		} else {
+			succeed(t, model.(plainSaver).Save(dir, engine.Overwrite))
+		}
 		again := must(load(sc, name, dir))
 		equal(t, name, contents(again), contents(model))
 		equal(t, name, fmt.Sprint(again), fmt.Sprint(model))

@@ -15,8 +15,6 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/lineage"
-	"github.com/sluice/sluice/internal/dataflow/scheduler"
 	"github.com/sluice/sluice/internal/format/parquet"
 	"github.com/sluice/sluice/internal/format/saved"
 	"github.com/sluice/sluice/internal/value/udf"
@@ -165,9 +163,9 @@ func WriteTable[T any](w *Writer, table string, rows iter.Seq2[T, error]) error 
 	return w.keep(table, []part{only})
 }
 
-// WriteRDD adds the rows of a data set as a table, in order. On a cluster each task writes a part.
+// WriteRDD adds the rows of a data set as a table, in order. Each task writes a part.
 func WriteRDD[T any](w *Writer, table string, rows engine.RDD[T]) error {
-	if rt := scheduler.Of(lineage.Of(rows)); rt == nil || !rt.OnCluster() || rows.NumPartitions() == 0 {
+	if rows.NumPartitions() == 0 {
 		return WriteTable(w, table, rows.Rows())
 	}
 	parts, err := engine.TryMapPartitions(rows, udf.Closure(partWriter[T]{w.draft.Desk()})).Collect()

@@ -77,7 +77,7 @@ func TestExplicitALS(t *testing.T) {
 		if times := fitted.BlockTimes(); len(times) != 4 || !slices.ContainsFunc(times, func(b als.BlockTime) bool { return b.Measured > 0 }) {
 			r.Errorf("the block times are %v", times)
 		}
-		r.must(fitted.Save(dir))
+		r.must(fitted.Save(dir, als.SaveRated))
 		loaded, err := als.Load(r.sc, dir)
 		r.must(err)
 		defer loaded.Unpersist()

@@ -5,15 +5,18 @@ package symbols
 import (
 	display_ "github.com/sluice/sluice/display"
 	engine_ "github.com/sluice/sluice/engine"
+	engine_algo_ "github.com/sluice/sluice/engine/algo"
 	internal_dataflow_diagnosis_ "github.com/sluice/sluice/internal/dataflow/diagnosis"
-	internal_dataflow_graph_ "github.com/sluice/sluice/internal/dataflow/graph"
 	internal_dataflow_lineage_ "github.com/sluice/sluice/internal/dataflow/lineage"
 	internal_dataflow_op_ "github.com/sluice/sluice/internal/dataflow/op"
+	internal_dataflow_reuse_ "github.com/sluice/sluice/internal/dataflow/reuse"
 	internal_dataflow_scheduler_ "github.com/sluice/sluice/internal/dataflow/scheduler"
 	internal_dataflow_site_ "github.com/sluice/sluice/internal/dataflow/site"
 	internal_dataflow_storage_ "github.com/sluice/sluice/internal/dataflow/storage"
 	internal_format_textfile_ "github.com/sluice/sluice/internal/format/textfile"
+	internal_output_progress_ "github.com/sluice/sluice/internal/output/progress"
 	internal_value_batch_ "github.com/sluice/sluice/internal/value/batch"
+	internal_value_codec_ "github.com/sluice/sluice/internal/value/codec"
 	internal_value_funcs_ "github.com/sluice/sluice/internal/value/funcs"
 	internal_value_udf_ "github.com/sluice/sluice/internal/value/udf"
 	mllib_als_ "github.com/sluice/sluice/mllib/als"
@@ -53,22 +56,24 @@ func init() {
 			"Worker": (*engine_.Worker)(nil),
 		}
 	}
+	Packages["github.com/sluice/sluice/engine/algo"] = func() map[string]any {
+		return map[string]any{
+			"Begin": engine_algo_.Begin, "Call": (*engine_algo_.Call)(nil), "Changed": engine_algo_.Changed, "Checkpoint": engine_algo_.Checkpoint,
+			"Checkpointer": (*engine_algo_.Checkpointer)(nil), "Column": (*engine_algo_.Column)(nil), "Context": engine_algo_.Context, "Current": engine_algo_.Current,
+			"Dataset": (*engine_algo_.Dataset)(nil), "DropShuffle": engine_algo_.DropShuffle, "Err": engine_algo_.Err, "Flag": engine_algo_.Flag,
+			"Func": (*engine_algo_.Func)(nil), "Helper": engine_algo_.Helper, "HelperPackage": engine_algo_.HelperPackage, "Library": engine_algo_.Library,
+			"Materialize": engine_algo_.Materialize, "Once": engine_algo_.Once, "Operation": (*engine_algo_.Operation)(nil), "Own": engine_algo_.Own,
+			"Parts": (*engine_algo_.Parts)(nil), "Place": engine_algo_.Place, "Plan": (*engine_algo_.Plan)(nil), "Reader": (*engine_algo_.Reader)(nil),
+			"Release": engine_algo_.Release, "Round": (*engine_algo_.Round)(nil), "SharedRow": (*engine_algo_.SharedRow)(nil), "Step": (*engine_algo_.Step)(nil),
+			"Stream": (*engine_algo_.Stream)(nil), "Survey": engine_algo_.Survey, "Task": (*engine_algo_.Task)(nil), "Watch": engine_algo_.Watch,
+		}
+	}
 	Packages["github.com/sluice/sluice/internal/dataflow/diagnosis"] = func() map[string]any {
 		return map[string]any{
 			"Duration": internal_dataflow_diagnosis_.Duration, "Finding": (*internal_dataflow_diagnosis_.Finding)(nil), "Job": (*internal_dataflow_diagnosis_.Job)(nil), "Kind": (*internal_dataflow_diagnosis_.Kind)(nil),
 			"NameShuffle": internal_dataflow_diagnosis_.NameShuffle, "New": internal_dataflow_diagnosis_.New, "NewTrail": internal_dataflow_diagnosis_.NewTrail, "Pass": (*internal_dataflow_diagnosis_.Pass)(nil),
 			"Plural": internal_dataflow_diagnosis_.Plural, "Record": (*internal_dataflow_diagnosis_.Record)(nil), "Release": (*internal_dataflow_diagnosis_.Release)(nil), "Root": (*internal_dataflow_diagnosis_.Root)(nil),
 			"Size": internal_dataflow_diagnosis_.Size, "Standing": (*internal_dataflow_diagnosis_.Standing)(nil), "Stopwatch": (*internal_dataflow_diagnosis_.Stopwatch)(nil), "Tracker": (*internal_dataflow_diagnosis_.Tracker)(nil),
-		}
-	}
-	Packages["github.com/sluice/sluice/internal/dataflow/graph"] = func() map[string]any {
-		return map[string]any{
-			"ActiveDirection": internal_dataflow_graph_.ActiveDirection, "Checkpointer": (*internal_dataflow_graph_.Checkpointer)(nil), "Direction": (*internal_dataflow_graph_.Direction)(nil), "EdgeBlock": (*internal_dataflow_graph_.EdgeBlock)(nil),
-			"EdgeList": (*internal_dataflow_graph_.EdgeList)(nil), "FromLists": internal_dataflow_graph_.FromLists, "Graph": (*internal_dataflow_graph_.Graph)(nil), "Home": (*internal_dataflow_graph_.Home)(nil),
-			"MaxIter": internal_dataflow_graph_.MaxIter, "New": internal_dataflow_graph_.New, "Option": (*internal_dataflow_graph_.Option)(nil), "OrUnset": internal_dataflow_graph_.OrUnset,
-			"Progress": (*internal_dataflow_graph_.Progress)(nil), "ResetProb": internal_dataflow_graph_.ResetProb, "Round": (*internal_dataflow_graph_.Round)(nil), "Route": (*internal_dataflow_graph_.Route)(nil),
-			"SetNode": internal_dataflow_graph_.SetNode, "Single": (*internal_dataflow_graph_.Single)(nil), "Singles": (*internal_dataflow_graph_.Singles)(nil), "Table": (*internal_dataflow_graph_.Table)(nil),
-			"Tolerance": internal_dataflow_graph_.Tolerance, "Vectors": (*internal_dataflow_graph_.Vectors)(nil), "VertexBlock": (*internal_dataflow_graph_.VertexBlock)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/dataflow/lineage"] = func() map[string]any {
@@ -85,32 +90,39 @@ func init() {
 	Packages["github.com/sluice/sluice/internal/dataflow/op"] = func() map[string]any {
 		return map[string]any{
 			"Aggregate": internal_dataflow_op_.Aggregate, "AggregateByKey": internal_dataflow_op_.AggregateByKey, "BadRows": (*internal_dataflow_op_.BadRows)(nil), "Broadcast": internal_dataflow_op_.Broadcast,
-			"Cartesian": internal_dataflow_op_.Cartesian, "CheckIntPartitioner": internal_dataflow_op_.CheckIntPartitioner, "Coalesce": internal_dataflow_op_.Coalesce, "Cogroup": internal_dataflow_op_.Cogroup,
-			"Collect": internal_dataflow_op_.Collect, "CollectAsMap": internal_dataflow_op_.CollectAsMap, "ColumnNumbers": internal_dataflow_op_.ColumnNumbers, "Columns": internal_dataflow_op_.Columns,
-			"CombineByKey": internal_dataflow_op_.CombineByKey, "Count": internal_dataflow_op_.Count, "CountByKey": internal_dataflow_op_.CountByKey, "CountByValue": internal_dataflow_op_.CountByValue,
-			"Cursor": (*internal_dataflow_op_.Cursor)(nil), "DateLayout": internal_dataflow_op_.DateLayout, "Depth": (*internal_dataflow_op_.Depth)(nil), "Distinct": internal_dataflow_op_.Distinct,
-			"Empty": internal_dataflow_op_.Empty, "ErrEmpty": &internal_dataflow_op_.ErrEmpty, "Filter": internal_dataflow_op_.Filter, "First": internal_dataflow_op_.First,
-			"Flag": (*internal_dataflow_op_.Flag)(nil), "FlatMap": internal_dataflow_op_.FlatMap, "FlatMapValues": internal_dataflow_op_.FlatMapValues, "Foreach": internal_dataflow_op_.Foreach,
-			"ForeachPartition": internal_dataflow_op_.ForeachPartition, "FormatFlag": (*internal_dataflow_op_.FormatFlag)(nil), "FullOuterJoin": internal_dataflow_op_.FullOuterJoin, "Gather": internal_dataflow_op_.Gather,
-			"Glom": internal_dataflow_op_.Glom, "GroupByKey": internal_dataflow_op_.GroupByKey, "HashPartitioner": internal_dataflow_op_.HashPartitioner, "Histogram": internal_dataflow_op_.Histogram,
-			"HistogramEdges": internal_dataflow_op_.HistogramEdges, "Intersection": internal_dataflow_op_.Intersection, "IsEmpty": internal_dataflow_op_.IsEmpty, "Join": internal_dataflow_op_.Join,
-			"KeyBy": internal_dataflow_op_.KeyBy, "Leader": internal_dataflow_op_.Leader, "Leading": internal_dataflow_op_.Leading, "LeftOuterJoin": internal_dataflow_op_.LeftOuterJoin,
-			"Load": internal_dataflow_op_.Load, "Lookup": internal_dataflow_op_.Lookup, "Map": internal_dataflow_op_.Map, "MapPartitions": internal_dataflow_op_.MapPartitions,
-			"MapPartitionsSeq": internal_dataflow_op_.MapPartitionsSeq, "MapToPair": internal_dataflow_op_.MapToPair, "MapValues": internal_dataflow_op_.MapValues, "NewCursor": internal_dataflow_op_.NewCursor,
-			"NewPartitioner": internal_dataflow_op_.NewPartitioner, "NewSampler": internal_dataflow_op_.NewSampler, "NumberOptions": &internal_dataflow_op_.NumberOptions, "Option": (*internal_dataflow_op_.Option)(nil),
-			"Options": internal_dataflow_op_.Options, "Parallelize": internal_dataflow_op_.Parallelize, "PartitionBy": internal_dataflow_op_.PartitionBy, "Partitioner": (*internal_dataflow_op_.Partitioner)(nil),
-			"PartitionerHolder": (*internal_dataflow_op_.PartitionerHolder)(nil), "PartitionerOf": internal_dataflow_op_.PartitionerOf, "Partitions": (*internal_dataflow_op_.Partitions)(nil), "Partitionwise": internal_dataflow_op_.Partitionwise,
-			"Pipe": (*internal_dataflow_op_.Pipe)(nil), "PlaceInts": internal_dataflow_op_.PlaceInts, "Project": internal_dataflow_op_.Project, "RandomSplit": internal_dataflow_op_.RandomSplit,
-			"Range": internal_dataflow_op_.Range, "RangeBounds": internal_dataflow_op_.RangeBounds, "RangePartitioner": internal_dataflow_op_.RangePartitioner, "Ranking": (*internal_dataflow_op_.Ranking)(nil),
-			"ReadCSV": internal_dataflow_op_.ReadCSV, "ReadJSONLines": internal_dataflow_op_.ReadJSONLines, "ReadParquet": internal_dataflow_op_.ReadParquet, "Reader": (*internal_dataflow_op_.Reader)(nil),
-			"Recast": (*internal_dataflow_op_.Recast)(nil), "Reduce": internal_dataflow_op_.Reduce, "ReduceByKey": internal_dataflow_op_.ReduceByKey, "Repartition": internal_dataflow_op_.Repartition,
-			"RightOuterJoin": internal_dataflow_op_.RightOuterJoin, "Sample": internal_dataflow_op_.Sample, "SampleWeighted": internal_dataflow_op_.SampleWeighted, "Sampler": (*internal_dataflow_op_.Sampler)(nil),
-			"Save": internal_dataflow_op_.Save, "SaveAsTextFile": internal_dataflow_op_.SaveAsTextFile, "Separator": internal_dataflow_op_.Separator, "SkipBadRows": internal_dataflow_op_.SkipBadRows,
-			"SkipLines": internal_dataflow_op_.SkipLines, "SortBy": internal_dataflow_op_.SortBy, "SortByKey": internal_dataflow_op_.SortByKey, "Stats": internal_dataflow_op_.Stats,
-			"Step": (*internal_dataflow_op_.Step)(nil), "Subtract": internal_dataflow_op_.Subtract, "SubtractByKey": internal_dataflow_op_.SubtractByKey, "Sum": internal_dataflow_op_.Sum,
-			"Summary": (*internal_dataflow_op_.Summary)(nil), "TableOptions": &internal_dataflow_op_.TableOptions, "Take": internal_dataflow_op_.Take, "TakeSample": internal_dataflow_op_.TakeSample,
-			"TextFile": internal_dataflow_op_.TextFile, "TextLines": internal_dataflow_op_.TextLines, "TryMap": internal_dataflow_op_.TryMap, "Union": internal_dataflow_op_.Union,
-			"WriteParts": internal_dataflow_op_.WriteParts, "Zip": internal_dataflow_op_.Zip, "ZipWithIndex": internal_dataflow_op_.ZipWithIndex, "ZipWithUniqueID": internal_dataflow_op_.ZipWithUniqueID,
+			"Cartesian": internal_dataflow_op_.Cartesian, "Coalesce": internal_dataflow_op_.Coalesce, "Cogroup": internal_dataflow_op_.Cogroup, "Collect": internal_dataflow_op_.Collect,
+			"CollectAsMap": internal_dataflow_op_.CollectAsMap, "ColumnNumbers": internal_dataflow_op_.ColumnNumbers, "Columns": internal_dataflow_op_.Columns, "CombineByKey": internal_dataflow_op_.CombineByKey,
+			"Count": internal_dataflow_op_.Count, "CountByKey": internal_dataflow_op_.CountByKey, "CountByValue": internal_dataflow_op_.CountByValue, "Cursor": (*internal_dataflow_op_.Cursor)(nil),
+			"DateLayout": internal_dataflow_op_.DateLayout, "Depth": (*internal_dataflow_op_.Depth)(nil), "Distinct": internal_dataflow_op_.Distinct, "DropShuffle": internal_dataflow_op_.DropShuffle,
+			"Empty": internal_dataflow_op_.Empty, "ErrEmpty": &internal_dataflow_op_.ErrEmpty, "Fetch": internal_dataflow_op_.Fetch, "Filter": internal_dataflow_op_.Filter,
+			"First": internal_dataflow_op_.First, "Flag": (*internal_dataflow_op_.Flag)(nil), "FlatMap": internal_dataflow_op_.FlatMap, "FlatMapValues": internal_dataflow_op_.FlatMapValues,
+			"Foreach": internal_dataflow_op_.Foreach, "ForeachPartition": internal_dataflow_op_.ForeachPartition, "FormatFlag": (*internal_dataflow_op_.FormatFlag)(nil), "FullOuterJoin": internal_dataflow_op_.FullOuterJoin,
+			"Gather": internal_dataflow_op_.Gather, "Glom": internal_dataflow_op_.Glom, "GroupByKey": internal_dataflow_op_.GroupByKey, "HashPartitioner": internal_dataflow_op_.HashPartitioner,
+			"Histogram": internal_dataflow_op_.Histogram, "HistogramEdges": internal_dataflow_op_.HistogramEdges, "Intersection": internal_dataflow_op_.Intersection, "IsEmpty": internal_dataflow_op_.IsEmpty,
+			"Join": internal_dataflow_op_.Join, "KeyBy": internal_dataflow_op_.KeyBy, "Leader": internal_dataflow_op_.Leader, "Leading": internal_dataflow_op_.Leading,
+			"LeavesProcess": internal_dataflow_op_.LeavesProcess, "LeftOuterJoin": internal_dataflow_op_.LeftOuterJoin, "Load": internal_dataflow_op_.Load, "Lookup": internal_dataflow_op_.Lookup,
+			"Map": internal_dataflow_op_.Map, "MapPartitions": internal_dataflow_op_.MapPartitions, "MapPartitionsSeq": internal_dataflow_op_.MapPartitionsSeq, "MapToPair": internal_dataflow_op_.MapToPair,
+			"MapValues": internal_dataflow_op_.MapValues, "Materialize": internal_dataflow_op_.Materialize, "NewCursor": internal_dataflow_op_.NewCursor, "NewPartitioner": internal_dataflow_op_.NewPartitioner,
+			"NewSampler": internal_dataflow_op_.NewSampler, "NumberOptions": &internal_dataflow_op_.NumberOptions, "Option": (*internal_dataflow_op_.Option)(nil), "Options": internal_dataflow_op_.Options,
+			"Parallelize": internal_dataflow_op_.Parallelize, "PartitionBy": internal_dataflow_op_.PartitionBy, "Partitioner": (*internal_dataflow_op_.Partitioner)(nil), "PartitionerOf": internal_dataflow_op_.PartitionerOf,
+			"Partitions": (*internal_dataflow_op_.Partitions)(nil), "Partitionwise": internal_dataflow_op_.Partitionwise, "Pipe": (*internal_dataflow_op_.Pipe)(nil), "PlaceInts": internal_dataflow_op_.PlaceInts,
+			"Project": internal_dataflow_op_.Project, "RandomSplit": internal_dataflow_op_.RandomSplit, "Range": internal_dataflow_op_.Range, "RangeBounds": internal_dataflow_op_.RangeBounds,
+			"RangePartitioner": internal_dataflow_op_.RangePartitioner, "Ranking": (*internal_dataflow_op_.Ranking)(nil), "ReadCSV": internal_dataflow_op_.ReadCSV, "ReadJSONLines": internal_dataflow_op_.ReadJSONLines,
+			"ReadParquet": internal_dataflow_op_.ReadParquet, "Reader": (*internal_dataflow_op_.Reader)(nil), "Recast": (*internal_dataflow_op_.Recast)(nil), "Reduce": internal_dataflow_op_.Reduce,
+			"ReduceByKey": internal_dataflow_op_.ReduceByKey, "Repartition": internal_dataflow_op_.Repartition, "RightOuterJoin": internal_dataflow_op_.RightOuterJoin, "Sample": internal_dataflow_op_.Sample,
+			"SampleWeighted": internal_dataflow_op_.SampleWeighted, "Sampler": (*internal_dataflow_op_.Sampler)(nil), "Save": internal_dataflow_op_.Save, "SaveAsTextFile": internal_dataflow_op_.SaveAsTextFile,
+			"Separator": internal_dataflow_op_.Separator, "SkipBadRows": internal_dataflow_op_.SkipBadRows, "SkipLines": internal_dataflow_op_.SkipLines, "SortBy": internal_dataflow_op_.SortBy,
+			"SortByKey": internal_dataflow_op_.SortByKey, "Stats": internal_dataflow_op_.Stats, "Step": (*internal_dataflow_op_.Step)(nil), "Subtract": internal_dataflow_op_.Subtract,
+			"SubtractByKey": internal_dataflow_op_.SubtractByKey, "Sum": internal_dataflow_op_.Sum, "Summary": (*internal_dataflow_op_.Summary)(nil), "TableOptions": &internal_dataflow_op_.TableOptions,
+			"Take": internal_dataflow_op_.Take, "TakeSample": internal_dataflow_op_.TakeSample, "TextFile": internal_dataflow_op_.TextFile, "TextLines": internal_dataflow_op_.TextLines,
+			"TryMap": internal_dataflow_op_.TryMap, "Union": internal_dataflow_op_.Union, "WriteParts": internal_dataflow_op_.WriteParts, "Zip": internal_dataflow_op_.Zip,
+			"ZipWithIndex": internal_dataflow_op_.ZipWithIndex, "ZipWithUniqueID": internal_dataflow_op_.ZipWithUniqueID,
+		}
+	}
+	Packages["github.com/sluice/sluice/internal/dataflow/reuse"] = func() map[string]any {
+		return map[string]any{
+			"BeforeLoop": internal_dataflow_reuse_.BeforeLoop, "Data": (*internal_dataflow_reuse_.Data)(nil), "Decide": internal_dataflow_reuse_.Decide, "Decision": (*internal_dataflow_reuse_.Decision)(nil),
+			"Loop": (*internal_dataflow_reuse_.Loop)(nil), "Node": (*internal_dataflow_reuse_.Node)(nil), "Op": (*internal_dataflow_reuse_.Op)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/dataflow/scheduler"] = func() map[string]any {
@@ -124,8 +136,8 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/internal/dataflow/site"] = func() map[string]any {
 		return map[string]any{
-			"Helper": internal_dataflow_site_.Helper, "HelperAt": internal_dataflow_site_.HelperAt, "Here": internal_dataflow_site_.Here, "Known": internal_dataflow_site_.Known,
-			"Library": internal_dataflow_site_.Library, "Mark": (*internal_dataflow_site_.Mark)(nil), "Site": (*internal_dataflow_site_.Site)(nil), "Transparent": internal_dataflow_site_.Transparent,
+			"HelperAt": internal_dataflow_site_.HelperAt, "Here": internal_dataflow_site_.Here, "Known": internal_dataflow_site_.Known, "Library": internal_dataflow_site_.Library,
+			"Mark": (*internal_dataflow_site_.Mark)(nil), "Site": (*internal_dataflow_site_.Site)(nil), "Transparent": internal_dataflow_site_.Transparent,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/dataflow/storage"] = func() map[string]any {
@@ -146,10 +158,23 @@ func init() {
 			"Splits": internal_format_textfile_.Splits, "Table": (*internal_format_textfile_.Table)(nil),
 		}
 	}
+	Packages["github.com/sluice/sluice/internal/output/progress"] = func() map[string]any {
+		return map[string]any{
+			"Begin": internal_output_progress_.Begin, "Board": (*internal_output_progress_.Board)(nil), "Current": internal_output_progress_.Current, "NewBoard": internal_output_progress_.NewBoard,
+			"Stage": (*internal_output_progress_.Stage)(nil), "Work": (*internal_output_progress_.Work)(nil),
+		}
+	}
 	Packages["github.com/sluice/sluice/internal/value/batch"] = func() map[string]any {
 		return map[string]any{
 			"Batch": (*internal_value_batch_.Batch)(nil), "Buffer": (*internal_value_batch_.Buffer)(nil), "Field": (*internal_value_batch_.Field)(nil), "Header": (*internal_value_batch_.Header)(nil),
 			"Of": internal_value_batch_.Of, "Pick": internal_value_batch_.Pick, "Type": (*internal_value_batch_.Type)(nil), "TypeOf": internal_value_batch_.TypeOf,
+		}
+	}
+	Packages["github.com/sluice/sluice/internal/value/codec"] = func() map[string]any {
+		return map[string]any{
+			"Clone": internal_value_codec_.Clone, "Decode": internal_value_codec_.Decode, "Detach": internal_value_codec_.Detach, "Encode": internal_value_codec_.Encode,
+			"Export": internal_value_codec_.Export, "Footprint": internal_value_codec_.Footprint, "Foreign": (*internal_value_codec_.Foreign)(nil), "HasContent": internal_value_codec_.HasContent,
+			"Import": internal_value_codec_.Import, "IsShared": internal_value_codec_.IsShared, "Kept": (*internal_value_codec_.Kept)(nil), "Size": internal_value_codec_.Size,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/value/funcs"] = func() map[string]any {
@@ -173,14 +198,17 @@ func init() {
 			"Implicit": &mllib_als_.Implicit, "IncludeRated": &mllib_als_.IncludeRated, "Load": mllib_als_.Load, "MaxIter": mllib_als_.MaxIter,
 			"Model": (*mllib_als_.Model)(nil), "NewUser": (*mllib_als_.NewUser)(nil), "Nonnegative": &mllib_als_.Nonnegative, "Option": (*mllib_als_.Option)(nil),
 			"Partitioners": mllib_als_.Partitioners, "Rank": mllib_als_.Rank, "Rating": (*mllib_als_.Rating)(nil), "ReadRatings": mllib_als_.ReadRatings,
-			"RecommendOption": (*mllib_als_.RecommendOption)(nil), "RegParam": mllib_als_.RegParam, "Score": (*mllib_als_.Score)(nil), "Seed": mllib_als_.Seed,
-			"Similar": (*mllib_als_.Similar)(nil), "SuggestBlocks": mllib_als_.SuggestBlocks,
+			"RecommendOption": (*mllib_als_.RecommendOption)(nil), "RegParam": mllib_als_.RegParam, "SaveOption": (*mllib_als_.SaveOption)(nil), "SaveRated": &mllib_als_.SaveRated,
+			"Score": (*mllib_als_.Score)(nil), "Seed": mllib_als_.Seed, "Similar": (*mllib_als_.Similar)(nil), "SuggestBlocks": mllib_als_.SuggestBlocks,
 		}
 	}
 	Packages["github.com/sluice/sluice/mllib/graph"] = func() map[string]any {
 		return map[string]any{
-			"ActiveDirection": mllib_graph_.ActiveDirection, "Direction": (*mllib_graph_.Direction)(nil), "MaxIter": mllib_graph_.MaxIter, "Option": (*mllib_graph_.Option)(nil),
-			"ReadEdges": mllib_graph_.ReadEdges, "ResetProb": mllib_graph_.ResetProb, "Tolerance": mllib_graph_.Tolerance,
+			"ActiveDirection": mllib_graph_.ActiveDirection, "Blocks": (*mllib_graph_.Blocks)(nil), "BlocksOfLists": mllib_graph_.BlocksOfLists, "BlocksOfRows": mllib_graph_.BlocksOfRows,
+			"Direction": (*mllib_graph_.Direction)(nil), "EdgeBlock": (*mllib_graph_.EdgeBlock)(nil), "EdgeList": (*mllib_graph_.EdgeList)(nil), "Home": (*mllib_graph_.Home)(nil),
+			"MaxIter": mllib_graph_.MaxIter, "Option": (*mllib_graph_.Option)(nil), "PageRankOption": (*mllib_graph_.PageRankOption)(nil), "PregelOption": (*mllib_graph_.PregelOption)(nil),
+			"ReadEdges": mllib_graph_.ReadEdges, "ResetProb": mllib_graph_.ResetProb, "Route": (*mllib_graph_.Route)(nil), "Table": (*mllib_graph_.Table)(nil),
+			"Tolerance": mllib_graph_.Tolerance, "Vectors": (*mllib_graph_.Vectors)(nil), "VertexBlock": (*mllib_graph_.VertexBlock)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/mllib/lda"] = func() map[string]any {
@@ -190,7 +218,7 @@ func init() {
 			"MaxIter": mllib_lda_.MaxIter, "Mixture": (*mllib_lda_.Mixture)(nil), "Model": (*mllib_lda_.Model)(nil), "OptimizeDocConcentration": mllib_lda_.OptimizeDocConcentration,
 			"Optimizer": (*mllib_lda_.Optimizer)(nil), "Option": (*mllib_lda_.Option)(nil), "ReadLibSVM": mllib_lda_.ReadLibSVM, "ReadUCI": mllib_lda_.ReadUCI,
 			"ReproduceLeak": &mllib_lda_.ReproduceLeak, "Seed": mllib_lda_.Seed, "SubsamplingRate": mllib_lda_.SubsamplingRate, "Topic": (*mllib_lda_.Topic)(nil),
-			"TopicConcentration": mllib_lda_.TopicConcentration, "Topics": (*mllib_lda_.Topics)(nil), "VocabSize": mllib_lda_.VocabSize,
+			"TopicConcentration": mllib_lda_.TopicConcentration, "Topics": (*mllib_lda_.Topics)(nil), "VocabSize": mllib_lda_.VocabSize, "ZeroBased": &mllib_lda_.ZeroBased,
 		}
 	}
 	Packages["github.com/sluice/sluice/mllib/matrix"] = func() map[string]any {

@@ -1,5 +1,0 @@
-package als
-
-import "github.com/sluice/sluice/internal/dataflow/site"
-
-var _ = site.Library(0)

@@ -1,0 +1,113 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/engine/algo"
+)
+
+// sender says what the edges send to their vertices.
+type sender struct {
+	step
+	// needValues has the vertices' values shipped to the edges first.
+	needValues bool
+	send       sendFunc
+}
+
+// sendFunc returns a row for each of the IDs of a block that has edges.
+type sendFunc func(*algo.Task, EdgeBlock) Table
+
+// receiveFunc makes a vertex block from an old one and its messages.
+type receiveFunc func(*algo.Task, VertexBlock, []parcel) VertexBlock
+
+func (send sendFunc) parcels(t *algo.Task, in inputs) []parcel {
+	if b := in.edges(0); len(b.IDs) > 0 {
+		return homeward(b, send(t, b))
+	}
+	return nil
+}
+
+func (receive receiveFunc) vertices(t *algo.Task, in inputs) VertexBlock {
+	checkRoutes(t, in.vertices(0).Routes, in.parcels(1))
+	return receive(t, in.vertices(0), in.parcels(1))
+}
+
+// exchange makes a vertex block from each of g's and the messages for it: a parcel for each of its routes, in an order
+// that depends only on the partitioning. Shipping values replaces the edges in g's view.
+func (g *Blocks) exchange(s sender, r step, receive receiveFunc) engine.RDD[VertexBlock] {
+	edges := g.edges
+	if s.needValues {
+		edges = g.withValues()
+		g.shipped.Store(&edges)
+	}
+	return r.vertices(receive.vertices, g.vertices, s.deliver(edges, g.vertices.NumPartitions(), s.send.parcels))
+}
+
+// Vectors describes messages that are vectors, which are sent a block at a time and merged by adding.
+type Vectors struct {
+	Width int
+	// NeedValues ships the vertices' values to the edges before Send is called.
+	NeedValues bool
+	// Send adds a block's messages to out, which starts as a row of zeros for each of the block's IDs.
+	Send func(ctx context.Context, edges EdgeBlock, out []float32) error
+	// Add adds a message to a sum.
+	Add func(sum, message []float32)
+}
+
+// SumMessages returns the sum of each vertex's messages, in blocks laid out like g's vertices.
+func (g *Blocks) SumMessages(v Vectors) engine.RDD[VertexBlock] {
+	s := named("AggregateMessages")
+	return g.exchange(sender{s, v.NeedValues, v.table}, s, v.sum)
+}
+
+func (v Vectors) table(t *algo.Task, b EdgeBlock) Table {
+	out := make([]float32, len(b.IDs)*v.Width)
+	t.Must(v.Send(t.Context, b, out))
+	return Table{Values: out, Width: v.Width}
+}
+
+func (v Vectors) sum(_ *algo.Task, b VertexBlock, inbox []parcel) VertexBlock {
+	sums := make([]float32, len(b.IDs)*v.Width)
+	for i, p := range inbox {
+		messages := p.Value.Values.([]float32)
+		for j, row := range b.Routes[i].Rows {
+			v.Add(sums[int(row)*v.Width:][:v.Width], messages[j*v.Width:][:v.Width])
+		}
+	}
+	return b.with(Table{Values: sums, Width: v.Width})
+}
+
+// sumNumbers adds up messages that are single numbers.
+func sumNumbers[T int | float64](b VertexBlock, inbox []parcel) []T {
+	sums := make([]T, len(b.IDs))
+	for i, p := range inbox {
+		for j, message := range p.Value.Values.([]T) {
+			sums[b.Routes[i].Rows[j]] += message
+		}
+	}
+	return sums
+}
+
+// Degrees returns each vertex's number of edges in a direction, under the name of an operator.
+func (g *Blocks) Degrees(operator string, d Direction) engine.RDD[engine.Pair[int, int]] {
+	s := named(operator)
+	return algo.Define[engine.Pair[int, int]](s.pairs(g.exchange(sender{s, false, d.countEdges}, s, sumDegrees), false))
+}
+
+func (d Direction) countEdges(_ *algo.Task, b EdgeBlock) Table {
+	counts := make([]int, len(b.IDs))
+	for e := range b.Src {
+		if d != In {
+			counts[b.Src[e]]++
+		}
+		if d != Out {
+			counts[b.Dst[e]]++
+		}
+	}
+	return Table{Values: counts, Width: 1}
+}
+
+func sumDegrees(_ *algo.Task, b VertexBlock, inbox []parcel) VertexBlock {
+	return b.with(Table{Values: sumNumbers[int](b, inbox), Width: 1})
+}
