@@ -10,22 +10,20 @@ import (
 	"github.com/sluice/sluice/internal/value/udf"
 )
 
-// Both variables have only unexported fields and pointer methods. That is what makes a cell's function share one
-// instead of copying it.
-
 // BroadcastVar holds a value that all tasks read. Make one with [Broadcast].
 type BroadcastVar[T any] struct {
-	_     udf.Shared
-	value T
+	_     [0]*T // Makes a conversion between value types a compile error.
+	state *lineage.Broadcast
 }
 
 // Broadcast takes a deep copy of value, which any number of functions can then share.
 func Broadcast[T any](value T) *BroadcastVar[T] {
-	return &BroadcastVar[T]{value: op.Broadcast([]T{value}).([]T)[0]}
+	return &BroadcastVar[T]{state: lineage.NewBroadcast([]T{value})}
 }
 
-// Value returns the shared copy, which must not be changed.
-func (b *BroadcastVar[T]) Value() T { return b.value }
+// Value returns the copy that tasks share. A job that changes it fails, and later jobs see it as it was. Code outside
+// tasks has another copy, whose changes reach no task.
+func (b *BroadcastVar[T]) Value() T { return *(*T)(op.BroadcastValue(b.state)) }
 
 // String gives the type of the value, which may be too large to print.
 func (b *BroadcastVar[T]) String() string { return fmt.Sprintf("Broadcast[%v]", reflect.TypeFor[T]()) }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/engine/algo"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/codec"
 )
 
 // Pregel gives every vertex the initial message, and then runs rounds until no message is sent. In each, the edges of
@@ -31,7 +31,7 @@ func (g *Blocks) Pregel(initial any, program, send, merge algo.Func, options []P
 	if err != nil {
 		return nil, err
 	}
-	s, p := named(operator, program, merge), vertexProgram{program, merge, codec.Clone(batch.Of(initial))}
+	s, p := named(operator, program, merge), vertexProgram{program, merge, value.Clone(batch.Of(initial))}
 	messages := sender{named(operator, send, merge), true, messenger{send, merge, &set.active}.byEdge}
 	last, _, err := loop{
 		step:  s,

@@ -3,8 +3,8 @@ package graph
 import (
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/engine/algo"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/codec"
 )
 
 // This file turns rows into blocks and back. A vertex's row is a pair of its id and value. These are the fields of an
@@ -26,7 +26,7 @@ func BlocksOfRows(operator string, vertices, edges algo.Dataset, missing any) *B
 	if vertices != nil {
 		parents = append(parents, s.sendHome(vertices, n))
 	}
-	return assemble(s.vertices(defaultValue{codec.Clone(batch.Of(missing))}.vertices, parents...), blocks)
+	return assemble(s.vertices(defaultValue{value.Clone(batch.Of(missing))}.vertices, parents...), blocks)
 }
 
 func (l layout) edgesOfRows(t *algo.Task, in inputs) EdgeBlock {

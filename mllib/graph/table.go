@@ -5,8 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/sluice/sluice/engine/algo"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/codec"
 )
 
 // Table has a row for each vertex of a block.
@@ -93,7 +93,7 @@ func repeat(value batch.Batch, n int) batch.Batch {
 // unshare gives row i its own copy of all that it points to.
 func unshare(rows batch.Batch, i int) {
 	row := rows.Slice(i, i+1)
-	row.CopyFrom(codec.Clone(row))
+	row.CopyFrom(value.Clone(row))
 }
 
 var intType = batch.TypeOf(reflect.TypeFor[int]())

@@ -4,10 +4,9 @@ import (
 	"hash/crc32"
 	"math"
 	"reflect"
-	"strings"
-	"sync"
 	"unsafe"
 
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
 )
 
@@ -92,7 +91,7 @@ func (r *reader) read(v reflect.Value) (indirect int64) {
 		r.word(uint64(v.Len()))
 		return int64(v.Len()) * 2 * int64(v.Type().Key().Size()+v.Type().Elem().Size())
 	case reflect.Pointer, reflect.Interface:
-		if v = v.Elem(); v.IsValid() && !isLive(v.Type()) {
+		if v = v.Elem(); v.IsValid() && value.RuleOf(v.Type()).Class == value.Data {
 			return int64(v.Type().Size()) + r.read(v)
 		}
 	default:
@@ -126,26 +125,3 @@ func (r *reader) list(v reflect.Value) (indirect int64) {
 	}
 	return indirect * int64(n) / int64(max(1, read))
 }
-
-// isLive reports whether a t that a row points to is a shared thing that may change, such as a file, a time zone or
-// anything with a lock, and so is not part of the row.
-func isLive(t reflect.Type) bool {
-	if t.Kind() != reflect.Struct {
-		return false
-	}
-	if live, ok := liveTypes.Load(t); ok {
-		return live.(bool)
-	}
-	path := t.PkgPath()
-	live := path == "time" && t.Name() != "Time" || strings.HasSuffix(path, "/internal/dataflow/lineage")
-	for _, prefix := range []string{"os", "reflect", "runtime", "sync", "context", "internal", "github.com/traefik/yaegi"} {
-		live = live || path == prefix || strings.HasPrefix(path, prefix+"/")
-	}
-	for f := range t.Fields() {
-		live = live || isLive(f.Type)
-	}
-	liveTypes.Store(t, live)
-	return live
-}
-
-var liveTypes sync.Map

@@ -27,6 +27,7 @@ type Engine interface {
 
 // Dataset is a vertex of the graph. Its exported fields are fixed before anyone else sees it.
 type Dataset struct {
+	_           udf.Driver
 	Engine      Engine
 	ID          int
 	Operator    string // As the user spells it, such as "ReduceByKey".

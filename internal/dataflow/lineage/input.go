@@ -34,7 +34,7 @@ func (d *Dataset) CheckInputs() error {
 			}
 		}
 	}
-	return nil
+	return d.checkSpoiled()
 }
 
 func (d *Dataset) ancestor(id int) *Dataset {

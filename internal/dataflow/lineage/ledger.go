@@ -110,6 +110,9 @@ func (c *Caller) share(tally *Tally) *share {
 		dataset: weak.Make(c.dataset), fn: weak.Make(c.fn), id: c.dataset.ID, partition: c.partition, ordinal: c.ordinal,
 		sink: c.dataset == c.task.ledger.output,
 	}}
+	if check := tally.merge.Check; check != nil {
+		c.task.watch(tally.merge, c.dataset, check)
+	}
 	c.shares, c.task.ledger.shares = append(c.shares, s), append(c.task.ledger.shares, s)
 	return s
 }

@@ -8,10 +8,12 @@ import (
 	"reflect"
 
 	"github.com/sluice/sluice/internal/value/batch"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // Node is what an RDD holds: a data set, and the context of the actions called through this handle.
 type Node struct {
+	_ udf.Driver
 	*Dataset
 	Ctx context.Context // Nil unless the user gave one.
 	// Survey marks the extra pass of an action that reads its input more than once by design.

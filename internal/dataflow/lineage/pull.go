@@ -19,7 +19,7 @@ type explained struct{ error }
 // given partition and has its own stack and cleanups. Its failure is that of t. Once t has ended, add returns false.
 func (t *Task) Pull(partition int, body func(inner *Task, add func(batch.Batch) bool)) Stream {
 	inner := *t
-	inner.Partition, inner.calling, inner.cleanups = partition, nil, nil
+	inner.Partition, inner.calling, inner.cleanups, inner.watches = partition, nil, nil, nil
 	var failure error
 	next, stop := iter.Pull(func(yield func(batch.Batch) bool) {
 		defer t.Enlist()()

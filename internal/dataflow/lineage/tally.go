@@ -10,8 +10,8 @@ import (
 	"unsafe"
 	"weak"
 
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/codec"
 	"github.com/sluice/sluice/internal/value/udf"
 )
 
@@ -42,7 +42,7 @@ type source struct {
 
 // NewTally starts from the only value in a slice. merge is a func(T, T) T, or nil to add numbers.
 func NewTally(initial any, merge *udf.Func) *Tally {
-	t := &Tally{initial: codec.Clone(batch.Of(initial)), original: true}
+	t := &Tally{initial: owned(batch.Of(initial)), original: true}
 	if merge == nil {
 		merge = sums[t.initial.Type.Go.Kind()]
 	}
@@ -81,13 +81,25 @@ type total struct {
 	at      int
 }
 
-func (r *total) add(t *Tally, value unsafe.Pointer) {
-	if r.value.Len == 0 {
-		r.value = codec.Clone(batch.Batch{Type: t.initial.Type, Base: value, Len: 1})
+// add gives the merge a copy of the value, which it may keep or change.
+func (r *total) add(t *Tally, at unsafe.Pointer) {
+	if one := (batch.Batch{Type: t.initial.Type, Base: at, Len: 1}); r.value.Len == 0 {
+		r.value = owned(one)
 		return
+	} else if one.Type.Mutable && t.merge.Access.Drops&2 == 0 {
+		at = value.Clone(one).Base
 	}
-	r.columns[0].Base, r.columns[1].Base, r.columns[2].Base = r.value.Base, value, r.value.Base
+	r.columns[0].Base, r.columns[1].Base, r.columns[2].Base = r.value.Base, at, r.value.Base
 	t.merge.Loop(1, r.columns[:], &r.at)
+}
+
+// owned returns a copy that a merge may update.
+func owned(one batch.Batch) batch.Batch {
+	one = one.Clone()
+	if err := value.Own(one); err != nil {
+		panic(err)
+	}
+	return one
 }
 
 func (t *Tally) mustExist() {
@@ -103,15 +115,15 @@ func (t *Tally) mustBeOutsideTasks(method string) {
 }
 
 // Add merges the value at an address into the share of the running task, or outside one into the total.
-func (t *Tally) Add(value unsafe.Pointer) {
+func (t *Tally) Add(at unsafe.Pointer) {
 	t.mustExist()
 	if task := currentTask(); task != nil {
-		task.calling.share(t).add(value)
+		task.calling.share(t).add(at)
 		return
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.direct.add(t, codec.Clone(batch.Batch{Type: t.initial.Type, Base: value, Len: 1}).Base)
+	t.direct.add(t, at)
 	if !t.original {
 		strays.Store(t, true)
 	}
@@ -150,14 +162,14 @@ func (o origin) follows(p origin) bool {
 func (t *Tally) Value() any {
 	t.mustBeOutsideTasks("Value")
 	t.mu.Lock()
-	all := total{value: codec.Clone(t.direct.value)}
+	all := total{value: value.Clone(t.direct.value)}
 	var shares []*share
 	for _, from := range t.sources {
 		shares = append(shares, from.shares...)
 	}
 	t.mu.Unlock()
 	for _, s := range shares {
-		all.add(t, codec.Clone(s.value).Base)
+		all.add(t, s.value.Base)
 	}
 	return all.value.Value().Interface()
 }
@@ -171,5 +183,5 @@ func (t *Tally) Reset() {
 func (t *Tally) clear() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.direct, t.sources, t.index = total{value: codec.Clone(t.initial)}, nil, map[weak.Pointer[Dataset]]*source{}
+	t.direct, t.sources, t.index = total{value: value.Clone(t.initial)}, nil, map[weak.Pointer[Dataset]]*source{}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/udf"
 )
@@ -30,6 +31,7 @@ type Task struct {
 	calling  *Caller
 	cleanups []func()
 	ledger   ledger
+	watches  *watches
 }
 
 // abort is the panic by which a task leaves its operators.
@@ -70,6 +72,9 @@ func (t *Task) Run(body func(), done func(error)) {
 		done(err)
 	}()
 	body()
+	if t.watches != nil {
+		t.Must(t.watches.verify())
+	}
 	finished = true
 }
 
@@ -78,6 +83,8 @@ type Caller struct {
 	task    *Task
 	dataset *Dataset
 	fn      *udf.Func
+	loop    udf.Loop // Nil until the first call.
+	take    func(result unsafe.Pointer)
 	burst   int // How many calls to make between checks for cancellation.
 	columns []udf.Column
 	at      int
@@ -93,19 +100,43 @@ func (t *Task) Caller(fn *udf.Func) *Caller {
 	return &Caller{task: t, dataset: t.Running, fn: fn, burst: 1, partition: t.Partition, ordinal: t.nextOrdinal()}
 }
 
-// Call applies the function n times; see udf.Loop. It makes the calls in bursts of about a millisecond, so that a slow
+// Bare has the function called with the very arguments given. Whoever calls it must use a value.Border instead.
+func (c *Caller) Bare() *Caller {
+	c.loop = c.fn.Loop
+	return c
+}
+
+// Taking has each result passed to take, uncopied, before the next call can change it.
+func (c *Caller) Taking(take func(result unsafe.Pointer)) *Caller {
+	c.take = take
+	return c
+}
+
+func (c *Caller) begin() {
+	if c.used = true; c.loop == nil {
+		c.loop = new(value.Border).Isolate(c.fn, c.take)
+	}
+	if c.fn.Check != nil {
+		c.task.watch(c.fn, c.dataset, c.fn.Check)
+	}
+	if c.task.Called != nil {
+		c.task.Called(c.dataset, c.fn)
+	}
+}
+
+// Call applies the function n times, to copies of its arguments; see value.Border.Isolate.
+// It makes the calls in bursts of about a millisecond, so that a slow
 // function is cancelled promptly and a fast one runs a whole batch in one loop.
 func (c *Caller) Call(n int, columns ...udf.Column) {
-	if !c.used && n > 0 && c.task.Called != nil {
-		c.used = true
-		c.task.Called(c.dataset, c.fn)
+	if !c.used && n > 0 {
+		c.begin()
 	}
 	c.columns = append(c.columns[:0], columns...)
 	for n > 0 {
 		c.task.Check()
 		count, start := min(n, c.burst), time.Since(epoch)
 		c.task.calling, c.at = c, 0
-		c.fn.Loop(count, c.columns, &c.at)
+		c.loop(count, c.columns, &c.at)
 		c.task.calling = nil
 		if took := time.Since(epoch) - start; took > 2*time.Millisecond {
 			c.burst = max(1, int(time.Duration(count)*time.Millisecond/took))
@@ -113,20 +144,10 @@ func (c *Caller) Call(n int, columns ...udf.Column) {
 			c.burst = min(4*c.burst, batch.Rows)
 		}
 		if n -= count; n > 0 {
-			c.advance(count)
+			udf.Advance(c.columns, count)
 		}
 	}
 }
 
 // epoch lets Call read only the monotonic clock, which is half the cost of time.Now.
 var epoch = time.Now()
-
-func (c *Caller) advance(n int) {
-	for i := range c.columns {
-		if column := &c.columns[i]; column.Index != nil {
-			column.Index = column.Index[n:]
-		} else {
-			column.Base = unsafe.Add(column.Base, n*int(column.Stride))
-		}
-	}
-}

@@ -8,8 +8,8 @@ import (
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
 	"github.com/sluice/sluice/internal/output/progress"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/codec"
 	"github.com/sluice/sluice/internal/value/ship"
 	"github.com/sluice/sluice/internal/value/udf"
 )
@@ -75,8 +75,9 @@ func Collect(n *lineage.Node) (any, error) {
 	parts, err := bring(n, scheduler.Job{Action: "Collect"}, func(t *lineage.Task) (func(batch.Batch) bool, func() []batch.Batch) {
 		var pieces []batch.Batch
 		return func(rows batch.Batch) bool {
+			rows = value.Lend(rows.Clone())
 			t.Must(haul.Add(rows))
-			pieces = append(pieces, rows.Clone())
+			pieces = append(pieces, rows)
 			return true
 		}, func() []batch.Batch { return pieces }
 	})
@@ -138,7 +139,7 @@ func take(n *lineage.Node, action string, count int) (_ batch.Batch, err error) 
 			taken.Append(parts[p].Slice(0, min(parts[p].Len, count-taken.Len)))
 		}
 	}
-	return taken.Batch, n.Err
+	return value.Lend(taken.Batch), n.Err
 }
 
 func single(n *lineage.Node, action string, rows batch.Batch, err error) (any, error) {
@@ -167,7 +168,7 @@ func Reduce(n *lineage.Node, fn *udf.Func) (any, error) {
 		}
 	}
 	if totals.Len < 2 {
-		return single(n, "Reduce", totals.Batch, nil)
+		return single(n, "Reduce", value.Lend(totals.Batch), nil)
 	}
 	// The totals are folded by a task too, so that the function is as safe and as interruptible here as there.
 	rest := Parallelize(scheduler.Of(n), totals.Value().Interface(), []Option{Partitions(1)})
@@ -175,14 +176,21 @@ func Reduce(n *lineage.Node, fn *udf.Func) (any, error) {
 }
 
 type fold struct {
+	task  *lineage.Task
 	f     *lineage.Caller
 	total batch.Batch
 }
 
+// start copies the first total, since the function may update it.
+func (f *fold) start(one batch.Batch) {
+	f.total = one.Clone()
+	f.task.Must(value.Own(f.total))
+}
+
 func (f *fold) add(rows batch.Batch) bool {
 	if f.total.Len == 0 {
-		// The function may update its first argument, which must not reach a cache.
-		f.total, rows = codec.Clone(rows.Slice(0, 1)), rows.Slice(1, rows.Len)
+		f.start(rows.Slice(0, 1))
+		rows = rows.Slice(1, rows.Len)
 	}
 	total := udf.Column{Base: f.total.Base}
 	f.f.Call(rows.Len, total, rows.Column(), total)

@@ -1,9 +1,11 @@
 package op
 
 import (
-	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/codec"
+	"unsafe"
+
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
 )
 
-// Broadcast returns a copy of a slice that shares nothing writable with it.
-func Broadcast(slice any) any { return codec.Clone(batch.Of(slice)).Value().Interface() }
+// BroadcastValue returns the address of the copy of a broadcast's value that the caller may see.
+func BroadcastValue(b *lineage.Broadcast) unsafe.Pointer { return b.Value(scheduler.InsideTask) }

@@ -4,8 +4,8 @@ import (
 	"reflect"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/codec"
 	"github.com/sluice/sluice/internal/value/keys"
 	"github.com/sluice/sluice/internal/value/udf"
 )
@@ -36,7 +36,7 @@ func AggregateByKey(parent *lineage.Node, zero any, add, merge *udf.Func, row re
 	}
 	d := deriveKeyed(operator, row, parent)
 	d.recipe(AggregateByKey, parent, zero, add, merge, row, options)
-	f := combining{zero: codec.Clone(batch.Of(zero)), add: add}
+	f := combining{zero: value.Clone(batch.Of(zero)), add: add}
 	return d.aggregate(parent, f, merge, options)
 }
 
@@ -164,14 +164,8 @@ func (c *combiner) start(values udf.Column) udf.Column {
 		}
 		values = batch.Pick(values, c.repeats)
 	}
-	if c.total.Mutable {
-		// The function may update its first argument, so that must share nothing with a cache or another total.
-		for i := range fresh.Len {
-			total := fresh.Slice(i, i+1)
-			total.CopyFrom(codec.Clone(total))
-		}
-	}
-	keyBytes := codec.Size(c.table.Keys().Slice(known, c.totals.Len))
+	c.task.Must(value.Own(fresh)) // The function may update a total, so that must share nothing with a cache or another.
+	keyBytes := value.Size(c.table.Keys().Slice(known, c.totals.Len))
 	c.keyBytes += keyBytes
 	c.bytes += keyBytes + weigh(fresh)
 	return values

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
 )
 
@@ -43,7 +44,7 @@ func (c *Cursor) serve() {
 			old := min(skip, rows.Len)
 			if skip -= old; old < rows.Len {
 				sent[t.Partition] += rows.Len - old
-				c.hand(t, rows.Slice(old, rows.Len).Clone())
+				c.hand(t, value.Lend(rows.Slice(old, rows.Len).Clone()))
 			}
 			return true
 		}}

@@ -8,7 +8,6 @@ import (
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
 	"github.com/sluice/sluice/internal/dataflow/storage"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/codec"
 	"github.com/sluice/sluice/internal/value/udf"
 )
 
@@ -78,9 +77,9 @@ type folding struct {
 func foldFrom(zero batch.Batch, fn *udf.Func) summariser { return folding{zero, fn}.start }
 
 func (from folding) start(t *lineage.Task) (func(batch.Batch) bool, func() batch.Batch) {
-	f := &fold{f: t.Caller(from.fn)}
+	f := &fold{task: t, f: t.Caller(from.fn)}
 	if from.zero.Len > 0 {
-		f.total = codec.Clone(from.zero)
+		f.start(from.zero)
 	}
 	return f.add, func() batch.Batch { return f.total }
 }

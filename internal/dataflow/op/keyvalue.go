@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/udf"
 )
@@ -46,6 +47,9 @@ func FlatMapValues(parent *lineage.Node, fn *udf.Func, pair reflect.Type) *linea
 	key, from, to := d.Type.Field(0), parent.Type.Field(1), d.Type.Field(1)
 	return d.step(parent, fn, func(_ *lineage.Task, f *lineage.Caller) lineage.Step {
 		var result batch.Header
+		if !value.Changeable(to.Go) {
+			f.Taking(func(unsafe.Pointer) {}) // The values are passed on before the next call.
+		}
 		return newFanOut(d.Type, key, func(row batch.Batch) batch.Batch {
 			f.Call(1, row.Field(from), udf.Column{Base: unsafe.Pointer(&result)})
 			return batch.Batch{Type: to.Type, Base: result.Base, Len: result.Len}

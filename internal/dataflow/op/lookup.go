@@ -5,6 +5,7 @@ import (
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/keys"
 	"github.com/sluice/sluice/internal/value/udf"
@@ -12,7 +13,7 @@ import (
 
 // Lookup returns a slice of the values of the one key in a slice. With a partitioner it computes one partition.
 func Lookup(parent *lineage.Node, slice any) (any, error) {
-	found, value := valuesOf(parent, slice), parent.Type.Field(1)
+	found, field := valuesOf(parent, slice), parent.Type.Field(1)
 	if found.Err != nil || parent.Partitioner == nil {
 		return Collect(found)
 	}
@@ -20,12 +21,12 @@ func Lookup(parent *lineage.Node, slice any) (any, error) {
 	only := Parallelize(scheduler.Of(parent), slice, []Option{Partitions(1)}).WithContext(parent.Ctx)
 	homes, err := gather(only, scheduler.Job{Action: "Lookup"}, homeFinder{parent.Partitioner}.start)
 	if err != nil {
-		return value.Buffer().Value().Interface(), err
+		return field.Buffer().Value().Interface(), err
 	}
 	job := scheduler.Job{Action: "Lookup", Partitions: homes}
 	var haul scheduler.Haul
 	parts, err := bring(found, job, func(t *lineage.Task) (func(batch.Batch) bool, func() batch.Batch) {
-		values := value.Buffer()
+		values := field.Buffer()
 		return func(rows batch.Batch) bool {
 			t.Must(haul.Add(rows))
 			values.Append(rows)
@@ -33,9 +34,9 @@ func Lookup(parent *lineage.Node, slice any) (any, error) {
 		}, values.Take
 	})
 	if err != nil {
-		return value.Buffer().Value().Interface(), err
+		return field.Buffer().Value().Interface(), err
 	}
-	return parts[homes[0]].Value().Interface(), nil
+	return value.Lend(parts[homes[0]]).Value().Interface(), nil
 }
 
 func valuesOf(parent *lineage.Node, slice any) *lineage.Node {

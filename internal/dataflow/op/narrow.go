@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/udf"
 )
@@ -113,7 +114,9 @@ func FlatMap(parent *lineage.Node, fn *udf.Func) *lineage.Node {
 	d := derive("FlatMap", fn.Type.Out(0).Elem(), parent)
 	d.recipe(FlatMap, parent, fn)
 	return d.step(parent, fn, func(_ *lineage.Task, f *lineage.Caller) lineage.Step {
-		return &flatMap{f: f, out: d.Type.Buffer(), calls: 1}
+		s := &flatMap{out: d.Type.Buffer(), calls: 1, settled: fn.Access.Settled}
+		s.f = f.Taking(s.take)
+		return s
 	})
 }
 
@@ -123,6 +126,16 @@ type flatMap struct {
 	calls   int // How many rows to expand at once for about a batch of results.
 	results []batch.Header
 	out     *batch.Buffer
+	settled bool
+	border  value.Border
+}
+
+func (s *flatMap) take(result unsafe.Pointer) {
+	list := (*batch.Header)(result)
+	added := s.out.Extend(list.Len)
+	if added.CopyFrom(batch.Batch{Type: added.Type, Base: list.Base, Len: list.Len}); !s.settled {
+		s.border.Receive(added)
+	}
 }
 
 func (s *flatMap) Feed(rows batch.Batch) { s.in = rows }
@@ -133,9 +146,6 @@ func (s *flatMap) Next() batch.Batch {
 		s.results = resize(s.results, n)
 		s.f.Call(n, s.in.Column(), columnOf(s.results))
 		s.in = s.in.Slice(n, s.in.Len)
-		for _, result := range s.results {
-			s.out.Append(batch.Batch{Type: s.out.Type, Base: result.Base, Len: result.Len})
-		}
 		s.calls = max(1, min(2*s.calls, batch.Rows, n*batch.Rows/(1+s.out.Len)))
 	}
 	return s.out.Batch
@@ -156,19 +166,41 @@ func MapPartitions(operator string, fn *udf.Func, options []Option, parents ...*
 		columns := []udf.Column{{Base: unsafe.Pointer(&ctx)}, {Base: unsafe.Pointer(&partition)}}
 		columns = columns[len(columns)+len(inputs)-fn.Type.NumIn():]
 		for _, in := range inputs {
-			columns = append(columns, udf.Column{Base: unsafe.Pointer(&batch.Header{Base: in.Base, Len: in.Len, Cap: in.Len})})
+			columns = append(columns, lendPartition(in, fn, len(columns)))
 		}
 		columns = append(columns, udf.Column{Base: unsafe.Pointer(&result)}, udf.Column{Base: unsafe.Pointer(&err)})
-		t.Caller(fn).Call(1, columns[:fn.Type.NumIn()+fn.Type.NumOut()]...)
+		t.Caller(fn).Bare().Call(1, columns[:fn.Type.NumIn()+fn.Type.NumOut()]...)
 		t.Must(err)
 		t.Check() // A cancelled function may have returned only some of its rows.
-		return lineage.Once(batch.Batch{Type: d.Type, Base: result.Base, Len: result.Len})
+		return receivePartition(t, batch.Batch{Type: d.Type, Base: result.Base, Len: result.Len}, fn)
 	}}
 	for _, parent := range parents {
 		plan.Parents = append(plan.Parents, parent.Dataset)
 		d.checkAligned(parent)
 	}
 	return d.finish(plan)
+}
+
+// lendPartition makes a shallow copy of a partition into an argument of fn.
+func lendPartition(rows batch.Batch, fn *udf.Func, parameter int) udf.Column {
+	if fn.Access.Reads&(1<<parameter) == 0 {
+		value.Lend(rows)
+	}
+	return udf.Column{Base: unsafe.Pointer(&batch.Header{Base: rows.Base, Len: rows.Len, Cap: rows.Len})}
+}
+
+// receivePartition streams the rows that fn has returned.
+func receivePartition(t *lineage.Task, rows batch.Batch, fn *udf.Func) lineage.Stream {
+	if fn.Access.Settled || !value.Changeable(rows.Type.Go) {
+		return lineage.Once(rows)
+	}
+	next, out, border := t.Rebatch(lineage.Once(rows)), rows.Type.Buffer(), new(value.Border)
+	return func() batch.Batch {
+		out.Len = 0
+		out.Append(next())
+		border.Receive(out.Batch)
+		return out.Batch
+	}
 }
 
 func (d draft) checkAligned(parent *lineage.Node) {

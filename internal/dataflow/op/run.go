@@ -4,8 +4,8 @@ import (
 	"sync"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/codec"
 )
 
 const (
@@ -106,7 +106,7 @@ func newPile(t *lineage.Task, row *batch.Type) *pile {
 
 // weigh returns the bytes of the rows, plus those of the indexes that sorting or grouping them takes.
 func weigh(rows batch.Batch) int64 {
-	return codec.Size(rows) + max(0, 16-int64(rows.Type.Size))*int64(rows.Len)
+	return value.Size(rows) + max(0, 16-int64(rows.Type.Size))*int64(rows.Len)
 }
 
 func (p *pile) add(rows batch.Batch) {

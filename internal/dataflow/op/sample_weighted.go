@@ -94,9 +94,9 @@ func (w weighted) custom(t *lineage.Task, parents []batch.Batch) lineage.Stream 
 	for i := range in.Len {
 		w.at(t, in, i, 0)
 	}
-	rows, kept := batch.Header{Base: in.Base, Len: in.Len, Cap: in.Len}, batch.Header{}
+	var kept batch.Header
 	rate, random := min(max(w.rates[t.Partition], 0), 1), draw.NewXORShift(w.seeds[t.Partition]).Float64
-	t.Caller(w.sampler).Call(1, udf.Column{Base: unsafe.Pointer(&rows)}, udf.Column{Base: unsafe.Pointer(&rate)},
+	t.Caller(w.sampler).Bare().Call(1, lendPartition(in, w.sampler, 0), udf.Column{Base: unsafe.Pointer(&rate)},
 		udf.Column{Base: unsafe.Pointer(&random)}, udf.Column{Base: unsafe.Pointer(&kept)})
-	return lineage.Once(batch.Batch{Type: in.Type, Base: kept.Base, Len: kept.Len})
+	return receivePartition(t, batch.Batch{Type: in.Type, Base: kept.Base, Len: kept.Len}, w.sampler)
 }

@@ -7,19 +7,22 @@ import (
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // Pipe connects a function of sequences to its task. The generic layer wraps it in typed functions.
 type Pipe struct {
-	task *lineage.Task
-	next lineage.Stream
-	add  func(batch.Batch) bool
-	in   batch.Batch
-	read int
-	out  *batch.Buffer
-	room int // How many rows to gather before they are passed on.
+	task   *lineage.Task
+	next   lineage.Stream
+	add    func(batch.Batch) bool
+	in     batch.Batch
+	read   int
+	lent   batch.Batch // Room for a copy of one row, if rows need one.
+	border value.Border
+	out    *batch.Buffer
+	room   int // How many rows to gather before they are passed on.
 	// ended and stopped say that the input has no more rows, and that the consumer wants none.
 	ended, stopped bool
 	// failure is what the input panicked with. It stands even if the function recovers.
@@ -56,14 +59,24 @@ func (p *Pipe) refill() {
 	p.ended = p.in.Len == 0
 }
 
-// Row returns the address of the current row of the input.
-func (p *Pipe) Row() unsafe.Pointer { return p.in.At(p.read) }
+// Row returns the address of the current row of the input, which the function may change.
+func (p *Pipe) Row() unsafe.Pointer {
+	if p.lent.Len == 0 {
+		return p.in.At(p.read)
+	}
+	p.lent.CopyFrom(p.in.Slice(p.read, p.read+1))
+	p.border.Lend(p.lent)
+	return p.lent.Base
+}
 
 // Slot returns the address to store a result at before calling Put.
 func (p *Pipe) Slot() unsafe.Pointer { return p.out.Extend(1).Base }
 
 // Put reports whether more results are wanted.
 func (p *Pipe) Put() bool {
+	if p.out.Type.Mutable {
+		p.border.Receive(p.out.Slice(p.out.Len-1, p.out.Len))
+	}
 	if p.out.Len >= p.room {
 		p.flush()
 	}
@@ -103,6 +116,9 @@ func (d draft) piped(parent *lineage.Node, fn *udf.Func, connect func(*Pipe) []a
 	return d.streamed(&lineage.Plan{Func: fn, Source: func(outer *lineage.Task, _ []batch.Batch) lineage.Stream {
 		return outer.Pull(outer.Partition, func(t *lineage.Task, add func(batch.Batch) bool) {
 			p := &Pipe{task: t, next: scheduler.Read(t, parent.Dataset, t.Partition), add: add, out: d.Type.Buffer(), room: t.Rows()}
+			if value.Changeable(parent.Type.Go) {
+				p.lent = parent.Type.Make(1)
+			}
 			defer func() { p.stopped = true }()
 			columns, err := []udf.Column{columnOf([]int{t.Partition})}, make([]error, 1)
 			for _, argument := range connect(p) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/codec"
 	"github.com/sluice/sluice/internal/value/ship"
 )
 
@@ -26,7 +26,7 @@ func share(rows, i, n int) int {
 
 // Parallelize makes a data set from a deep copy of a slice.
 func Parallelize(rt *scheduler.Runtime, slice any, options []Option) *lineage.Node {
-	rows := codec.Clone(batch.Of(slice))
+	rows := value.Clone(batch.Of(slice))
 	d := root(rt, "Parallelize", rows.Type.Go)
 	d.Partitions = cmp.Or(d.settings(options, partitionsOption).partitions, defaultPartitions(rows.Len))
 	part := func(p int) batch.Batch {

@@ -12,7 +12,7 @@ type Root = diagnosis.Root
 // called dead. The function is never called from a task.
 func (rt *Runtime) SetRoots(roots func() (roots []Root, complete bool)) {
 	rt.tracker.SetRoots(func() ([]Root, bool) {
-		if insideTask() {
+		if InsideTask() {
 			return nil, false
 		}
 		return roots()

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,6 +71,8 @@ func Run(n *lineage.Node, job Job) (err error) {
 	ctx, cancel := context.WithCancel(ContextOf(n))
 	defer cancel()
 	defer context.AfterFunc(rt.life, cancel)()
+	ctx, verify := lineage.Watch(ctx)
+	defer func() { err = cmp.Or(verify(), err) }()
 
 	last := &stage{input: n.Dataset, output: action, todo: job.Partitions, firstBatch: job.FirstBatch, open: job.Open, serial: job.Serial}
 	last.excused = n.Survey || job.FirstBatch != 0 && !job.Serial // Take and the like only look at the data.
@@ -118,7 +121,7 @@ func (rt *Runtime) admit() error {
 	if rt.life.Err() != nil {
 		return errClosed
 	}
-	if insideTask() {
+	if InsideTask() {
 		return errors.New("an action cannot run inside the function of a transformation; compute its result first, or use Join")
 	}
 	return nil

@@ -10,8 +10,8 @@ import (
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/codec"
 )
 
 var machineMemory = sync.OnceValue(func() int64 {
@@ -53,7 +53,7 @@ type Haul struct {
 func (h *Haul) Add(rows batch.Batch) error {
 	const unwatched = 4 << 20
 	h.rows.Add(int64(rows.Len))
-	shallow, deep := h.shallow.Add(int64(rows.Len)*int64(rows.Type.Size)), h.deep.Add(codec.Size(rows))
+	shallow, deep := h.shallow.Add(int64(rows.Len)*int64(rows.Type.Size)), h.deep.Add(value.Size(rows))
 	if deep < max(unwatched, h.next.Load()) {
 		return nil
 	}

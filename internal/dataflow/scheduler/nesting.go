@@ -31,8 +31,8 @@ func enlist() (leave func()) {
 	}
 }
 
-// insideTask reports whether the calling goroutine is a worker or was started by one.
-func insideTask() bool {
+// InsideTask reports whether the calling goroutine is a worker or was started by one.
+func InsideTask() bool {
 	if workerCount.Load() == 0 {
 		return false
 	}

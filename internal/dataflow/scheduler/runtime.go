@@ -11,12 +11,14 @@ import (
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/spark"
 	"github.com/sluice/sluice/internal/dataflow/storage"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 var errClosed = errors.New("the engine's context is closed")
 
 // Runtime is the state behind an engine.Context. It has no goroutine of its own between jobs.
 type Runtime struct {
+	_     udf.Driver
 	cores chan struct{} // Holds a token for each running worker.
 	store *storage.Store
 	// cluster is nil for the embedded engine.

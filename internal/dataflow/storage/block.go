@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"weak"
 
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/codec"
 )
 
 // Block is the immutable output of one task: segments of rows, each under a tag that a reader can ask for.
@@ -48,7 +48,7 @@ type segment struct {
 	offset   int64
 	size     int
 	checksum uint32
-	kept     codec.Kept
+	kept     value.Kept
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -119,7 +119,7 @@ func (b *Block) spill() (File, error) {
 func (b *Block) write(file File, s *segment) error {
 	data, kept := s.data, s.kept
 	if s.rows.Base != nil {
-		data, kept = codec.Encode(s.rows)
+		data, kept = value.Encode(s.rows)
 	}
 	if _, err := file.Write(data); err != nil {
 		return b.folder.explain(err)
@@ -180,7 +180,7 @@ func (r *Reader) Next() (batch.Batch, error) {
 	r.segments = r.segments[1:]
 	switch {
 	case s.data != nil:
-		return codec.Decode(s.rows.Type, s.rows.Len, s.data, s.kept), nil
+		return value.Decode(s.rows.Type, s.rows.Len, s.data, s.kept), nil
 	case r.file == nil:
 		return s.rows, nil
 	case s.rows.Type.Flat:
@@ -191,7 +191,7 @@ func (r *Reader) Next() (batch.Batch, error) {
 	if err := s.read(r.file, r.data); err != nil {
 		return batch.Batch{}, err
 	}
-	return codec.Decode(s.rows.Type, s.rows.Len, r.data, s.kept), nil
+	return value.Decode(s.rows.Type, s.rows.Len, r.data, s.kept), nil
 }
 
 // Close may be called more than once.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/codec"
 )
 
 // Writer builds a block for one slot of a set. It must end with Commit or Abort.
@@ -28,7 +28,7 @@ func (w *Writer) Append(rows batch.Batch) error {
 	}
 	w.pending.Append(rows)
 	if w.pending.Len < batch.Rows {
-		w.bytes += codec.Size(rows)
+		w.bytes += value.Size(rows)
 	}
 	if w.pending.Len < batch.Rows && w.bytes < segmentBytes {
 		return nil
@@ -56,7 +56,7 @@ func (w *Writer) Add(tag int, rows batch.Batch) error {
 			return err
 		case fits:
 			if s.data == nil {
-				codec.Detach(rows)
+				value.Detach(rows)
 			}
 			b.segments = append(b.segments, s)
 			return nil
@@ -80,9 +80,9 @@ func (w *Writer) Add(tag int, rows batch.Batch) error {
 // prepare serialises the segment if the level asks for it, and returns the memory that it needs.
 func (s *segment) prepare(level Level) int64 {
 	if !level.serialized() || s.rows.Type.Flat {
-		return codec.Footprint(s.rows)
+		return value.Footprint(s.rows)
 	}
-	data, kept := codec.Encode(s.rows)
+	data, kept := value.Encode(s.rows)
 	s.data, s.kept, s.rows.Base = append([]byte{}, data...), kept, nil
 	return int64(cap(s.data)) + kept.Size()
 }

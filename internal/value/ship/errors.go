@@ -6,10 +6,11 @@ import (
 	"io"
 	"io/fs"
 	"reflect"
+	"slices"
 	"strconv"
 	"sync"
 
-	"github.com/sluice/sluice/internal/value/codec"
+	"github.com/sluice/sluice/internal/value"
 )
 
 // errorStandIn keeps an error's text, and as much as it can of what errors.Is and errors.As would find in it.
@@ -45,7 +46,7 @@ func (p port) errorStandIn(err error) errorStandIn {
 		}
 		return errorStandIn{text: err.Error(), sentinel: true}
 	}
-	if codec.HasContent(t) && Check(err) == nil {
+	if value.HasContent(t) && Check(err) == nil {
 		return errorStandIn{whole: err}
 	}
 	s := errorStandIn{text: err.Error()}
@@ -89,3 +90,9 @@ type described struct {
 
 func (d *described) Error() string   { return d.text }
 func (d *described) Unwrap() []error { return d.causes }
+
+// Is matches a cause by its content, since a pointer that has travelled no longer equals the sentinel it came from.
+func (d *described) Is(target error) bool {
+	return reflect.TypeOf(target) != sentinelType &&
+		slices.ContainsFunc(d.causes, func(cause error) bool { return reflect.DeepEqual(cause, target) })
+}

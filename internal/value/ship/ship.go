@@ -1,6 +1,6 @@
 // Package ship sends values to other processes of this program, which may have been built for another platform.
 //
-// Package codec writes whatever has content. This one finds a stand-in for each thing that has only an identity: a
+// Package value writes whatever has content. This one finds a stand-in for each thing that has only an identity: a
 // type, a function, an error, or an object that is shared. It refuses the rest.
 package ship
 
@@ -11,8 +11,8 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/codec"
 )
 
 // Preamble is something that every worker must do, once, before later tasks.
@@ -30,10 +30,10 @@ type port struct {
 	handles Handles
 }
 
-func (p port) pack(v any) ([]byte, error) { return codec.Export(nil, batch.Of([]any{v}), p) }
+func (p port) pack(v any) ([]byte, error) { return value.Export(nil, batch.Of([]any{v}), p) }
 
 func (p port) unpack(data []byte) (any, error) {
-	one, _, err := codec.Import(batch.TypeOf(reflect.TypeFor[any]()), 1, data, p)
+	one, _, err := value.Import(batch.TypeOf(reflect.TypeFor[any]()), 1, data, p)
 	if err != nil {
 		return nil, err
 	}
@@ -57,13 +57,13 @@ func Copy(v any) (any, error) {
 
 // AppendRows adds a batch to a frame, which is the unit that Spark stores and moves.
 func AppendRows(frame []byte, rows batch.Batch) ([]byte, error) {
-	return codec.Export(binary.AppendUvarint(frame, uint64(rows.Len)), rows, port{})
+	return value.Export(binary.AppendUvarint(frame, uint64(rows.Len)), rows, port{})
 }
 
 // ReadRows returns the first batch of a frame, and the rest of the frame.
 func ReadRows(frame []byte, row *batch.Type) (batch.Batch, []byte, error) {
 	n, width := binary.Uvarint(frame)
-	return codec.Import(row, int(n), frame[width:], port{})
+	return value.Import(row, int(n), frame[width:], port{})
 }
 
 // Stand-ins that need no more than a field.
@@ -87,12 +87,12 @@ func (z *Zone) Apply() error {
 	return nil
 }
 
-// StandIn implements codec.Foreign.
+// StandIn implements value.Foreign.
 func (p port) StandIn(v reflect.Value) (any, error) {
 	switch {
 	case v.Kind() == reflect.Func:
 		return funcStandIn(v)
-	case v.Kind() == reflect.Pointer && codec.IsShared(v.Type().Elem()):
+	case v.Kind() == reflect.Pointer && value.IsShared(v.Type().Elem()):
 		return p.share(v)
 	}
 	switch object := v.Interface().(type) {
@@ -117,18 +117,24 @@ func (p port) StandIn(v reflect.Value) (any, error) {
 			return standIn, nil
 		}
 	}
-	if name := v.Type().String(); name == "*lineage.Node" || name == "*engine.Context" {
+	if value.IsDriver(v.Type()) {
 		return nil, errors.New("it holds a data set or a context, which only the driver can use; Join the data sets, or Broadcast the rows")
+	}
+	if part, reason := value.LocalPart(v.Type()); part == v.Type() && part.Kind() == reflect.Struct {
+		return nil, fmt.Errorf("a %v %s", part, reason)
+	}
+	if value.IsOpaque(v.Type()) {
+		return nil, fmt.Errorf("a %v cannot be rebuilt in another process, since its package gives it no encoding", v.Type())
 	}
 	return nil, fmt.Errorf("a %v means nothing in another process", v.Type())
 }
 
-// Restore implements codec.Foreign.
+// Restore implements value.Foreign.
 func (p port) Restore(standIn any, t reflect.Type) (reflect.Value, error) {
 	switch {
 	case t.Kind() == reflect.Func:
 		return restoreFunc(standIn, t)
-	case t.Kind() == reflect.Pointer && codec.IsShared(t.Elem()):
+	case t.Kind() == reflect.Pointer && value.IsShared(t.Elem()):
 		return p.unshare(standIn, t)
 	}
 	var object any

@@ -39,7 +39,7 @@ const (
 
 var namesByType, typesByName sync.Map
 
-// TypeName implements codec.Foreign.
+// TypeName implements value.Foreign.
 func (port) TypeName(t reflect.Type) (string, error) {
 	if name, ok := namesByType.Load(t); ok {
 		return name.(string), nil
@@ -74,7 +74,7 @@ func nameOf(t reflect.Type) (string, error) {
 	return madeType + string(data), err
 }
 
-// TypeNamed implements codec.Foreign.
+// TypeNamed implements value.Foreign.
 func (port) TypeNamed(name string) (reflect.Type, error) {
 	if t, ok := typesByName.Load(name); ok {
 		return t.(reflect.Type), nil

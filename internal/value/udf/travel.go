@@ -6,6 +6,10 @@ import "github.com/sluice/sluice/internal/value/funcs"
 // point to it. Sent back, the pointer is the driver's again.
 type Shared struct{}
 
+// Driver, as the first field of a struct, says that it is the engine's own state. It is never copied, and no task can
+// use it.
+type Driver struct{}
+
 // Remaker travels in the place of a Func.
 type Remaker interface{ Func() *Func }
 

@@ -33,8 +33,21 @@ type Func struct {
 	Err error
 	// Tier says how the function runs at the moment. Nil means "compiled".
 	Tier func() string `ship:"-"`
+	// Access is what is known of how the function treats memory.
+	Access Access `ship:"-"`
+	// Check, if not nil, fails once the function has changed what it captures.
+	Check func() error `ship:"-"`
 	// Remake makes the function again in a worker of a cluster.
 	Remake Remaker
+}
+
+// Access holds facts about a function, each of which spares a copy. The zero value assumes the worst.
+type Access struct {
+	// Reads has a bit for each parameter through which the function writes nothing, and which it keeps nowhere but
+	// in its results. Drops has those that are not in its results either.
+	Reads, Drops uint8
+	// Settled says that nothing writes to what the function has returned.
+	Settled bool
 }
 
 // At returns the address of the column's value for call i.
@@ -43,4 +56,15 @@ func At(c *Column, i int) unsafe.Pointer {
 		i = int(c.Index[i])
 	}
 	return unsafe.Add(c.Base, uintptr(i)*c.Stride) //nolint:gosec // Batches are far smaller than the address space.
+}
+
+// Advance moves the columns past n calls.
+func Advance(columns []Column, n int) {
+	for i := range columns {
+		if column := &columns[i]; column.Index != nil {
+			column.Index = column.Index[n:]
+		} else {
+			column.Base = unsafe.Add(column.Base, n*int(column.Stride))
+		}
+	}
 }

@@ -4,9 +4,11 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"strings"
+	"reflect"
 
+	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/internal/dataflow/reuse"
+	"github.com/sluice/sluice/mllib/matrix"
 )
 
 // announceLoops puts a call to Loop before each loop for which the read-checkpoint rule marks a variable.
@@ -88,10 +90,10 @@ func dataOf(t types.Type) reuse.Data {
 	if !ok || named.Obj().Pkg() == nil {
 		return reuse.Scalar
 	}
-	switch name := named.Obj().Pkg().Path() + "." + named.Obj().Name(); {
-	case strings.HasSuffix(name, "/sluice/mllib/matrix.Matrix"):
+	switch path, name := named.Obj().Pkg().Path(), named.Obj().Name(); {
+	case path == reflect.TypeFor[matrix.Matrix]().PkgPath() && name == reflect.TypeFor[matrix.Matrix]().Name():
 		return reuse.Matrix
-	case strings.HasSuffix(name, "/sluice/engine.RDD"):
+	case path == reflect.TypeFor[engine.Context]().PkgPath() && name == "RDD":
 		return reuse.Frame
 	}
 	return reuse.Scalar

@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/sluice/sluice/internal/goruntime"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/ship"
 	"github.com/sluice/sluice/internal/value/udf"
 	"github.com/sluice/sluice/session/internal/native"
@@ -112,7 +113,8 @@ func (t *taskImage) Func() *udf.Func {
 func (l *Linker) pinArrival(c *rt.Closure, methods []methodImage) *pinned {
 	p := l.newPinner()
 	p.checked = true
-	p.result.closure, p.result.methods = p.closure(c), map[*rt.Slot]*rt.Slot{}
+	p.root(c)
+	p.result.methods = map[*rt.Slot]*rt.Slot{}
 	for _, m := range methods {
 		version := &rt.Slot{}
 		version.Set(p.code(m.Version.code(l)))
@@ -193,7 +195,7 @@ func parts(t reflect.Type, found map[reflect.Type]bool) {
 			parts(part, found)
 		}
 	case reflect.Struct:
-		if !isOpaque(t) || rtype.ForgedOf(t) != nil {
+		if !value.IsOpaque(t) || rtype.ForgedOf(t) != nil {
 			for field := range t.Fields() {
 				parts(field.Type, found)
 			}

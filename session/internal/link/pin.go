@@ -2,14 +2,16 @@ package link
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 	"unsafe"
 
-	"github.com/sluice/sluice/internal/goruntime"
-	"github.com/sluice/sluice/session/internal/bind"
+	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/value"
+	"github.com/sluice/sluice/internal/value/udf"
 	"github.com/sluice/sluice/session/internal/reify"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
@@ -22,17 +24,12 @@ type pinner struct {
 	writes *writeFinder
 	result pinned
 	// copies maps each variable, slot, code and closure to its copy.
-	copies   map[any]any
-	pointers map[typedPointer]unsafe.Pointer
+	copies map[any]any
+	data   value.Captures
 	// name is the captured variable being copied.
 	name string
 	// checked says that the closure has passed the driver's checks.
 	checked bool
-}
-
-type typedPointer struct {
-	typ     reflect.Type
-	address unsafe.Pointer
 }
 
 // pinned is the copy of a closure.
@@ -42,11 +39,13 @@ type pinned struct {
 	methods map[*rt.Slot]*rt.Slot
 	// functions are the function values in the captured data.
 	functions []capturedFunc
-
-	// These are kept only on a cluster. A variable comes before those through which it was reached.
+	// A variable comes before those through which it was reached.
 	variables []capturedVariable
-	boxed     []reflect.Type
-	invoked   map[string]bool
+	access    udf.Access
+
+	// These are kept only on a cluster.
+	boxed   []reflect.Type
+	invoked map[string]bool
 }
 
 type capturedVariable struct {
@@ -61,13 +60,28 @@ type capturedFunc struct {
 }
 
 func (l *Linker) newPinner() *pinner {
-	return &pinner{linker: l, writes: l.newWriteFinder(), copies: map[any]any{}, pointers: map[typedPointer]unsafe.Pointer{}}
+	p := &pinner{linker: l, writes: l.newWriteFinder(), copies: map[any]any{}}
+	p.data = value.Captures{Kept: p.kept, Boxed: p.boxed, Range: rangeOver}
+	return p
+}
+
+func rangeOver(t reflect.Type, m, key, elem unsafe.Pointer) func() bool {
+	ops := rt.Map{Type: t}
+	entries := ops.Range(m)
+	return func() bool { return ops.Next(entries, key, elem) }
+}
+
+// root pins the function that the engine calls.
+func (p *pinner) root(c *rt.Closure) {
+	p.result.access = accessOf(originOf(c.Code))
+	p.result.access.Settled = true
+	p.result.closure = p.closure(c)
 }
 
 func (l *Linker) pin(c *rt.Closure) (*pinned, error) {
 	p := l.newPinner()
 	err := l.locked(func() {
-		p.result.closure = p.closure(c)
+		p.root(c)
 		p.result.methods = p.dynamicMethods()
 		if l.prepare != nil {
 			p.result.boxed, p.result.invoked = slices.Collect(maps.Keys(p.writes.boxed)), p.writes.invoked
@@ -89,15 +103,14 @@ func (p *pinner) closure(c *rt.Closure) *rt.Closure {
 	copied.Code = p.code(c.Code)
 	for i, free := range c.Free {
 		variable, address := origin.fn.FreeVars[i], rtype.Spill(free)
-		switch t := origin.Type(variable.Type()); {
+		name, method := variable.Name(), origin.fn.Object()
+		switch {
 		case origin.place.Library != "" && p.name != "":
-			// A library's names mean nothing to the user.
-			p.detach(t, address)
-		case origin.fn.Object() != nil:
-			p.named(cmp.Or(p.name, "the receiver of "+origin.fn.Object().Name()), t, address)
-		default:
-			p.named(variable.Name(), t, address)
+			name = p.name // A library's names mean nothing to the user.
+		case method != nil:
+			name = cmp.Or(p.name, "the receiver of "+method.Name())
 		}
+		p.named(name, origin.Type(variable.Type()), address, method != nil)
 		copied.Free = append(copied.Free, rtype.At(free.Type(), address))
 	}
 	return copied
@@ -132,7 +145,7 @@ func (p *pinner) reference(ref any) any {
 	case *rt.Global:
 		copied := new(*ref)
 		p.copies[ref] = copied
-		p.named(ref.Name, reflect.PointerTo(ref.Type), unsafe.Pointer(&copied.Address))
+		p.named(ref.Name, reflect.PointerTo(ref.Type), unsafe.Pointer(&copied.Address), false)
 	case *rt.Slot:
 		copied, code := &rt.Slot{}, ref.Code()
 		p.copies[ref] = copied
@@ -164,140 +177,84 @@ func (p *pinner) dynamicMethods() map[*rt.Slot]*rt.Slot {
 	return methods
 }
 
-func (p *pinner) named(name string, t reflect.Type, at unsafe.Pointer) {
+// named pins a captured variable, whose address is at the given one, or a receiver, which is there itself.
+func (p *pinner) named(name string, t reflect.Type, at unsafe.Pointer, receiver bool) {
 	outer := p.name
-	p.name = name
-	p.detach(t, at)
+	if p.name = name; receiver {
+		p.data.Detach(t, at)
+	} else if variable := (*unsafe.Pointer)(at); *variable != nil {
+		*variable = p.data.Variable(t.Elem(), *variable)
+	}
 	p.name = outer
-	if p.linker.prepare != nil {
-		refuseSharedState(name, t)
-		p.result.variables = append(p.result.variables, capturedVariable{name, t, at})
-	}
+	p.refuseLocal(name, t)
+	p.result.variables = append(p.result.variables, capturedVariable{name, t, at})
 }
 
-// detach makes the value at an address refer to copies of the plain data that it refers to.
-func (p *pinner) detach(t reflect.Type, at unsafe.Pointer) {
-	p.refuseEngine(t)
-	if !goruntime.HasPointers(t) || isOpaque(t) {
+// refuseLocal refuses, on a cluster, a type that only makes sense within one process.
+func (p *pinner) refuseLocal(name string, t reflect.Type) {
+	if p.linker.prepare == nil {
 		return
 	}
-	switch word := (*unsafe.Pointer)(at); t.Kind() {
-	case reflect.Struct:
-		for field := range t.Fields() {
-			p.detach(field.Type, unsafe.Add(at, field.Offset))
-		}
-	case reflect.Array:
-		p.detachAll(t.Elem(), at, t.Len())
-	case reflect.Slice:
-		if v := rtype.At(t, at); !v.IsNil() && !isStateful(t.Elem()) {
-			v.Set(reflect.AppendSlice(reflect.MakeSlice(t, 0, v.Len()), v))
-			p.detachAll(t.Elem(), v.UnsafePointer(), v.Len())
-		}
-	case reflect.Pointer:
-		*word = p.pointer(t.Elem(), *word)
-	case reflect.Map:
-		*word = p.mapCopy(t, *word)
-	case reflect.Func:
-		if c := rt.ClosureOf(*word); c != nil {
-			copied := p.closure(c)
-			*word, p.result.functions = copied.Func(), append(p.result.functions, capturedFunc{word, copied})
-		}
-	case reflect.Interface:
-		p.detachDynamic(t, (*goruntime.Iface)(at))
+	if part, reason := value.LocalPart(t); part != nil {
+		reify.Refuse("a function passed to a transformation cannot use %s on a cluster: its %v %s", name, part, reason)
 	}
 }
 
-func (p *pinner) detachAll(t reflect.Type, first unsafe.Pointer, n int) {
-	if goruntime.HasPointers(t) && t.Kind() != reflect.String {
-		for i := range uintptr(n) {
-			p.detach(t, unsafe.Add(first, i*t.Size()))
-		}
+// boxed notes a type whose methods the function may call through an interface.
+func (p *pinner) boxed(t reflect.Type) {
+	if _, known := p.writes.boxed[t]; !known {
+		p.refuseLocal(p.name, t)
 	}
+	p.writes.boxed[t] = p.name
 }
 
-func (p *pinner) detachDynamic(iface reflect.Type, v *goruntime.Iface) {
-	if v.Tab == nil {
-		return
-	}
-	dynamic := goruntime.TypeAt(goruntime.Dynamic(iface, v.Tab))
-	if _, known := p.writes.boxed[dynamic]; !known && p.linker.prepare != nil {
-		refuseSharedState(p.name, dynamic)
-	}
-	p.writes.boxed[dynamic] = p.name
-	if goruntime.Direct(dynamic) {
-		p.detach(dynamic, unsafe.Pointer(&v.Data))
-	} else {
-		v.Data = p.pointer(dynamic, v.Data)
-	}
-}
-
-func (p *pinner) pointer(t reflect.Type, address unsafe.Pointer) unsafe.Pointer {
-	p.refuseEngine(t)
-	if address == nil || isStateful(t) {
-		return address
-	}
-	key := typedPointer{t, address}
-	if p.pointers[key] == nil {
-		p.pointers[key] = rtype.Spill(rtype.At(t, address))
-		p.detach(t, p.pointers[key])
-	}
-	return p.pointers[key]
-}
-
-func (p *pinner) mapCopy(t reflect.Type, m unsafe.Pointer) unsafe.Pointer {
-	key := typedPointer{t, m}
-	if m == nil || p.pointers[key] != nil {
-		return p.pointers[key]
-	}
-	original := goruntime.FromWord(t, m)
-	copied := reflect.MakeMapWithSize(t, original.Len())
-	p.pointers[key] = copied.UnsafePointer()
-	k, v := reflect.New(t.Key()), reflect.New(t.Elem())
-	ops := rt.Map{Type: t}
-	for entries := ops.Range(m); ops.Next(entries, k.UnsafePointer(), v.UnsafePointer()); {
-		p.detach(t.Key(), k.UnsafePointer())
-		p.detach(t.Elem(), v.UnsafePointer())
-		copied.SetMapIndex(k.Elem(), v.Elem())
-	}
-	return p.pointers[key]
-}
-
-func (p *pinner) refuseEngine(t reflect.Type) {
-	if t.Kind() == reflect.Struct && t.PkgPath() == bind.Module+"/engine" &&
-		(t.Name() == "Context" || strings.HasPrefix(t.Name(), "RDD[")) {
+// kept is told of what is not copied as data.
+func (p *pinner) kept(t reflect.Type, at unsafe.Pointer) {
+	switch word := (*unsafe.Pointer)(at); {
+	case isEngine(t):
 		reify.Refuse("a function passed to a transformation cannot use %s: tasks cannot make data sets or run jobs. "+
 			"Join the data sets, or collect the smaller one and share it with engine.Broadcast", p.name)
-	}
-}
-
-// isOpaque reports whether t is a package's struct whose insides are that package's business.
-func isOpaque(t reflect.Type) bool {
-	if t.Kind() != reflect.Struct || t.PkgPath() == "" || t.PkgPath() == "main" {
-		return false
-	}
-	for field := range t.Fields() {
-		if !field.IsExported() {
-			return true
+	case t.Kind() == reflect.Func && rt.ClosureOf(*word) != nil:
+		copied := p.closure(rt.ClosureOf(*word))
+		*word, p.result.functions = copied.Func(), append(p.result.functions, capturedFunc{word, copied})
+	case t.Kind() == reflect.Interface:
+		if held := rtype.At(t, at).Elem(); held.IsValid() {
+			p.boxed(held.Type())
 		}
+	case t.Kind() == reflect.Pointer && value.RuleOf(t.Elem()).Class == value.Constant:
+	default:
+		p.result.access.Settled = false // The function may return memory that others write.
 	}
-	return false
 }
 
-// isStateful reports whether t holds an opaque value that is used by address, such as a mutex, a file or a matrix.
-// Copying one would be wrong, so tasks share it.
-func isStateful(t reflect.Type) bool {
-	switch {
-	case isOpaque(t):
-		// A value type such as time.Time has most of its methods on the value.
-		return 2*t.NumMethod() <= reflect.PointerTo(t).NumMethod()
-	case t.Kind() == reflect.Array:
-		return isStateful(t.Elem())
-	case t.Kind() == reflect.Struct:
-		for field := range t.Fields() {
-			if isStateful(field.Type) {
-				return true
+// enginePath is the import path of package engine.
+var enginePath = reflect.TypeFor[engine.Context]().PkgPath()
+
+// isEngine reports whether t is a context or a data set, or points to one.
+func isEngine(t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t == reflect.TypeFor[engine.Context]() || t.PkgPath() == enginePath && strings.HasPrefix(t.Name(), "RDD[")
+}
+
+// watch returns a check that fails once the function has changed its copies, as compiled code can do for it unseen.
+// It returns nil if there are none.
+func (p *pinned) watch() func() error {
+	if len(p.variables) == 0 {
+		return nil
+	}
+	digests := make([]uint64, len(p.variables))
+	for i, v := range p.variables {
+		digests[i] = value.Digest(v.typ, v.address)
+	}
+	return func() error {
+		for i, v := range p.variables {
+			if value.Digest(v.typ, v.address) != digests[i] {
+				return fmt.Errorf("the function changed its copy of the captured variable %s, which all its tasks share. "+
+					"Make the value inside the function, or use an engine.Accumulator", v.name)
 			}
 		}
+		return nil
 	}
-	return false
 }

@@ -197,3 +197,8 @@ func keyText(key reflect.Value) string {
 	}
 	return "[…]"
 }
+
+type typedPointer struct {
+	typ     reflect.Type
+	address unsafe.Pointer
+}

@@ -68,6 +68,11 @@ func (l *Linker) newTask(signature reflect.Type, p *pinned, compiled unsafe.Poin
 		t.slow = func(n int, columns []udf.Column, at *int) { rt.Guard(p.methods, func() { loop(n, columns, at) }) }
 	}
 	f := &udf.Func{Type: signature, Loop: t.loop, Tier: t.tier}
+	if p != nil {
+		f.Access, f.Check = p.access, p.watch()
+	} else {
+		f.Access.Settled = compiled != nil && goruntime.Static(compiled) // A library's function keeps no buffer for its results.
+	}
 	if l.mirror {
 		f.Loop = func(n int, columns []udf.Column, at *int) {
 			t.loop(n, columns, at)

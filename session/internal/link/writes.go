@@ -5,13 +5,16 @@ import (
 	"go/token"
 	"go/types"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/sluice/sluice/internal/goruntime"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/session/internal/bind"
+	"github.com/sluice/sluice/session/internal/bind/assist"
 	"github.com/sluice/sluice/session/internal/reify"
 	"github.com/sluice/sluice/session/internal/rt"
 )
@@ -20,7 +23,7 @@ import (
 // would be lost.
 //
 // It follows each pointer into captured data through the function and the functions that it calls, erring towards
-// allowing: a write that it misses changes only the copy.
+// allowing: a write that it misses fails the job instead; see pinned.watch.
 type writeFinder struct {
 	// visited maps a function and its captured inputs to the variable that its results point into, if any.
 	visited map[visit]string
@@ -126,9 +129,9 @@ func (w *writeFinder) leadsToCopy(t reflect.Type) bool {
 	case reflect.String, reflect.Chan, reflect.Func:
 		return false
 	case reflect.Pointer:
-		return w.remote || !isOpaque(t.Elem()) || !isStateful(t.Elem())
+		return w.remote || !value.IsOpaque(t.Elem()) || !value.SharedByCapture(t.Elem())
 	}
-	return goruntime.HasPointers(t) && !isOpaque(t)
+	return goruntime.HasPointers(t) && !value.IsOpaque(t)
 }
 
 func (fl flow) root(v ssa.Value) string {
@@ -155,7 +158,7 @@ func (fl flow) instruction(instr ssa.Instruction) (returned string) {
 	case ssa.CallInstruction:
 		fl.call(instr)
 	case *ssa.MakeClosure:
-		fl.inFunction(fl.callee(instr.Fn.(*ssa.Function)), fl.rootsOf(instr.Bindings))
+		fl.inFunction(fl.f.callee(instr.Fn.(*ssa.Function)), fl.rootsOf(instr.Bindings))
 	case *ssa.Return:
 		return cmp.Or(fl.rootsOf(instr.Results)...)
 	case *ssa.MakeInterface:
@@ -178,7 +181,7 @@ func (fl flow) instruction(instr ssa.Instruction) (returned string) {
 func (fl flow) functionValues(instr ssa.Instruction) {
 	for _, operand := range instr.Operands(nil) {
 		if fn, ok := (*operand).(*ssa.Function); ok && len(fn.FreeVars) == 0 {
-			if f := fl.callee(fn); f != nil {
+			if f := fl.f.callee(fn); f != nil {
 				fl.inFunction(f, nil)
 			}
 		}
@@ -194,12 +197,12 @@ func (fl flow) rootsOf(values []ssa.Value) []string {
 }
 
 // callee returns nil for a compiled function.
-func (fl flow) callee(fn *ssa.Function) *linked {
-	switch callee := fl.f.Function(fn); {
+func (f *linked) callee(fn *ssa.Function) *linked {
+	switch callee := f.Function(fn); {
 	case callee.Declared != nil:
-		return originOf(fl.f.resolve(callee.Declared).(*rt.Slot).Code())
+		return originOf(f.resolve(callee.Declared).(*rt.Slot).Code())
 	case callee.Literal != nil:
-		return originOf(fl.f.resolve(callee.Literal).(*rt.Code))
+		return originOf(f.resolve(callee.Literal).(*rt.Code))
 	}
 	return nil
 }
@@ -216,11 +219,11 @@ func (fl flow) call(instr ssa.CallInstruction) {
 			fl.refuse(call.Args[0])
 		}
 	case *ssa.MakeClosure:
-		fl.inFunction(fl.callee(fn.Fn.(*ssa.Function)), fl.rootsOf(slices.Concat(fn.Bindings, call.Args)))
+		fl.inFunction(fl.f.callee(fn.Fn.(*ssa.Function)), fl.rootsOf(slices.Concat(fn.Bindings, call.Args)))
 	case *ssa.Function:
 		if readsBroadcast(fn) && instr.Value() != nil {
 			fl.mark(instr.Value(), "that a broadcast holds")
-		} else if f := fl.callee(fn); f == nil {
+		} else if f := fl.f.callee(fn); f == nil {
 			fl.compiledCall(fn, call.Args)
 		} else if result := fl.inFunction(f, fl.rootsOf(call.Args)); instr.Value() != nil {
 			fl.mark(instr.Value(), result)
@@ -231,8 +234,10 @@ func (fl flow) call(instr ssa.CallInstruction) {
 // readsBroadcast reports whether fn returns the value of an engine.Broadcast, which no task may change either.
 func readsBroadcast(fn *ssa.Function) bool {
 	method, ok := fn.Object().(*types.Func)
-	return ok && method.Origin().FullName() == "(*"+bind.Module+"/engine.BroadcastVar[T]).Value"
+	return ok && method.Origin().FullName() == "(*"+enginePath+".BroadcastVar[T]).Value"
 }
+
+var assistPath = strings.TrimSuffix(goruntime.FuncName(goruntime.Word(assist.Intern)), ".Intern")
 
 // compiledCall knows the functions of the standard library that exist to change their first argument.
 func (fl flow) compiledCall(fn *ssa.Function, args []ssa.Value) {
@@ -244,7 +249,7 @@ func (fl flow) compiledCall(fn *ssa.Function, args []ssa.Value) {
 		fl.refuse(args[0])
 	}
 	switch name := object.Name(); object.Pkg().Path() {
-	case bind.Module + "/session/internal/bind/assist":
+	case assistPath:
 		if strings.HasPrefix(name, "Mutate") {
 			fl.refuse(args[0])
 		}
@@ -269,5 +274,29 @@ func (fl flow) refuse(target ssa.Value) {
 	if name := fl.root(target); name != "" && !strings.HasPrefix(name, holder) {
 		reify.Refuse("%s:%d: a function passed to a transformation cannot change the captured variable %s: "+
 			"each task works on a copy. Return the value, or use an engine.Accumulator", fl.at.Filename, fl.at.Line, name)
+	}
+}
+
+var mutatorName = regexp.MustCompile(`^(Set|Push|Pop|Insert|Remove|Delete|Move|Put|Store|Reset|Init|Unmarshal|Scan|Solve|Inverse|Factorize)(\p{Lu}|$)`)
+
+// changesReceiver judges a compiled method by its name and signature.
+func changesReceiver(object types.Object) bool {
+	signature, path := object.Type().(*types.Signature), object.Pkg().Path()
+	if signature.Recv() == nil || strings.HasPrefix(path, bind.Module+"/") {
+		return false
+	}
+	receiver, byPointer := signature.Recv().Type().(*types.Pointer)
+	takesFunction := slices.ContainsFunc(slices.Collect(signature.Params().Variables()), func(v *types.Var) bool {
+		_, is := v.Type().Underlying().(*types.Signature)
+		return is
+	})
+	switch name, results := object.Name(), signature.Results(); {
+	case !byPointer || strings.HasSuffix(name, "To") || takesFunction:
+		return false
+	case results.Len() == 0 || mutatorName.MatchString(name):
+		return true
+	default:
+		// In math/big, z.Add(x, y) sets z and returns it.
+		return path == "math/big" && signature.Params().Len() > 0 && types.Identical(results.At(0).Type(), receiver)
 	}
 }

@@ -16,7 +16,7 @@ import (
 	internal_format_textfile_ "github.com/sluice/sluice/internal/format/textfile"
 	internal_output_progress_ "github.com/sluice/sluice/internal/output/progress"
 	internal_value_batch_ "github.com/sluice/sluice/internal/value/batch"
-	internal_value_codec_ "github.com/sluice/sluice/internal/value/codec"
+	internal_value_codec_ "github.com/sluice/sluice/internal/value"
 	internal_value_funcs_ "github.com/sluice/sluice/internal/value/funcs"
 	internal_value_udf_ "github.com/sluice/sluice/internal/value/udf"
 	mllib_als_ "github.com/sluice/sluice/mllib/als"
@@ -170,7 +170,7 @@ func init() {
 			"Of": internal_value_batch_.Of, "Pick": internal_value_batch_.Pick, "Type": (*internal_value_batch_.Type)(nil), "TypeOf": internal_value_batch_.TypeOf,
 		}
 	}
-	Packages["github.com/sluice/sluice/internal/value/codec"] = func() map[string]any {
+	Packages["github.com/sluice/sluice/internal/value"] = func() map[string]any {
 		return map[string]any{
 			"Clone": internal_value_codec_.Clone, "Decode": internal_value_codec_.Decode, "Detach": internal_value_codec_.Detach, "Encode": internal_value_codec_.Encode,
 			"Export": internal_value_codec_.Export, "Footprint": internal_value_codec_.Footprint, "Foreign": (*internal_value_codec_.Foreign)(nil), "HasContent": internal_value_codec_.HasContent,

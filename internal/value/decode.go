@@ -1,7 +1,8 @@
-package codec
+package value
 
 import (
 	"encoding/binary"
+	"fmt"
 	"reflect"
 	"unsafe"
 
@@ -12,16 +13,18 @@ import (
 func Decode(t *batch.Type, n int, data []byte, kept Kept) batch.Batch {
 	rows := t.Make(n)
 	d := decoder{data: data, kept: kept}
-	d.run(shapeOf(t.Go), rows.Base, n, 0)
+	d.run(shapeOf(t.Go, stored), rows.Base, n, 0)
+	d.later.drain(func(s *shape, p unsafe.Pointer) { d.run(s, p, 1, 0) })
 	return rows
 }
 
 type decoder struct {
-	data []byte
-	kept Kept
-	seen []unsafe.Pointer
-	page string // A copy of the next bytes of data, from which short strings are cut without allocating.
-	end  int    // The length that data will have at the end of page.
+	data  []byte
+	kept  Kept
+	seen  []unsafe.Pointer
+	later backlog
+	page  string // A copy of the next bytes of data, from which short strings are cut without allocating.
+	end   int    // The length that data will have at the end of page.
 	// foreign is nil unless the encoding came from another process.
 	foreign Foreign
 }
@@ -92,10 +95,9 @@ func (d *decoder) value(s *shape, p unsafe.Pointer, depth int) {
 	if s.kind == opaque || depth > maxDepth {
 		if d.foreign != nil {
 			d.restore(s, p, depth)
-			return
+		} else {
+			d.takeKept(s, p)
 		}
-		s.value(p).Set(d.kept.values[0])
-		d.kept.values = d.kept.values[1:]
 		return
 	}
 	switch s.kind {
@@ -115,12 +117,42 @@ func (d *decoder) value(s *shape, p unsafe.Pointer, depth int) {
 		}
 	case pointer, mapping:
 		d.refer(s, p, depth)
+	case coded:
+		d.coded(s, p)
 	case boxed:
 		if d.foreign != nil {
 			d.importBoxed(s, p, depth)
 		} else if n := d.number(); n != null {
 			s.value(p).Set(d.make(d.kept.shapes[n-1], depth))
 		}
+	}
+}
+
+func (d *decoder) takeKept(s *shape, p unsafe.Pointer) {
+	if s.typ.Kind() == reflect.Pointer {
+		switch n := d.number(); {
+		case n == null:
+			return
+		case n >= earlier:
+			*(*unsafe.Pointer)(p) = d.seen[n-earlier]
+			return
+		}
+		d.seen = append(d.seen, d.kept.values[0].UnsafePointer())
+	}
+	s.value(p).Set(d.kept.values[0])
+	d.kept.values = d.kept.values[1:]
+}
+
+func (d *decoder) coded(s *shape, p unsafe.Pointer) {
+	switch n := d.number(); n {
+	case null:
+	case fresh:
+		d.takeKept(s, p)
+	default:
+		if err := s.unmarshal(p, d.data[:n-earlier]); err != nil {
+			panic(refusal{fmt.Errorf("a %v cannot decode itself: %w", s.typ, err)})
+		}
+		d.data = d.data[n-earlier:]
 	}
 }
 
@@ -132,7 +164,12 @@ func (d *decoder) refer(s *shape, p unsafe.Pointer, depth int) {
 	case s.kind == pointer:
 		to := reflect.New(s.elem.typ).UnsafePointer()
 		*(*unsafe.Pointer)(p), d.seen = to, append(d.seen, to)
-		d.run(s.elem, to, 1, depth)
+		for _, a := range s.anchors {
+			d.seen = append(d.seen, unsafe.Add(to, a.offset))
+		}
+		if d.foreign != nil || !d.later.takes(s.elem, to, depth) {
+			d.run(s.elem, to, 1, depth)
+		}
 	default:
 		count := d.number()
 		m := reflect.MakeMapWithSize(s.typ, count)

@@ -1,7 +1,8 @@
-package codec
+package value
 
 import (
 	"encoding/binary"
+	"fmt"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -31,23 +32,18 @@ func Encode(rows batch.Batch) ([]byte, Kept) {
 		return rows.Bytes(), Kept{}
 	}
 	e := encoder{data: make([]byte, 0, rows.Len*int(rows.Type.Size))}
-	e.run(shapeOf(rows.Type.Go), rows.Base, rows.Len, 0)
+	e.run(shapeOf(rows.Type.Go, stored), rows.Base, rows.Len, 0)
+	e.later.drain(func(s *shape, p unsafe.Pointer) { e.run(s, p, 1, 0) })
 	return e.data, e.kept
-}
-
-// Clone returns a copy of the rows that shares nothing writable with them.
-func Clone(rows batch.Batch) batch.Batch {
-	if !rows.Type.Mutable {
-		return rows.Clone()
-	}
-	data, kept := Encode(rows)
-	return Decode(rows.Type, rows.Len, data, kept)
 }
 
 type encoder struct {
 	data []byte
 	kept Kept
 	seen map[reference]int
+	// numbered counts the references written, of which an anchor may repeat an earlier one.
+	numbered int
+	later    backlog
 	// foreign is nil unless the encoding leaves the process.
 	foreign Foreign
 }
@@ -75,11 +71,9 @@ func (e *encoder) value(s *shape, p unsafe.Pointer, depth int) {
 	if s.kind == opaque || depth > maxDepth {
 		if e.foreign != nil {
 			e.standIn(s, p, depth)
-			return
+		} else {
+			e.keep(s, p)
 		}
-		held := reflect.New(s.typ).Elem()
-		held.Set(s.value(p))
-		e.kept.values = append(e.kept.values, held)
 		return
 	}
 	switch s.kind {
@@ -94,7 +88,7 @@ func (e *encoder) value(s *shape, p unsafe.Pointer, depth int) {
 		if h := (*batch.Header)(p); h.Base == nil {
 			e.number(null)
 		} else {
-			if e.number(h.Len + 1); !s.tracks(h.Len, depth) || e.refer(reference{h.Base, s, h.Len}) {
+			if e.number(h.Len + 1); !s.tracks(h.Len, depth) || e.refer(reference{h.Base, s.typ, h.Len}) {
 				e.run(s.elem, h.Base, h.Len, depth)
 			}
 		}
@@ -108,11 +102,11 @@ func (e *encoder) value(s *shape, p unsafe.Pointer, depth int) {
 			e.value(f.shape, unsafe.Add(p, f.offset), depth)
 		}
 	case pointer:
-		if e.refer(reference{to: *(*unsafe.Pointer)(p), as: s}) {
-			e.run(s.elem, *(*unsafe.Pointer)(p), 1, depth)
-		}
+		e.pointer(s, *(*unsafe.Pointer)(p), depth)
+	case coded:
+		e.coded(s, p)
 	case mapping:
-		if e.refer(reference{to: *(*unsafe.Pointer)(p), as: s}) {
+		if e.refer(s.target(*(*unsafe.Pointer)(p))) {
 			e.number(s.value(p).Len())
 			s.entries(p, func(key, value unsafe.Pointer) {
 				e.run(s.key, key, 1, depth)
@@ -135,6 +129,45 @@ func (e *encoder) value(s *shape, p unsafe.Pointer, depth int) {
 	}
 }
 
+// keep leaves a value in memory. A pointer that comes again, as a time zone does, is kept once.
+func (e *encoder) keep(s *shape, p unsafe.Pointer) {
+	if s.typ.Kind() != reflect.Pointer || e.refer(reference{to: *(*unsafe.Pointer)(p), as: s.typ}) {
+		held := reflect.New(s.typ).Elem()
+		held.Set(s.value(p))
+		e.kept.values = append(e.kept.values, held)
+	}
+}
+
+func (e *encoder) pointer(s *shape, to unsafe.Pointer, depth int) {
+	if !e.refer(s.target(to)) {
+		return
+	}
+	for _, a := range s.anchors {
+		e.remember(a.within(to))
+	}
+	if e.foreign != nil || !e.later.takes(s.elem, to, depth) {
+		e.run(s.elem, to, 1, depth)
+	}
+}
+
+// coded writes null for the zero value, fresh for one that is kept, or else earlier plus the length of its encoding.
+func (e *encoder) coded(s *shape, p unsafe.Pointer) {
+	if s.value(p).IsZero() {
+		e.number(null)
+		return
+	}
+	switch data, err := s.marshal(p); {
+	case err == nil:
+		e.number(earlier + len(data))
+		e.data = append(e.data, data...)
+	case e.foreign != nil:
+		panic(refusal{fmt.Errorf("a %v cannot encode itself: %w", s.typ, err)})
+	default:
+		e.number(fresh)
+		e.keep(s, p)
+	}
+}
+
 // refer writes a reference, and reports whether its content must follow.
 func (e *encoder) refer(r reference) bool {
 	if r.to == nil {
@@ -145,10 +178,14 @@ func (e *encoder) refer(r reference) bool {
 		e.number(earlier + n)
 		return false
 	}
+	e.remember(r)
+	e.number(fresh)
+	return true
+}
+
+func (e *encoder) remember(r reference) {
 	if e.seen == nil {
 		e.seen = map[reference]int{}
 	}
-	e.seen[r] = len(e.seen)
-	e.number(fresh)
-	return true
+	e.seen[r], e.numbered = e.numbered, e.numbered+1
 }

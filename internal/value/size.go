@@ -1,4 +1,4 @@
-package codec
+package value
 
 import (
 	"math/bits"
@@ -24,7 +24,7 @@ type meter struct {
 func (m *meter) measure(rows batch.Batch) int64 {
 	m.total = int64(rows.Len) * int64(rows.Type.Size)
 	if !rows.Type.Flat {
-		m.run(shapeOf(rows.Type.Go), rows.Base, rows.Len, 0)
+		m.run(shapeOf(rows.Type.Go, stored), rows.Base, rows.Len, 0)
 	}
 	return m.total
 }
@@ -59,6 +59,9 @@ func (m *meter) run(s *shape, p unsafe.Pointer, n, depth int) {
 func (m *meter) value(s *shape, p unsafe.Pointer, depth int) {
 	switch s.kind {
 	case flat, opaque:
+	case coded:
+		data, _ := s.marshal(p) // What has no encoding is not counted.
+		m.object(len(data))
 	case text:
 		if v := *(*string)(p); len(v) < sharedBytes && m.pointers == 0 {
 			m.total += int64(len(v))
@@ -76,14 +79,14 @@ func (m *meter) value(s *shape, p unsafe.Pointer, depth int) {
 			}
 		}
 	case pointer:
-		if to := *(*unsafe.Pointer)(p); m.first(reference{to: to, as: s}) {
+		if to := *(*unsafe.Pointer)(p); m.first(s.target(to)) {
 			m.object(int(s.elem.size))
 			m.pointers++
 			m.run(s.elem, to, 1, depth)
 			m.pointers--
 		}
 	case mapping:
-		if m.first(reference{to: *(*unsafe.Pointer)(p), as: s}) {
+		if m.first(s.target(*(*unsafe.Pointer)(p))) {
 			m.mapping(s, p, depth)
 		}
 	case boxed:
@@ -97,7 +100,7 @@ func (m *meter) value(s *shape, p unsafe.Pointer, depth int) {
 }
 
 func (m *meter) slice(s *shape, h *batch.Header, depth int) {
-	if s.tracks(h.Len, depth) && !m.first(reference{h.Base, s, h.Len}) {
+	if s.tracks(h.Len, depth) && !m.first(reference{h.Base, s.typ, h.Len}) {
 		return
 	}
 	room := h.Len

@@ -1,16 +1,13 @@
-package codec
+package value
 
 import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 	"unsafe"
 
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // Foreign does for an encoding that leaves the process what Kept does for one that stays.
@@ -28,7 +25,7 @@ type Foreign interface {
 func Export(data []byte, rows batch.Batch, foreign Foreign) (extended []byte, err error) {
 	defer catch(&err)
 	e := encoder{data: data, foreign: foreign}
-	e.run(portableShapeOf(rows.Type.Go), rows.Base, rows.Len, 0)
+	e.run(shapeOf(rows.Type.Go, exported), rows.Base, rows.Len, 0)
 	return e.data, nil
 }
 
@@ -37,7 +34,7 @@ func Import(t *batch.Type, n int, data []byte, foreign Foreign) (rows batch.Batc
 	defer catch(&err)
 	rows = t.Make(n)
 	d := decoder{data: data, foreign: foreign}
-	d.run(portableShapeOf(t.Go), rows.Base, n, 0)
+	d.run(shapeOf(t.Go, exported), rows.Base, n, 0)
 	return rows, d.data, nil
 }
 
@@ -61,46 +58,12 @@ func catch(err *error) {
 	}
 }
 
-var portableShapes sync.Map
-
-func portableShapeOf(t reflect.Type) *shape {
-	known, ok := portableShapes.Load(t)
-	if !ok {
-		known, _ = portableShapes.LoadOrStore(t, builder{map[reflect.Type]*shape{}, true}.build(t))
-	}
-	return known.(*shape)
-}
-
 // HasContent reports whether Export writes a value of type t itself, and not a stand-in.
-func HasContent(t reflect.Type) bool { return portableShapeOf(t).kind != opaque }
-
-// IsShared reports whether t is a struct marked by udf.Shared.
-func IsShared(t reflect.Type) bool {
-	return t.Kind() == reflect.Struct && t.NumField() > 0 && t.Field(0).Type == reflect.TypeFor[udf.Shared]()
-}
-
-var ownPackages = strings.TrimSuffix(reflect.TypeFor[shape]().PkgPath(), "internal/value/codec")
-
-// isForeignHandle is isHandle for another process, to which the engine's own state and connections mean nothing either.
-func isForeignHandle(t reflect.Type) bool {
-	switch strings.TrimPrefix(t.PkgPath(), ownPackages) {
-	case "internal/dataflow/lineage":
-		return t.Name() != "Partitioner"
-	case "internal/dataflow/scheduler":
-		return t.Name() == "Runtime"
-	case "internal/dataflow/storage", "internal/value/batch", "internal/value/keys", "os/exec", "database/sql":
-		return t.Kind() == reflect.Struct
-	case "engine":
-		return t.Name() == "Context" || IsShared(t)
-	}
-	return isHandle(t) || IsShared(t)
-}
+func HasContent(t reflect.Type) bool { return shapeOf(t, exported).kind != opaque }
 
 var (
-	anyType   = reflect.TypeFor[any]()
-	errorType = reflect.TypeFor[error]()
-	timeType  = reflect.TypeFor[time.Time]()
-	batchType = reflect.TypeFor[batch.Batch]()
+	timeType     = reflect.TypeFor[time.Time]()
+	locationType = reflect.TypeFor[time.Location]()
 )
 
 // withoutClock drops a time's reading of this process's monotonic clock, which Sub and Before would prefer.
@@ -112,11 +75,11 @@ func (e *encoder) standIn(s *shape, p unsafe.Pointer, depth int) {
 	switch v := s.value(p); {
 	case depth > maxDepth:
 		panic(refusal{fmt.Errorf("a value is nested more than %d deep", maxDepth)})
-	case v.Kind() == reflect.Pointer && !e.refer(reference{to: v.UnsafePointer(), as: s}):
+	case v.Kind() == reflect.Pointer && !e.refer(reference{to: v.UnsafePointer(), as: s.typ}):
 	case v.IsZero():
 		e.number(null)
 	default:
-		e.exportBoxed(portableShapeOf(anyType), unsafe.Pointer(new(must(e.foreign.StandIn(v)))), depth+1)
+		e.exportBoxed(shapeOf(anyType, exported), unsafe.Pointer(new(must(e.foreign.StandIn(v)))), depth+1)
 	}
 }
 
@@ -133,7 +96,7 @@ func (d *decoder) restore(s *shape, p unsafe.Pointer, depth int) {
 		slot, d.seen = len(d.seen), append(d.seen, nil)
 	}
 	var standIn any
-	if d.importBoxed(portableShapeOf(anyType), unsafe.Pointer(&standIn), depth+1); standIn != nil {
+	if d.importBoxed(shapeOf(anyType, exported), unsafe.Pointer(&standIn), depth+1); standIn != nil {
 		if v := must(d.foreign.Restore(standIn, s.typ)); v.IsValid() {
 			s.value(p).Set(v)
 		}
@@ -156,10 +119,10 @@ func (e *encoder) exportBoxed(s *shape, p unsafe.Pointer, depth int) {
 		e.number(null)
 		return
 	}
-	inner := portableShapeOf(v.Type())
+	inner := shapeOf(v.Type(), exported)
 	if inner.kind == opaque && v.Type().Implements(errorType) { // It may come back as another type of error.
 		e.number(boxedError)
-		e.standIn(portableShapeOf(errorType), unsafe.Pointer(new(v.Interface().(error))), depth)
+		e.standIn(shapeOf(errorType, exported), unsafe.Pointer(new(v.Interface().(error))), depth)
 		return
 	}
 	if i := slices.Index(e.kept.shapes, inner); i >= 0 {
@@ -179,11 +142,11 @@ func (d *decoder) importBoxed(s *shape, p unsafe.Pointer, depth int) {
 	switch n := d.number(); n {
 	case null:
 	case boxedError:
-		s.value(p).Set(d.make(portableShapeOf(errorType), depth).Elem())
+		s.value(p).Set(d.make(shapeOf(errorType, exported), depth).Elem())
 	default:
 		if n-firstType == len(d.kept.shapes) {
 			length := d.number()
-			d.kept.shapes = append(d.kept.shapes, portableShapeOf(must(d.foreign.TypeNamed(string(d.data[:length])))))
+			d.kept.shapes = append(d.kept.shapes, shapeOf(must(d.foreign.TypeNamed(string(d.data[:length]))), exported))
 			d.data = d.data[length:]
 		}
 		s.value(p).Set(d.make(d.kept.shapes[n-firstType], depth))

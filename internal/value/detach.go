@@ -1,4 +1,4 @@
-package codec
+package value
 
 import (
 	"reflect"
@@ -13,7 +13,7 @@ import (
 // a pointer, whose identity may matter.
 func Detach(rows batch.Batch) {
 	if !rows.Type.Flat {
-		new(detacher).run(shapeOf(rows.Type.Go), rows.Base, rows.Len, 0)
+		new(detacher).run(shapeOf(rows.Type.Go, stored), rows.Base, rows.Len, 0)
 	}
 }
 
@@ -36,7 +36,7 @@ func (d *detacher) run(s *shape, p unsafe.Pointer, n, depth int) {
 
 func (d *detacher) value(s *shape, p unsafe.Pointer, depth int) {
 	switch s.kind {
-	case flat, opaque, pointer:
+	case flat, opaque, coded, pointer:
 	case text:
 		*(*string)(p) = d.text(s, *(*string)(p))
 	case slice:
@@ -89,7 +89,7 @@ func (d *detacher) text(s *shape, v string) string {
 
 func (d *detacher) slice(s *shape, h *batch.Header, depth int) {
 	old, tracked := batch.Batch{Type: s.rows, Base: h.Base, Len: h.Len}, s.tracks(h.Len, depth)
-	r := reference{h.Base, s, h.Len}
+	r := reference{h.Base, s.typ, h.Len}
 	if h.Cap = h.Len; tracked && d.copies[r] != nil {
 		h.Base = d.copies[r]
 		return
@@ -102,7 +102,7 @@ func (d *detacher) slice(s *shape, h *batch.Header, depth int) {
 
 // mapping copies even a map of numbers, whose table may be that of all the entries it once had.
 func (d *detacher) mapping(s *shape, p unsafe.Pointer, depth int) {
-	r := reference{to: *(*unsafe.Pointer)(p), as: s}
+	r := s.target(*(*unsafe.Pointer)(p))
 	if d.copies[r] == nil {
 		m := reflect.MakeMapWithSize(s.typ, s.value(p).Len())
 		d.remember(r, m.UnsafePointer())
