@@ -144,7 +144,55 @@ func (in modelInput) options() []engine.ShuffleOption {
 	return [][]engine.ShuffleOption{nil, {engine.Partitions(in.n)}, {in.partitioner()}}[in.random.IntN(3)]
 }
 
+// modelRecord spells a value in several ways, each of which can be written through.
+type modelRecord struct {
+	text   string
+	digits []byte
+	next   *modelRecord
+	extra  map[string]any
+}
+
+func recordOf(v int) modelRecord {
+	text := strconv.Itoa(v)
+	return modelRecord{text, []byte(text), &modelRecord{text: text}, map[string]any{"v": []int{v}}}
+}
+
+// consume returns the value, or absent if the spellings differ, and destroys the record.
+func (r modelRecord) consume() int {
+	v := wipe(r.extra["v"].([]int))
+	if r.text != strconv.Itoa(v) || string(r.digits) != r.text || r.next.text != r.text {
+		v = absent
+	}
+	r.digits[0], r.next.text = 0, ""
+	return v
+}
+
+// modelShape takes the values through shuffles, caches and functions as another type. Every function writes to what it
+// is given, and the data sets are read more than once.
+func modelShape[T any](to func(int) T, consume func(T) int) func(modelInput) modelled {
+	return func(in modelInput) modelled {
+		shaped := engine.MapValues(in.a.rdd, to).Persist(in.level)
+		switch in.random.IntN(4) {
+		case 0:
+			sums := engine.ReduceByKey(shaped, func(a, b T) T { return to(modelAdd(consume(a), consume(b))) }, in.options()...)
+			return in.a.byKey(engine.MapValues(sums, consume), modelSum)
+		case 1:
+			return modelJoin(in.a, in.b, engine.Join(shaped, engine.MapValues(in.b.rdd, to), in.options()...), consume, consume, "")
+		case 2:
+			shaped = engine.SortBy(shaped, func(p engine.Pair[int, T]) int { return consume(p.Value) })
+			return in.a.permuted(engine.MapValues(shaped, consume))
+		}
+		twice := engine.FlatMapValues(shaped.Filter(func(p engine.Pair[int, T]) bool { return consume(p.Value) != absent }),
+			func(v T) []T { return []T{v, v} }).Persist(in.level)
+		return in.a.flatMapped(engine.MapValues(twice, consume), func(r modelRow) []modelRow { return []modelRow{r, r} })
+	}
+}
+
 var modelOperators = map[string]func(in modelInput) modelled{
+	"as strings":  modelShape(strconv.Itoa, func(s string) int { return must(strconv.Atoi(s)) }),
+	"as slices":   modelShape(func(v int) []int { return slices.Repeat([]int{v}, 1+v%70) }, wipe),
+	"as pointers": modelShape(func(v int) *[1]int { return &[1]int{v} }, func(p *[1]int) int { return wipe(p[:]) }),
+	"as structs":  modelShape(recordOf, modelRecord.consume),
 	"Map": func(in modelInput) modelled {
 		f := func(r modelRow) modelRow { return kv(r.Value%(in.n*in.n*in.n*8), modelMix(r.Key, r.Value)) }
 		return in.a.flatMapped(engine.Map(in.a.rdd, f), func(r modelRow) []modelRow { return []modelRow{f(r)} })
