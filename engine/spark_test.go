@@ -50,6 +50,7 @@ var sparkDifferences = map[string]string{
 	"localCheckpoint_then_unpersist": `10`,
 	"source_mutated_before_action":   `[1,2,3]`,
 	"captured_variable":              `10`,
+	"cached_rows_mutated":            `[[1,1],[1,1]]`,
 	"deep_lineage":                   `10`,
 	"saveAsTextFile":                 `["_SUCCESS","part-00000","part-00001"]`,
 	"checkpoint_truncates": `[

@@ -15,8 +15,8 @@ import (
 	internal_dataflow_storage_ "github.com/sluice/sluice/internal/dataflow/storage"
 	internal_format_textfile_ "github.com/sluice/sluice/internal/format/textfile"
 	internal_output_progress_ "github.com/sluice/sluice/internal/output/progress"
+	internal_value_ "github.com/sluice/sluice/internal/value"
 	internal_value_batch_ "github.com/sluice/sluice/internal/value/batch"
-	internal_value_codec_ "github.com/sluice/sluice/internal/value"
 	internal_value_funcs_ "github.com/sluice/sluice/internal/value/funcs"
 	internal_value_udf_ "github.com/sluice/sluice/internal/value/udf"
 	mllib_als_ "github.com/sluice/sluice/mllib/als"
@@ -78,18 +78,19 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/internal/dataflow/lineage"] = func() map[string]any {
 		return map[string]any{
-			"Behind": internal_dataflow_lineage_.Behind, "Cache": (*internal_dataflow_lineage_.Cache)(nil), "Caller": (*internal_dataflow_lineage_.Caller)(nil), "Dataset": (*internal_dataflow_lineage_.Dataset)(nil),
-			"Engine": (*internal_dataflow_lineage_.Engine)(nil), "Exchange": (*internal_dataflow_lineage_.Exchange)(nil), "Input": (*internal_dataflow_lineage_.Input)(nil), "NewTally": internal_dataflow_lineage_.NewTally,
-			"Node": (*internal_dataflow_lineage_.Node)(nil), "Note": (*internal_dataflow_lineage_.Note)(nil), "Of": internal_dataflow_lineage_.Of, "Once": internal_dataflow_lineage_.Once,
-			"OrUnset": internal_dataflow_lineage_.OrUnset, "Part": (*internal_dataflow_lineage_.Part)(nil), "Partitioner": (*internal_dataflow_lineage_.Partitioner)(nil), "Plan": (*internal_dataflow_lineage_.Plan)(nil),
-			"Recipe": (*internal_dataflow_lineage_.Recipe)(nil), "Share": (*internal_dataflow_lineage_.Share)(nil), "Shuffle": (*internal_dataflow_lineage_.Shuffle)(nil), "Sink": (*internal_dataflow_lineage_.Sink)(nil),
-			"Step": (*internal_dataflow_lineage_.Step)(nil), "Strays": internal_dataflow_lineage_.Strays, "Stream": (*internal_dataflow_lineage_.Stream)(nil), "Tally": (*internal_dataflow_lineage_.Tally)(nil),
-			"Task": (*internal_dataflow_lineage_.Task)(nil), "Transform": internal_dataflow_lineage_.Transform, "Within": internal_dataflow_lineage_.Within,
+			"Behind": internal_dataflow_lineage_.Behind, "Broadcast": (*internal_dataflow_lineage_.Broadcast)(nil), "Cache": (*internal_dataflow_lineage_.Cache)(nil), "Caller": (*internal_dataflow_lineage_.Caller)(nil),
+			"Dataset": (*internal_dataflow_lineage_.Dataset)(nil), "Engine": (*internal_dataflow_lineage_.Engine)(nil), "Exchange": (*internal_dataflow_lineage_.Exchange)(nil), "Input": (*internal_dataflow_lineage_.Input)(nil),
+			"NewBroadcast": internal_dataflow_lineage_.NewBroadcast, "NewTally": internal_dataflow_lineage_.NewTally, "Node": (*internal_dataflow_lineage_.Node)(nil), "Note": (*internal_dataflow_lineage_.Note)(nil),
+			"Of": internal_dataflow_lineage_.Of, "Once": internal_dataflow_lineage_.Once, "OrUnset": internal_dataflow_lineage_.OrUnset, "Part": (*internal_dataflow_lineage_.Part)(nil),
+			"Partitioner": (*internal_dataflow_lineage_.Partitioner)(nil), "Plan": (*internal_dataflow_lineage_.Plan)(nil), "Recipe": (*internal_dataflow_lineage_.Recipe)(nil), "Share": (*internal_dataflow_lineage_.Share)(nil),
+			"Shuffle": (*internal_dataflow_lineage_.Shuffle)(nil), "Sink": (*internal_dataflow_lineage_.Sink)(nil), "Step": (*internal_dataflow_lineage_.Step)(nil), "Strays": internal_dataflow_lineage_.Strays,
+			"Stream": (*internal_dataflow_lineage_.Stream)(nil), "Tally": (*internal_dataflow_lineage_.Tally)(nil), "Task": (*internal_dataflow_lineage_.Task)(nil), "Transform": internal_dataflow_lineage_.Transform,
+			"Watch": internal_dataflow_lineage_.Watch, "Within": internal_dataflow_lineage_.Within,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/dataflow/op"] = func() map[string]any {
 		return map[string]any{
-			"Aggregate": internal_dataflow_op_.Aggregate, "AggregateByKey": internal_dataflow_op_.AggregateByKey, "BadRows": (*internal_dataflow_op_.BadRows)(nil), "Broadcast": internal_dataflow_op_.Broadcast,
+			"Aggregate": internal_dataflow_op_.Aggregate, "AggregateByKey": internal_dataflow_op_.AggregateByKey, "BadRows": (*internal_dataflow_op_.BadRows)(nil), "BroadcastValue": internal_dataflow_op_.BroadcastValue,
 			"Cartesian": internal_dataflow_op_.Cartesian, "Coalesce": internal_dataflow_op_.Coalesce, "Cogroup": internal_dataflow_op_.Cogroup, "Collect": internal_dataflow_op_.Collect,
 			"CollectAsMap": internal_dataflow_op_.CollectAsMap, "ColumnNumbers": internal_dataflow_op_.ColumnNumbers, "Columns": internal_dataflow_op_.Columns, "CombineByKey": internal_dataflow_op_.CombineByKey,
 			"Count": internal_dataflow_op_.Count, "CountByKey": internal_dataflow_op_.CountByKey, "CountByValue": internal_dataflow_op_.CountByValue, "Cursor": (*internal_dataflow_op_.Cursor)(nil),
@@ -129,9 +130,10 @@ func init() {
 		return map[string]any{
 			"BeforeLoop": internal_dataflow_scheduler_.BeforeLoop, "Borrow": internal_dataflow_scheduler_.Borrow, "Checkpoint": internal_dataflow_scheduler_.Checkpoint, "Config": (*internal_dataflow_scheduler_.Config)(nil),
 			"ContextOf": internal_dataflow_scheduler_.ContextOf, "ErrNoCheckpointFolder": &internal_dataflow_scheduler_.ErrNoCheckpointFolder, "Function": (*internal_dataflow_scheduler_.Function)(nil), "Haul": (*internal_dataflow_scheduler_.Haul)(nil),
-			"Job": (*internal_dataflow_scheduler_.Job)(nil), "New": internal_dataflow_scheduler_.New, "Of": internal_dataflow_scheduler_.Of, "Persist": internal_dataflow_scheduler_.Persist,
-			"Read": internal_dataflow_scheduler_.Read, "Root": (*internal_dataflow_scheduler_.Root)(nil), "Run": internal_dataflow_scheduler_.Run, "Runtime": (*internal_dataflow_scheduler_.Runtime)(nil),
-			"ServeTasks": internal_dataflow_scheduler_.ServeTasks, "StageTimes": (*internal_dataflow_scheduler_.StageTimes)(nil), "Summary": (*internal_dataflow_scheduler_.Summary)(nil), "TaskTime": (*internal_dataflow_scheduler_.TaskTime)(nil),
+			"InsideTask": internal_dataflow_scheduler_.InsideTask, "Job": (*internal_dataflow_scheduler_.Job)(nil), "New": internal_dataflow_scheduler_.New, "Of": internal_dataflow_scheduler_.Of,
+			"Persist": internal_dataflow_scheduler_.Persist, "Read": internal_dataflow_scheduler_.Read, "Root": (*internal_dataflow_scheduler_.Root)(nil), "Run": internal_dataflow_scheduler_.Run,
+			"Runtime": (*internal_dataflow_scheduler_.Runtime)(nil), "ServeTasks": internal_dataflow_scheduler_.ServeTasks, "StageTimes": (*internal_dataflow_scheduler_.StageTimes)(nil), "Summary": (*internal_dataflow_scheduler_.Summary)(nil),
+			"TaskTime": (*internal_dataflow_scheduler_.TaskTime)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/dataflow/site"] = func() map[string]any {
@@ -164,17 +166,21 @@ func init() {
 			"Stage": (*internal_output_progress_.Stage)(nil), "Work": (*internal_output_progress_.Work)(nil),
 		}
 	}
+	Packages["github.com/sluice/sluice/internal/value"] = func() map[string]any {
+		return map[string]any{
+			"Border": (*internal_value_.Border)(nil), "Captures": (*internal_value_.Captures)(nil), "Changeable": internal_value_.Changeable, "Class": (*internal_value_.Class)(nil),
+			"Clone": internal_value_.Clone, "Decode": internal_value_.Decode, "Detach": internal_value_.Detach, "Digest": internal_value_.Digest,
+			"Encode": internal_value_.Encode, "Export": internal_value_.Export, "Footprint": internal_value_.Footprint, "Foreign": (*internal_value_.Foreign)(nil),
+			"HasContent": internal_value_.HasContent, "Import": internal_value_.Import, "IsDriver": internal_value_.IsDriver, "IsOpaque": internal_value_.IsOpaque,
+			"IsShared": internal_value_.IsShared, "Kept": (*internal_value_.Kept)(nil), "Lend": internal_value_.Lend, "LocalPart": internal_value_.LocalPart,
+			"Own": internal_value_.Own, "Rule": (*internal_value_.Rule)(nil), "RuleOf": internal_value_.RuleOf, "SharedByCapture": internal_value_.SharedByCapture,
+			"Size": internal_value_.Size,
+		}
+	}
 	Packages["github.com/sluice/sluice/internal/value/batch"] = func() map[string]any {
 		return map[string]any{
 			"Batch": (*internal_value_batch_.Batch)(nil), "Buffer": (*internal_value_batch_.Buffer)(nil), "Field": (*internal_value_batch_.Field)(nil), "Header": (*internal_value_batch_.Header)(nil),
 			"Of": internal_value_batch_.Of, "Pick": internal_value_batch_.Pick, "Type": (*internal_value_batch_.Type)(nil), "TypeOf": internal_value_batch_.TypeOf,
-		}
-	}
-	Packages["github.com/sluice/sluice/internal/value"] = func() map[string]any {
-		return map[string]any{
-			"Clone": internal_value_codec_.Clone, "Decode": internal_value_codec_.Decode, "Detach": internal_value_codec_.Detach, "Encode": internal_value_codec_.Encode,
-			"Export": internal_value_codec_.Export, "Footprint": internal_value_codec_.Footprint, "Foreign": (*internal_value_codec_.Foreign)(nil), "HasContent": internal_value_codec_.HasContent,
-			"Import": internal_value_codec_.Import, "IsShared": internal_value_codec_.IsShared, "Kept": (*internal_value_codec_.Kept)(nil), "Size": internal_value_codec_.Size,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/value/funcs"] = func() map[string]any {
@@ -185,9 +191,10 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/internal/value/udf"] = func() map[string]any {
 		return map[string]any{
-			"Adopt": internal_value_udf_.Adopt, "Adopter": (*internal_value_udf_.Adopter)(nil), "At": internal_value_udf_.At, "Column": (*internal_value_udf_.Column)(nil),
-			"Func": (*internal_value_udf_.Func)(nil), "Loop": (*internal_value_udf_.Loop)(nil), "LoopOver": internal_value_udf_.LoopOver, "Reflect": internal_value_udf_.Reflect,
-			"Register": internal_value_udf_.Register, "Remaker": (*internal_value_udf_.Remaker)(nil), "Remember": internal_value_udf_.Remember, "Shared": (*internal_value_udf_.Shared)(nil),
+			"Access": (*internal_value_udf_.Access)(nil), "Adopt": internal_value_udf_.Adopt, "Adopter": (*internal_value_udf_.Adopter)(nil), "Advance": internal_value_udf_.Advance,
+			"At": internal_value_udf_.At, "Column": (*internal_value_udf_.Column)(nil), "Driver": (*internal_value_udf_.Driver)(nil), "Func": (*internal_value_udf_.Func)(nil),
+			"Loop": (*internal_value_udf_.Loop)(nil), "LoopOver": internal_value_udf_.LoopOver, "Reflect": internal_value_udf_.Reflect, "Register": internal_value_udf_.Register,
+			"Remaker": (*internal_value_udf_.Remaker)(nil), "Remember": internal_value_udf_.Remember, "Shared": (*internal_value_udf_.Shared)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/mllib/als"] = func() map[string]any {
