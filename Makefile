@@ -47,6 +47,7 @@ generate:
 
 lint: linter
 	cd session/internal/bind && go run ./gen -check
+	go mod tidy -diff
 	go vet ./...
 	"$(LINTER)/bin/golangci-lint" run ./...
 

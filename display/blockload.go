@@ -14,7 +14,9 @@ import (
 // users and for products. Each panel marks the mean and states the skew, which is the maximum over the mean. An
 // iteration waits for its busiest block, so a skew of 1 is the best there is.
 //
-// If stats has an unknown category or a negative count, the chart shows that error and Save returns it.
+// The panels are NumRatings, Count, NumInLinks and NumOutLinks. The busiest block is darker, and a skew of 1.5 or more
+// is red. With more than 32 blocks, the text form lists the five busiest by each measure. An unknown category or a
+// negative count is an error.
 func BlockLoad(stats []als.BlockStats) Chart {
 	sides, err := splitSides(stats)
 	if err != nil {

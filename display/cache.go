@@ -15,7 +15,8 @@ import (
 var errNoContext = errors.New("display: the context is nil; make one with engine.NewContext")
 
 // CacheHistory charts the bytes cached, in memory and on disk, and the number of persisted data sets, since sc was
-// made. Time counts only while a job runs. A long history is thinned, but its peaks are exact.
+// made. Time counts only while a job runs. A long history is thinned, but its peaks are exact. Shuffle output and
+// checkpoints are not counted.
 func CacheHistory(sc *engine.Context) Chart {
 	if sc == nil {
 		return Chart{err: errNoContext}
@@ -24,7 +25,8 @@ func CacheHistory(sc *engine.Context) Chart {
 }
 
 // CacheDuring calls work and charts, under a label, what was added to the cache meanwhile. What was cached before is
-// taken as zero, so runs can be compared with [Overlay] whatever the earlier ones left behind.
+// taken as zero, so runs can be compared with [Overlay] whatever the earlier ones left behind. A run that
+// releases older data goes below zero, and one that evicts older data shows only the net change.
 func CacheDuring(sc *engine.Context, label string, work func()) Chart {
 	if sc == nil {
 		return Chart{err: errNoContext}

@@ -29,10 +29,13 @@ func (c Chart) String() string {
 // DisplayAs makes the chart display itself. The type of the result is not part of the API.
 func (c Chart) DisplayAs() any {
 	if c.err != nil {
-		return c.err
+		return render.Figure{Text: c.String(), Err: c.err}
 	}
 	return c.figure
 }
+
+// Err says why the data cannot be charted, or is nil. Displaying such a chart fails the cell.
+func (c Chart) Err() error { return c.err }
 
 // Save writes the chart to a file whose name ends in .png or .svg.
 func (c Chart) Save(path string) error {

@@ -21,6 +21,10 @@ const (
 // Lineage draws the data sets that an [engine.RDD] of any element type is computed from, by stage, and marks those
 // that are cached, checkpointed or recomputed. What one line made again and again is folded into one node, so a loop
 // is drawn once. It runs no job.
+//
+// "Persisted, empty" marks a data set that has not been computed or was evicted. Ancestors that were computed again
+// only for a marked descendant are not marked. Folding begins above 12 data sets, and if more than 48 nodes remain the
+// middle ones become one; DebugString lists them all.
 func Lineage(rdd interface{ DebugString() string }) Chart {
 	d, ok := lineage.Behind(rdd)
 	if !ok {

@@ -37,11 +37,11 @@ func (h *Handle) Update(v any) {
 		return
 	}
 	// A chart never changes, so it need be drawn only if it is sent. Anything else may change once Update returns.
-	if chart, ok := v.(Chart); ok {
+	if chart, ok := v.(Chart); ok && chart.err == nil {
 		h.display.Set(cell.Show, func() mime.Bundle { return render.Value(chart) })
 		return
 	}
-	b := render.Value(v)
+	b := rendered(v)
 	h.display.Set(cell.Show, func() mime.Bundle { return b })
 }
 

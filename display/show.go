@@ -28,14 +28,25 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/internal/host"
+	"github.com/sluice/sluice/internal/output/mime"
 	"github.com/sluice/sluice/internal/output/render"
 )
 
-// Show displays v under the running cell. In a compiled program it prints v's text form on standard output.
+// Show displays v under the running cell, and fails the cell if v is a picture that cannot be drawn. In a compiled
+// program it prints v's text form on standard output.
 func Show(v any) {
 	if cell := host.Current(); cell != nil {
-		cell.Show(render.Value(v))
+		cell.Show(rendered(v))
 		return
 	}
 	fmt.Println(strings.TrimSuffix(render.Text(v), "\n"))
+}
+
+// rendered fails the calling cell, if there is one, for a picture that cannot be drawn.
+func rendered(v any) mime.Bundle {
+	b, err := render.Values(v)
+	if cell := host.Current(); cell != nil && err != nil {
+		cell.Fail(err)
+	}
+	return b
 }

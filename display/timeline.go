@@ -19,6 +19,10 @@ const (
 
 // Timeline charts when each task ran, for the job that ended last or for the jobs with the given IDs, which
 // [engine.Context.Jobs] lists. Each stage states its skew, the time of its slowest task over the mean.
+//
+// The skew is red if it is 1.5 or more, and the slowest task passes the mean by a millisecond and by a fifth of the
+// stage's time. Failed tasks are marked, and those still running when a job stopped are left out. With more than 12
+// stages, the longest are shown. Times are kept for about 50,000 tasks, and always for the latest job.
 func Timeline(sc *engine.Context, jobs ...int) Chart {
 	if sc == nil {
 		return Chart{err: errNoContext}

@@ -1,7 +1,10 @@
-// Package install puts the kernel where Jupyter finds it.
+// Package install puts a kernel where Jupyter finds it: that of the sluice command, or a program of your own that
+// serves a session with package kernel.
 package install
 
 import (
+	"bytes"
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -10,8 +13,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
-	"slices"
+	"strings"
 )
 
 const specFile = "kernel.json"
@@ -27,14 +31,34 @@ type kernelspec struct {
 	ProtocolVersion string   `json:"kernel_protocol_version"`
 }
 
-// Install writes the kernelspec "sluice" under prefix/share/jupyter, or for the user if prefix is empty, and returns
-// its folder. The kernel is started with the given flags. The folder gets its own copy of the running executable,
-// since that of "go run" is temporary and a checkout may be deleted.
-func Install(prefix string, flags []string) (dir string, err error) {
-	if dir, err = specDir(prefix); err != nil {
+// PrivateFile stands, in [Kernel.Args], for the path of the file that holds [Kernel.Private].
+const PrivateFile = "{private_file}"
+
+// Kernel says how Jupyter is to start the running executable.
+type Kernel struct {
+	// Name is what Jupyter calls the kernel, and DisplayName what it lists. Without a Name, they are "sluice" and
+	// "Go (Sluice)".
+	Name, DisplayName string
+	// Prefix is an environment, such as a venv, under whose share/jupyter the kernel goes. If it is empty, the kernel
+	// goes in the user's own Jupyter folder.
+	Prefix string
+	// Args come before the connection file on the kernel's command line, which every user of the machine can read.
+	Args []string
+	// Private is kept in a file that only the installing user can read. It is the place for secrets.
+	Private []byte
+}
+
+// Install writes the kernelspec, in place of any earlier one, and returns its folder. The folder gets its own copy of
+// the running executable, since that of "go run" is temporary and a checkout may be deleted.
+func (k Kernel) Install() (dir string, err error) {
+	if dir, err = k.dir(); err != nil {
 		return "", err
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", err
+	}
+	private := filepath.Join(dir, "private.conf")
+	if err := k.writePrivate(private); err != nil {
 		return "", err
 	}
 	executable := filepath.Join(dir, "sluice")
@@ -47,9 +71,13 @@ func Install(prefix string, flags []string) (dir string, err error) {
 	if err := os.WriteFile(filepath.Join(dir, "logo-svg.svg"), logo, 0o644); err != nil {
 		return "", err
 	}
+	argv := []string{executable}
+	for _, arg := range k.Args {
+		argv = append(argv, strings.ReplaceAll(arg, PrivateFile, private))
+	}
 	spec, err := json.MarshalIndent(kernelspec{
-		Argv:        slices.Concat([]string{executable, "kernel"}, flags, []string{"{connection_file}"}),
-		DisplayName: "Go (Sluice)",
+		Argv:        append(argv, "{connection_file}"),
+		DisplayName: cmp.Or(k.DisplayName, k.Name, "Go (Sluice)"),
 		Language:    "go",
 		// A signal would go to the whole process group, and so to the kernel's children.
 		InterruptMode:   "message",
@@ -61,9 +89,19 @@ func Install(prefix string, flags []string) (dir string, err error) {
 	return dir, os.WriteFile(filepath.Join(dir, specFile), append(spec, '\n'), 0o644)
 }
 
-// Uninstall removes what Install wrote for the same prefix, and returns the folder that held it.
-func Uninstall(prefix string) (dir string, err error) {
-	if dir, err = specDir(prefix); err != nil {
+func (k Kernel) writePrivate(path string) error {
+	if len(k.Private) > 0 {
+		return replace(path, bytes.NewReader(k.Private), 0o600)
+	}
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Uninstall removes what Install wrote for the same name and prefix, and returns the folder that held it.
+func (k Kernel) Uninstall() (dir string, err error) {
+	if dir, err = k.dir(); err != nil {
 		return "", err
 	}
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
@@ -72,7 +110,6 @@ func Uninstall(prefix string) (dir string, err error) {
 	return dir, os.RemoveAll(dir)
 }
 
-// copySelf replaces path by renaming, which works even while a kernel is running from it.
 func copySelf(path string) error {
 	self, err := os.Executable()
 	if err != nil {
@@ -83,24 +120,36 @@ func copySelf(path string) error {
 		return err
 	}
 	defer source.Close()
+	return replace(path, source, 0o755)
+}
+
+// replace renames a new file over path, which works even while a kernel is running from it. Nobody else can read the
+// file until it has its mode.
+func replace(path string, source io.Reader, mode fs.FileMode) error {
 	draft, err := os.CreateTemp(filepath.Dir(path), "sluice-*")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(draft.Name())
 	_, err = io.Copy(draft, source)
-	if err := errors.Join(err, draft.Chmod(0o755), draft.Close()); err != nil {
+	if err := errors.Join(err, draft.Chmod(mode), draft.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), path)
 }
 
-func specDir(prefix string) (string, error) {
-	data, err := dataDir(prefix)
+var validName = regexp.MustCompile(`^\w[\w.-]*$`)
+
+func (k Kernel) dir() (string, error) {
+	name := strings.ToLower(cmp.Or(k.Name, "sluice"))
+	if !validName.MatchString(name) {
+		return "", fmt.Errorf("a kernel's name has only letters, digits, dots, hyphens and underscores, unlike %q", k.Name)
+	}
+	data, err := dataDir(k.Prefix)
 	if err != nil {
 		return "", err
 	}
-	return filepath.Abs(filepath.Join(data, "kernels", "sluice"))
+	return filepath.Abs(filepath.Join(data, "kernels", name))
 }
 
 // dataDir follows Jupyter's rules.

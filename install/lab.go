@@ -12,12 +12,12 @@ import (
 )
 
 // Lab installs the kernel as Install does, then runs JupyterLab with args until it exits or ctx is cancelled.
-func Lab(ctx context.Context, prefix string, flags, args []string) error {
+func (k Kernel) Lab(ctx context.Context, args ...string) error {
 	lab, err := exec.LookPath("jupyter-lab")
 	if err != nil {
 		return errors.New(`jupyter-lab is not on the path: install it with "pip install jupyterlab", or run "make lab" in Sluice's checkout`)
 	}
-	dir, err := Install(prefix, flags)
+	dir, err := k.Install()
 	if err != nil {
 		return err
 	}

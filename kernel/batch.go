@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/sluice/sluice/internal/output/capture"
 	"github.com/sluice/sluice/internal/output/mime"
@@ -19,7 +20,8 @@ import (
 type Batch struct {
 	// File is an .ipynb notebook, or a .go script whose cells are split by "// %%" lines.
 	File string
-	// Output, if set, is the .ipynb or .html file that receives the cells and their outputs.
+	// Output, if set, is the .ipynb or .html file that receives the cells and their outputs. If it is File itself,
+	// the cells that do not run keep the outputs that they had.
 	Output string
 	// Parameters are settings of the form name=value.
 	Parameters []string
@@ -33,14 +35,18 @@ func RunFile(ctx context.Context, batch Batch, config session.Config) error {
 	if err != nil {
 		return err
 	}
-	if err := nb.SetParameters(batch.Parameters); err != nil {
-		return err
+	for _, warning := range nb.Warnings {
+		fmt.Fprintf(os.Stderr, "warning: %s: %s\n", batch.File, warning)
 	}
 	var target *notebook.Target
 	if batch.Output != "" {
 		if target, err = notebook.NewTarget(batch.Output); err != nil {
 			return err
 		}
+		nb.InPlace = target.Is(batch.File)
+	}
+	if err := nb.SetParameters(batch.Parameters); err != nil {
+		return err
 	}
 	if !notebook.IsScript(batch.File) {
 		if err := os.Chdir(filepath.Dir(batch.File)); err != nil {
@@ -66,16 +72,21 @@ func RunFile(ctx context.Context, batch Batch, config session.Config) error {
 	return errors.Join(err, r.session.Close(), r.capture.Close())
 }
 
+// raisesTag marks a cell whose failure is expected.
+const raisesTag = "raises-exception"
+
 type runner struct {
 	session *session.Session
 	capture *capture.Capture
 	record  *recorder
+	// late is the first cell that left behind a goroutine which then failed.
+	late atomic.Pointer[notebook.Cell]
 }
 
 func (r *runner) runAll(ctx context.Context, nb *notebook.Notebook) error {
 	count := 0
 	for _, cell := range nb.Cells {
-		if cell.Kind != notebook.Code || strings.TrimSpace(cell.Source) == "" {
+		if !cell.Runs() {
 			continue
 		}
 		if ctx.Err() != nil {
@@ -83,7 +94,11 @@ func (r *runner) runAll(ctx context.Context, nb *notebook.Notebook) error {
 		}
 		count++
 		cell.Count = count
-		if r.run(ctx, cell) || cell.HasTag("raises-exception") && ctx.Err() == nil {
+		ok := r.run(ctx, cell) || cell.HasTag(raisesTag) && ctx.Err() == nil
+		if late := r.late.Load(); late != nil {
+			return fmt.Errorf("stopped after cell %d, because a goroutine of cell %d has failed", count, late.Count)
+		}
+		if ok {
 			continue
 		}
 		if cell.Line > 0 {
@@ -97,10 +112,18 @@ func (r *runner) runAll(ctx context.Context, nb *notebook.Notebook) error {
 // run reports whether the cell succeeded.
 func (r *runner) run(ctx context.Context, cell *notebook.Cell) bool {
 	r.record.begin(cell)
-	result, err := r.session.Run(ctx, session.Cell{Code: cell.Source, Number: cell.Count, Show: func(b mime.Bundle) {
-		r.capture.Flush()
-		r.record.show(cell, b)
-	}})
+	result, err := r.session.Run(ctx, session.Cell{
+		Code: cell.Source, Number: cell.Count,
+		Show: func(d session.Display) {
+			r.capture.Flush()
+			r.record.show(cell, mime.Bundle(d))
+		},
+		Late: func(*session.Error) {
+			if !cell.HasTag(raisesTag) {
+				r.late.CompareAndSwap(nil, cell)
+			}
+		},
+	})
 	r.capture.Flush()
 	r.record.printUpdates()
 	switch {
@@ -108,8 +131,8 @@ func (r *runner) run(ctx context.Context, cell *notebook.Cell) bool {
 		e := failure(err)
 		r.record.add(cell, *e, capture.Stderr, strings.Join(e.Traceback, "\n"))
 	case result != nil:
-		output := wire.ExecuteResult{Count: cell.Count, Display: wire.NewDisplay(*result)}
-		r.record.add(cell, output, capture.Stdout, string(result.Data[mime.Text]))
+		output := wire.ExecuteResult{Count: cell.Count, Display: wire.NewDisplay(mime.Bundle(*result))}
+		r.record.add(cell, output, capture.Stdout, result.String())
 	}
 	return err == nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/sluice/sluice/internal/output/mime"
 	"github.com/sluice/sluice/kernel/internal/wire"
 	"github.com/sluice/sluice/session"
 )
@@ -64,11 +65,11 @@ func (k *kernel) complete(r wire.CodeRequest) wire.Content {
 }
 
 func (k *kernel) inspect(r wire.CodeRequest) wire.Content {
-	bundle, found := k.session.Inspect(r.Code, byteOffset(r), r.Detail > 0)
-	if !found {
+	text := k.session.Inspect(r.Code, byteOffset(r), r.Detail > 0)
+	if text == "" {
 		return wire.InspectReply{Status: wire.OK}
 	}
-	return wire.InspectReply{Status: wire.OK, Found: true, Display: wire.NewDisplay(bundle)}
+	return wire.InspectReply{Status: wire.OK, Found: true, Display: wire.NewDisplay(mime.Plain(text))}
 }
 
 // byteOffset converts the cursor, which counts code points.

@@ -3,6 +3,7 @@ package kernel
 import (
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"slices"
 	"sync/atomic"
@@ -23,6 +24,7 @@ func (k *kernel) execute(ctx context.Context, r *request) wire.ExecuteReply {
 	}
 	var replacement atomic.Pointer[string]
 	cell := session.Cell{Code: req.Code, Replace: func(code string) { replacement.Store(&code) }}
+	cell.Input = func(context.Context) (string, error) { return "", io.EOF }
 	if req.AllowStdin {
 		cell.Input = k.input(ctx, r.Message)
 	}
@@ -47,8 +49,8 @@ func (k *kernel) execute(ctx context.Context, r *request) wire.ExecuteReply {
 }
 
 // input lets a cell ask for lines until its request ends, after which clients no longer listen.
-func (k *kernel) input(request context.Context, parent *wire.Message) func(context.Context, string, bool) (string, error) {
-	return func(ctx context.Context, prompt string, password bool) (string, error) {
+func (k *kernel) input(request context.Context, parent *wire.Message) func(context.Context) (string, error) {
+	return func(ctx context.Context) (string, error) {
 		if err := request.Err(); err != nil {
 			return "", err
 		}
@@ -56,10 +58,10 @@ func (k *kernel) input(request context.Context, parent *wire.Message) func(conte
 		defer cancel()
 		defer context.AfterFunc(request, cancel)()
 		k.capture.Flush()
-		prompt = k.streams.takeUnfinishedLine() + prompt // Go programs print their prompts.
+		prompt := k.streams.takeUnfinishedLine() // Go programs print their prompts.
 		k.streams.flush()
 		time.Sleep(outputLead)
-		return k.prompter.ask(ctx, parent, wire.InputRequest{Prompt: prompt, Password: password})
+		return k.prompter.ask(ctx, parent, wire.InputRequest{Prompt: prompt})
 	}
 }
 
@@ -68,7 +70,8 @@ func (k *kernel) runAloud(ctx context.Context, parent *wire.Message, cell sessio
 	k.streams.creditTo(parent)
 	k.publish(parent, wire.ExecuteInput{Code: cell.Code, Count: k.count})
 	// A display belongs to the cell that caused it, even when a later one is running.
-	cell.Show = func(b mime.Bundle) {
+	cell.Show = func(d session.Display) {
+		b := mime.Bundle(d)
 		if b.Update {
 			k.publish(parent, wire.UpdateDisplay{Display: wire.NewDisplay(b)})
 			return
@@ -85,7 +88,7 @@ func (k *kernel) runAloud(ctx context.Context, parent *wire.Message, cell sessio
 		}
 		k.publish(parent, failure(err))
 	case result != nil:
-		k.publish(parent, wire.ExecuteResult{Count: k.count, Display: wire.NewDisplay(*result)})
+		k.publish(parent, wire.ExecuteResult{Count: k.count, Display: wire.NewDisplay(mime.Bundle(*result))})
 	}
 	return err
 }
@@ -94,7 +97,7 @@ func (k *kernel) runSilently(ctx context.Context, cell session.Cell) (err error)
 	if cell.Code == "" { // This is how clients read the counter. It must not mute an earlier cell's goroutines.
 		return nil
 	}
-	cell.Show = func(mime.Bundle) {}
+	cell.Show = func(session.Display) {}
 	k.silently(func() { _, err = k.session.Run(ctx, cell) })
 	return err
 }
@@ -111,14 +114,17 @@ func (k *kernel) silently(work func()) {
 func (k *kernel) evaluate(ctx context.Context, expressions map[string]string) wire.Dict[wire.Expression] {
 	values := wire.Dict[wire.Expression]{}
 	for _, name := range slices.Sorted(maps.Keys(expressions)) {
-		var result mime.Bundle
+		var result *session.Display
 		var err error
 		k.silently(func() { result, err = k.session.Evaluate(ctx, expressions[name]) })
 		if err != nil {
 			values[name] = wire.Expression{Status: wire.Failed, Error: failure(err)}
 			continue
 		}
-		display := wire.NewDisplay(result)
+		display := wire.NewDisplay(mime.Plain(""))
+		if result != nil {
+			display = wire.NewDisplay(mime.Bundle(*result))
+		}
 		values[name] = wire.Expression{Status: wire.OK, Display: &display}
 	}
 	return values

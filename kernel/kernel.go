@@ -1,4 +1,5 @@
 // Package kernel runs notebooks: for Jupyter over its protocol ([Serve]), or straight from a file ([RunFile]).
+// Package install tells Jupyter of a program that calls Serve.
 package kernel
 
 import (
@@ -27,10 +28,9 @@ const exitPatience = time.Second
 // counter. Completion and inspection have a queue of their own.
 // Control requests are answered at once, on the goroutine of their connection.
 type kernel struct {
-	version string
-	codec   *wire.Codec
-	log     *log.Logger // to Jupyter's log, not to the notebook
-	stop    context.CancelFunc
+	codec *wire.Codec
+	log   *log.Logger // to Jupyter's log, not to the notebook
+	stop  context.CancelFunc
 
 	iopub    *transport.Publisher
 	sockets  []io.Closer
@@ -51,10 +51,14 @@ type kernel struct {
 	running   *request // the shell request being answered
 }
 
-// Serve is the kernel that a connection file describes, and reports itself to be of the given version. It returns
-// after a shutdown request, when ctx is cancelled or when the Jupyter that started it has died. Meanwhile it owns the
-// process's standard streams and interrupt signal.
-func Serve(ctx context.Context, connectionFile string, config session.Config, version string) (err error) {
+// Serve makes a session the kernel that Jupyter's connection file describes. It returns after a shutdown request,
+// when ctx is cancelled or when the Jupyter that started it has died, and leaves the session for the caller to close.
+// Meanwhile it owns the process's standard streams and interrupt signal.
+//
+// A silent request runs with its output discarded. User expressions are evaluated after a cell that succeeds, and a
+// statement among them is an error. History requests see this kernel's cells and those saved before it started, by
+// tail, range, or search with the wildcards * and ?. Completion and inspection are answered while a cell runs.
+func Serve(ctx context.Context, s *session.Session, connectionFile string) (err error) {
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
@@ -65,7 +69,7 @@ func Serve(ctx context.Context, connectionFile string, config session.Config, ve
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	k := &kernel{version: version, log: log.New(os.Stderr, "sluice: ", 0), stop: stop, queue: newQueue(), cancelCell: func() {}}
+	k := &kernel{session: s, log: log.New(os.Stderr, "sluice: ", 0), stop: stop, queue: newQueue(), cancelCell: func() {}}
 	if k.codec, err = wire.NewCodec(connection); err != nil {
 		return err
 	}
@@ -81,10 +85,6 @@ func Serve(ctx context.Context, connectionFile string, config session.Config, ve
 	}
 	k.history = sync.OnceValue(k.openHistory)
 	go k.history() // A long history must not delay the start.
-	config.PromptForStdin = true
-	if k.session, err = session.New(config); err != nil {
-		return err
-	}
 	go watchParent(ctx, stop)
 	go k.serveQuestions(ctx)
 	return k.run(ctx, interrupts)
@@ -137,14 +137,14 @@ func (k *kernel) verified(handle func(*request)) func(*transport.Router, transpo
 	}
 }
 
-// run serves the shell until ctx is done, then closes the session.
+// run serves the shell until ctx is done.
 func (k *kernel) run(ctx context.Context, interrupts <-chan os.Signal) error {
-	closed := make(chan error, 1)
+	idle := make(chan struct{})
 	go func() {
 		for r := k.queue.pop(ctx); r != nil; r = k.queue.pop(ctx) {
 			k.serveShell(ctx, r)
 		}
-		closed <- k.session.Close()
+		close(idle)
 	}()
 	for ctx.Err() == nil {
 		select {
@@ -154,14 +154,11 @@ func (k *kernel) run(ctx context.Context, interrupts <-chan os.Signal) error {
 		}
 	}
 	select {
-	case err := <-closed:
-		return err
+	case <-idle:
+		return nil
 	case <-time.After(exitPatience):
+		return errors.New("the running cell did not stop")
 	}
-	if k.queue.abandoned() {
-		return <-closed // Only the session's clean-up is left, and that is worth the wait.
-	}
-	return errors.New("the running cell did not stop")
 }
 
 func (k *kernel) close() (err error) {

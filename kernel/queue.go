@@ -28,7 +28,6 @@ type request struct {
 type queue struct {
 	mu      sync.Mutex
 	waiting []*request
-	ended   bool
 	arrived chan struct{}
 }
 
@@ -55,9 +54,6 @@ func (q *queue) pop(ctx context.Context) *request {
 		case <-ctx.Done():
 		}
 	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.ended = true
 	return nil
 }
 
@@ -70,13 +66,6 @@ func (q *queue) take() *request {
 	r := q.waiting[0]
 	q.waiting[0], q.waiting = nil, q.waiting[1:]
 	return r
-}
-
-// abandoned reports whether pop has returned nil.
-func (q *queue) abandoned() bool {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.ended
 }
 
 // abort marks the waiting requests. Call it before clients hear of the failure, so that it spares what they send in

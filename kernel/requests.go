@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/kernel/internal/wire"
+	"github.com/sluice/sluice/session"
 )
 
 func (k *kernel) serveShell(ctx context.Context, r *request) {
@@ -114,8 +115,8 @@ func (k *kernel) info() wire.Content {
 		Status:                wire.OK,
 		ProtocolVersion:       wire.Version,
 		Implementation:        "sluice",
-		ImplementationVersion: k.version,
+		ImplementationVersion: session.Version(),
 		Language:              language,
-		Banner:                fmt.Sprintf("Sluice %s, Go %s\nType %%help for the magics.\n", k.version, language.Version),
+		Banner:                fmt.Sprintf("Sluice %s, Go %s\nType %%help for the magics.\n", session.Version(), language.Version),
 	}
 }

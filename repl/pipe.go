@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync/atomic"
 
 	"github.com/sluice/sluice/session"
 )
@@ -17,21 +18,21 @@ import (
 func runPipe(ctx context.Context, e *evaluator) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	input := func(ctx context.Context, _ string, _ bool) (string, error) { return e.readLine(ctx) }
-	failed := 0
+	var failed atomic.Int64
+	late := func(*session.Error) { failed.Add(1) }
 	for {
 		code, err := readCell(func(bool) (string, error) { return e.keyboard.Line(ctx) })
 		switch {
 		case ctx.Err() != nil:
 			return errInterrupted
-		case errors.Is(err, io.EOF) && failed > 0:
-			return fmt.Errorf("%d of %d cells failed", failed, e.count)
+		case errors.Is(err, io.EOF) && failed.Load() > 0:
+			return fmt.Errorf("%d of %d cells failed", min(int(failed.Load()), e.count), e.count)
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return err
-		case !e.run(ctx, session.Cell{Code: code, Input: input}):
-			failed++
+		case !e.run(ctx, session.Cell{Code: code, Input: e.readLine, Late: late}):
+			failed.Add(1)
 		}
 	}
 }
@@ -55,7 +56,7 @@ func readCell(nextLine func(first bool) (string, error)) (string, error) {
 			return cell.String(), nil
 		case err != nil:
 			return "", err
-		case first == token.PACKAGE || session.Incomplete(cell.String()):
+		case first == token.PACKAGE || incomplete(cell.String()):
 		case first == token.EOF:
 			cell.Reset()
 		default:

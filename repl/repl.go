@@ -1,4 +1,4 @@
-// Package repl evaluates cells typed at a terminal or read from a pipe.
+// Package repl serves a session at a terminal, with editing, completion and history, or to a pipe.
 package repl
 
 import (
@@ -10,13 +10,15 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/sluice/sluice/internal/output/mime"
 	"github.com/sluice/sluice/repl/internal/keyboard"
 	"github.com/sluice/sluice/session"
 )
 
 // Run evaluates standard input until it ends or ctx is cancelled. At a terminal it prompts and edits lines. Otherwise
 // it prints only what the cells do, goes on after a failed cell, and returns an error at the end if there was one.
-func Run(ctx context.Context, config session.Config) (err error) {
+// It leaves the session for the caller to close.
+func Run(ctx context.Context, s *session.Session) (err error) {
 	stdin := os.Stdin
 	out, err := newOutput(isTerminal(stdin))
 	if err != nil {
@@ -24,12 +26,6 @@ func Run(ctx context.Context, config session.Config) (err error) {
 	}
 	defer func() { err = errors.Join(err, out.close()) }()
 	// Cells read through the keyboard, so that an interrupted reader cannot take the next cell's text.
-	config.PromptForStdin = true
-	s, err := session.New(config)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, s.Close()) }()
 	e := &evaluator{session: s, out: out, keyboard: keyboard.New(stdin)}
 	if isTerminal(stdin) {
 		return runTerminal(ctx, e, stdin)
@@ -54,10 +50,10 @@ func (e *evaluator) run(ctx context.Context, cell session.Cell) bool {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
 	e.count++
-	cell.Number, cell.Show = e.count, e.out.show
+	cell.Number, cell.Show = e.count, func(d session.Display) { e.out.show(mime.Bundle(d)) }
 	result, err := e.session.Run(ctx, cell)
 	if result != nil && err == nil {
-		e.out.show(*result)
+		cell.Show(*result)
 	}
 	e.out.settle()
 	if err != nil {
@@ -73,4 +69,9 @@ func (e *evaluator) readLine(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), nil
+}
+
+func incomplete(code string) bool {
+	status, _ := session.Completeness(code)
+	return status == "incomplete"
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/sluice/sluice/internal/format/history"
 	"github.com/sluice/sluice/internal/output/console"
-	"github.com/sluice/sluice/internal/output/mime"
 	"github.com/sluice/sluice/repl/internal/edit"
 	"github.com/sluice/sluice/session"
 )
@@ -131,13 +130,9 @@ func (t *terminal) readPlain(ctx context.Context, prompt string) (string, error)
 }
 
 // input answers a cell that reads standard input.
-func (t *terminal) input(ctx context.Context, prompt string, password bool) (string, error) {
-	if password {
-		return "", errors.New("the REPL cannot hide what is typed")
-	}
+func (t *terminal) input(ctx context.Context) (string, error) {
 	t.out.flush()
 	t.out.progress.Clear()
-	t.prompts.print(prompt)
 	t.keyboard.Cook()
 	line, err := t.readLine(ctx)
 	if err == nil && t.prompts.screen != nil {
@@ -152,7 +147,7 @@ func (t *terminal) newEditor(screen *console.Screen) (*edit.Editor, error) {
 		past = append(past, strings.TrimRight(entry.Code, " \t\r\n"))
 	}
 	return edit.New(edit.Config{
-		Screen: screen, Keyboard: t.keyboard, Incomplete: session.Incomplete,
+		Screen: screen, Keyboard: t.keyboard, Incomplete: incomplete,
 		Complete: func(code string, cursor int) (int, []edit.Match) {
 			c := t.session.Complete(code, cursor)
 			matches := make([]edit.Match, len(c.Matches))
@@ -162,8 +157,8 @@ func (t *terminal) newEditor(screen *console.Screen) (*edit.Editor, error) {
 			return c.Start, matches
 		},
 		Describe: func(code string, cursor int) string {
-			if b, found := t.session.Inspect(code, cursor, false); found {
-				return console.Visible(console.Unpaint(strings.TrimSuffix(string(b.Data[mime.Text]), "\n"))) + "\n"
+			if text := t.session.Inspect(code, cursor, false); text != "" {
+				return console.Visible(console.Unpaint(strings.TrimSuffix(text, "\n"))) + "\n"
 			}
 			return ""
 		},

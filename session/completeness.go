@@ -8,8 +8,8 @@ import (
 	"github.com/sluice/sluice/session/internal/script"
 )
 
-// Incomplete reports whether code is the beginning of a cell that needs more lines.
-func Incomplete(code string) bool {
+// incomplete reports whether code is the beginning of a cell that needs more lines.
+func incomplete(code string) bool {
 	directives, rest := script.Split(code)
 	if n := len(directives); n > 0 {
 		last := directives[n-1]
@@ -32,7 +32,7 @@ func forLine(d script.Directive) bool { return !d.ForCell() }
 func Completeness(code string) (status, indent string) {
 	_, rest := script.Split(code)
 	switch {
-	case Incomplete(code):
+	case incomplete(code):
 		return "incomplete", strings.Repeat("\t", check.Depth(rest))
 	case !check.Parses(rest):
 		return "invalid", ""

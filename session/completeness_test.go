@@ -7,7 +7,7 @@ func TestIncomplete(t *testing.T) {
 		"": false, "x := 1": false, "x := 1 // note": false, "f(1))": false, "}": false, `"open`: false,
 		"x := 1 +": true, "f(1,": true, "if x {\n": true, "r.": true, "`raw\n": true, "/* note": true, "x := []int{1,\n2": true,
 	} {
-		if got := Incomplete(code); got != want {
+		if got := incomplete(code); got != want {
 			t.Errorf("Incomplete(%q) = %v, want %v", code, got, want)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 // Error is the failure of a cell.
 type Error struct {
-	// Name is the kind of failure: CompileError, Panic, Error, Interrupt or Exit.
+	// Name is the kind of failure: CompileError, Panic, Error, Interrupt, Exit or Finding.
 	Name string
 	// Message is its first line.
 	Message string

@@ -14,6 +14,7 @@ import (
 	"github.com/sluice/sluice/session/internal/link"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/script"
+	"github.com/sluice/sluice/session/internal/stdin"
 	"github.com/sluice/sluice/session/internal/timing"
 )
 
@@ -68,8 +69,8 @@ func (r *cellRun) execute(cell *check.Cell, directives []script.Directive) *Erro
 	if err != nil {
 		return r.sources.compileError(err)
 	}
-	run := rt.NewRun(r.cell.Show, r.reportLate)
-	run.Progress = newBoard(r.cell.Show)
+	run := rt.NewRun(r.cell.show, r.reportLate)
+	run.Progress = newBoard(r.cell.show)
 	endInput, err := r.serveInput(run)
 	if err != nil {
 		return newError(string(rt.Errored), []string{"cannot open standard input: " + err.Error()})
@@ -101,13 +102,15 @@ func (r *cellRun) execute(cell *check.Cell, directives []script.Directive) *Erro
 }
 
 func (r *cellRun) serveInput(run *rt.Run) (end func(), err error) {
-	switch {
-	case r.stdin == nil:
-		return func() {}, nil
-	case r.cell.Input == nil:
-		return r.stdin.Serve(run.Done(), nil)
+	if r.stdin == nil {
+		if r.cell.Input == nil {
+			return func() {}, nil
+		}
+		if r.stdin, err = stdin.Install(); err != nil {
+			return nil, err
+		}
 	}
-	return r.stdin.Serve(run.Done(), func(ctx context.Context) (string, error) { return r.cell.Input(ctx, "", false) })
+	return r.stdin.Serve(run.Done(), r.cell.Input)
 }
 
 func (x *execution) define(i int, commit func()) {
@@ -155,7 +158,8 @@ func (x *execution) show(values ...any) {
 	if len(values) == 0 {
 		return
 	}
-	bundle := render.Values(values)
+	bundle, err := render.Values(values...)
+	failIfSet(err)
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.result = &bundle

@@ -13,19 +13,10 @@ import (
 
 // Inspect describes the name, the magic or the enclosing call at a byte offset in code, which may be unfinished: its
 // signature and its doc comment. The detailed form adds the signatures of its members, and the source of what a cell
-// declared. It runs nothing, changes nothing, and does not wait for a running cell.
-func (s *Session) Inspect(code string, cursor int, detailed bool) (b mime.Bundle, found bool) {
-	defer func() {
-		// A fault in the type checker must not cost the user the session.
-		if recover() != nil {
-			b, found = mime.Bundle{}, false
-		}
-	}()
-	text := s.inspect(code, min(max(cursor, 0), len(code)), detailed)
-	if text == "" {
-		return mime.Bundle{}, false
-	}
-	return mime.Plain(text), true
+// declared. It returns "" if there is nothing to describe. It runs nothing, and does not wait for a running cell.
+func (s *Session) Inspect(code string, cursor int, detailed bool) string {
+	defer func() { _ = recover() }() // A fault in the type checker must not cost the user the session.
+	return s.inspect(code, min(max(cursor, 0), len(code)), detailed)
 }
 
 func (s *Session) inspect(code string, cursor int, detailed bool) string {
@@ -70,15 +61,11 @@ func describeName(ctx context.Context, r *cellRun, d script.Directive) error {
 		return showHelp(ctx, r, d)
 	}
 	question := d.Name + d.Argument
-	b, found := r.Inspect(question, len(question), d.Name == script.DetailedHelp)
-	if !found {
-		text := cmp.Or(explainMagic("%"+d.Argument), explainMagic("%%"+d.Argument))
-		if text == "" {
-			return fmt.Errorf("undefined: %s", d.Argument)
-		}
-		b = mime.Plain(text)
+	text := r.Inspect(question, len(question), d.Name == script.DetailedHelp)
+	if text = cmp.Or(text, explainMagic("%"+d.Argument), explainMagic("%%"+d.Argument)); text == "" {
+		return fmt.Errorf("undefined: %s", d.Argument)
 	}
-	r.cell.Show(b)
+	r.cell.show(mime.Plain(text))
 	return nil
 }
 

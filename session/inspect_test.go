@@ -5,8 +5,6 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-
-	"github.com/sluice/sluice/internal/output/mime"
 )
 
 // inspectMarked inspects at the ‸ in code, or at its end, and lets a panic through.
@@ -75,8 +73,8 @@ func TestInspect(t *testing.T) {
 		}
 	}
 	for _, code := range []string{"", "unknown", "point.Z", "1 + ‸ 2", "// double", `"double`, "double(1) ", "%unknown"} {
-		if b, found := s.Inspect(code, len(code), false); found {
-			t.Errorf("%q: got %s", code, b.Data[mime.Text])
+		if got := s.Inspect(code, len(code), false); got != "" {
+			t.Errorf("%q: got %s", code, got)
 		}
 	}
 	if got := inspectMarked(s, "// About f.\nfunc f(n int) { n‸ }"); got != "var n int" {
@@ -122,7 +120,7 @@ func TestInspectAndCompleteDuringResets(t *testing.T) {
 func BenchmarkInspect(b *testing.B) {
 	s := completingSession(b)
 	for b.Loop() {
-		if _, found := s.Inspect("http.Get(", 9, false); !found {
+		if s.Inspect("http.Get(", 9, false) == "" {
 			b.Fatal("not found")
 		}
 	}

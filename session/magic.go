@@ -64,7 +64,7 @@ func init() {
 		},
 		"%env": {
 			usage: "%env [NAME[=value]]", summary: "List, show or set environment variables.", run: environment,
-			details: "The list hides the values of names that suggest a secret.",
+			details: "A value that looks like a secret is shown only when it is asked for by name.",
 		},
 		"%cd": {
 			usage: "%cd [folder]", summary: "Change the working folder.", run: changeFolder,

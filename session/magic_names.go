@@ -66,7 +66,7 @@ func reset(_ context.Context, r *cellRun, _ script.Directive) error {
 
 func showStorage(_ context.Context, r *cellRun, _ script.Directive) error {
 	if persisted := r.sc.PersistentRDDs(); len(persisted) > 0 {
-		r.cell.Show(render.Value(persisted))
+		r.cell.show(render.Value(persisted))
 		return nil
 	}
 	kept := r.sc.Storage()

@@ -25,16 +25,24 @@ func runCommand(ctx context.Context, r *cellRun, d script.Directive) error {
 	return err
 }
 
-var secretName = regexp.MustCompile(`(?i)key|token|secret|passw|credential`)
+var (
+	secretName  = regexp.MustCompile(`(?i)key|token|secret|pass|credential|auth|cookie`)
+	secretValue = regexp.MustCompile(`(?i)://[^/@\s]*:[^/@\s]*@|(key|token|secret|passw|pwd)\w*=`)
+)
+
+// assignment spells out a variable unless it looks like a secret, since a notebook's output is often shared.
+func assignment(name, value string) string {
+	if secretName.MatchString(name) || secretValue.MatchString(value) {
+		value = "<hidden>"
+	}
+	return name + "=" + value
+}
 
 func environment(_ context.Context, _ *cellRun, d script.Directive) error {
 	if d.Argument == "" {
 		for _, entry := range slices.Sorted(slices.Values(os.Environ())) {
-			// A notebook's output is often shared.
-			if name, _, _ := strings.Cut(entry, "="); secretName.MatchString(name) {
-				entry = name + "=<hidden>"
-			}
-			fmt.Println(entry)
+			name, value, _ := strings.Cut(entry, "=")
+			fmt.Println(assignment(name, value))
 		}
 		return nil
 	}
@@ -52,7 +60,7 @@ func environment(_ context.Context, _ *cellRun, d script.Directive) error {
 	if err := os.Setenv(name, value); err != nil {
 		return fmt.Errorf("cannot set the variable %q: %w", name, errors.Unwrap(err))
 	}
-	fmt.Printf("env: %s=%s\n", name, value)
+	fmt.Println("env:", assignment(name, value))
 	return nil
 }
 

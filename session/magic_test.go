@@ -9,8 +9,6 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-
-	"github.com/sluice/sluice/internal/output/mime"
 )
 
 // inFolder moves the test to a new folder with these files.
@@ -134,8 +132,8 @@ func TestCompleteInDirectives(t *testing.T) {
 
 func TestEvaluate(t *testing.T) {
 	s := completingSession(t)
-	if b, err := s.Evaluate(context.Background(), "double(größe)"); err != nil || string(b.Data[mime.Text]) != "2" {
-		t.Errorf("got %s, %v", b.Data[mime.Text], err)
+	if b, err := s.Evaluate(context.Background(), "double(größe)"); err != nil || b.String() != "2" {
+		t.Errorf("got %s, %v", b, err)
 	}
 	for _, code := range []string{"x := 1", "%reset", "!pwd", "double(0) / double(0)"} {
 		if _, err := s.Evaluate(context.Background(), code); err == nil {

@@ -73,3 +73,28 @@ func TestRecursionThroughCompiledCode(t *testing.T) {
 	}
 	n.expect("int(loop(1))", "1")
 }
+
+func TestReadingAMapThatIsBeingWrittenSparesTheSession(t *testing.T) {
+	if testing.Short() {
+		t.Skip("races on purpose")
+	}
+	n := newNotebook(t)
+	// One writer is a cell's, and the other is compiled. A persisted data set makes each cell's end look for owners.
+	n.expect(`type guarded struct { mu sync.Mutex; counts map[int]int; decoded map[string]any }
+g := &guarded{counts: map[int]int{0: 0}, decoded: map[string]any{}}
+kept := sc.Range(0, 3).Cache()
+kept.Count()
+text, _ := json.Marshal(maps.Collect(slices.All(make([]int, 300))))
+var stop atomic.Bool
+var writers sync.WaitGroup
+writers.Go(func() { for i := 0; !stop.Load(); i++ { g.mu.Lock(); g.counts[i%500] = i; g.mu.Unlock() } })
+writers.Go(func() { for !stop.Load() { json.Unmarshal(text, &g.decoded) } })`, "")
+	for range 15 {
+		for _, code := range []string{"g", "g.counts", "g.decoded", "[]any{g.decoded}", "_ = display.Bar(g.counts)", "sc.PersistentRDDs()"} {
+			if got := n.run(code); got.err != nil {
+				t.Fatalf("%s: %v", code, got)
+			}
+		}
+	}
+	n.expect("stop.Store(true); writers.Wait(); len(g.decoded)", "300")
+}

@@ -4,13 +4,14 @@ import (
 	"expvar"
 	"net/http"
 	"net/http/pprof"
-	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
+	"github.com/sluice/sluice/session/internal/bind"
 	"github.com/sluice/sluice/session/internal/rt"
 )
 
@@ -18,7 +19,7 @@ import (
 // to mark all the session's type information.
 var ballast []byte
 
-// prepareProcess makes the process look to cells like a program that has just started.
+// prepareProcess sets the limit on memory, and paces the collector.
 var prepareProcess = sync.OnceFunc(func() {
 	if available, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)(); err == nil {
 		// The rest is for the system, and for what a cell allocates between two looks.
@@ -28,11 +29,11 @@ var prepareProcess = sync.OnceFunc(func() {
 	debug.SetMaxStack(2 << 30)
 	ballast = make([]byte, 64<<20)
 	runtime.KeepAlive(ballast)
-	// Sluice's own arguments are not the cell's to parse.
-	os.Args = os.Args[:min(1, len(os.Args))]
-	// Binding the whole standard library has put debugging pages on every server that a cell might start.
-	http.DefaultServeMux = http.NewServeMux()
 })
+
+// Binding the whole standard library has put debugging pages on every server that the process might start. They go
+// now, so that what an embedding program registers stays.
+func init() { http.DefaultServeMux = http.NewServeMux() }
 
 // importEffects restores, on a package's first import, what its initialisation would have done.
 var importEffects = map[string]func(){
@@ -52,4 +53,16 @@ func noteImports(paths []string) {
 			effect()
 		}
 	}
+}
+
+// Version returns the version of Sluice that this program was built with, or "devel".
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range slices.Concat(info.Deps, []*debug.Module{&info.Main}) {
+			if m.Path == bind.Module && m.Version != "" && m.Version != "(devel)" {
+				return m.Version
+			}
+		}
+	}
+	return "devel"
 }

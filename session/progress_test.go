@@ -6,8 +6,6 @@ import (
 	"slices"
 	"sync"
 	"testing"
-
-	"github.com/sluice/sluice/internal/output/mime"
 )
 
 // progressOf runs a cell and returns the last line of each of its progress displays, without figures that vary.
@@ -16,11 +14,11 @@ func (n *notebook) progressOf(code string, interrupt bool) []string {
 	defer cancel()
 	var mu sync.Mutex
 	var lines []string
-	_, err := n.session.Run(ctx, Cell{Code: code, Show: func(b mime.Bundle) {
+	_, err := n.session.Run(ctx, Cell{Code: code, Show: func(b Display) {
 		mu.Lock()
 		defer mu.Unlock()
 		if b.Progress.Done {
-			lines = append(lines, regexp.MustCompile(`-?\d+\.\d+(e-\d+)?`).ReplaceAllString(string(b.Data[mime.Text]), "X"))
+			lines = append(lines, regexp.MustCompile(`-?\d+\.\d+(e-\d+)?`).ReplaceAllString(b.String(), "X"))
 		} else if interrupt {
 			cancel()
 		}

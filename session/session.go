@@ -1,13 +1,8 @@
-// Package session evaluates cells of Go against live state.
-//
-// A cell passes through three packages: check type-checks it, lower rewrites it as a plain subset of Go, and link
-// has yaegi run that. docs/architecture.md gives the reasons.
 package session
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"go/parser"
 	"go/types"
@@ -16,7 +11,6 @@ import (
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/internal/goruntime"
-	"github.com/sluice/sluice/internal/output/mime"
 	"github.com/sluice/sluice/session/internal/bind"
 	"github.com/sluice/sluice/session/internal/check"
 	"github.com/sluice/sluice/session/internal/link"
@@ -25,34 +19,21 @@ import (
 	"github.com/sluice/sluice/session/internal/stdin"
 )
 
-// Config holds the settings of a session, spelled as on the command line. An empty one takes its default.
+// Config holds the settings of a session, spelled as on the command line. An empty one takes its environment
+// variable, such as SLUICE_MASTER, and then its default.
 type Config struct {
+	// Master says where jobs run: "local[4]", or a Spark master such as "spark://host:7077".
 	Master string
+	// Memory is the engine's budget, such as "512m".
 	Memory string
+	// Native says when functions are compiled: "auto", "off" or "always".
 	Native string
-	// Conf holds settings for Spark, each as key=value.
+	// Conf holds properties of Spark's, each as key=value.
 	Conf []string
 	// Worker is the build of this program that Spark's executors run, if it is not this executable.
 	Worker string
 	// Strict fails a cell after which sc.Diagnose has a finding.
 	Strict bool
-	// PromptForStdin replaces os.Stdin, so that a cell which reads it asks its Input for each line.
-	PromptForStdin bool
-}
-
-// Cell is a piece of source and the places where its output goes. What it prints goes to os.Stdout and os.Stderr.
-type Cell struct {
-	Code string
-	// Number names the cell in messages. Zero leaves it unnumbered.
-	Number int
-	// Show receives what the cell displays while it runs. It may be called from any goroutine, even after the
-	// cell has ended.
-	Show func(mime.Bundle)
-	// Input asks the user for a line, without its end, and returns once ctx is cancelled. After an error, or if
-	// Input is nil, the cell finds os.Stdin at its end.
-	Input func(ctx context.Context, prompt string, password bool) (string, error)
-	// Replace puts code in the user's editor in place of the cell, for %load. If it is nil, %load runs the code.
-	Replace func(code string)
 }
 
 // Session holds the variables, functions and types that its cells have declared.
@@ -62,7 +43,7 @@ type Session struct {
 	strict  bool
 	builder *native.Builder
 	sources sources
-	// stdin is nil unless reads of os.Stdin prompt.
+	// stdin is nil until a cell has an Input.
 	stdin *stdin.Prompter
 	// cluster is nil with the embedded engine.
 	cluster *cluster
@@ -75,7 +56,7 @@ type Session struct {
 	previousFolder string
 }
 
-// New starts a session.
+// New starts a session, which must be closed. It does not wait for Spark; the first cell does.
 func New(config Config) (*Session, error) {
 	if err := goruntime.Verify(); err != nil {
 		return nil, err
@@ -101,11 +82,6 @@ func New(config Config) (*Session, error) {
 	if s.runtime().OnCluster() {
 		s.joinCluster(s.runtime())
 	}
-	if config.PromptForStdin {
-		if s.stdin, err = stdin.Install(); err != nil {
-			return nil, errors.Join(err, s.Close())
-		}
-	}
 	return s, nil
 }
 
@@ -127,21 +103,23 @@ func (s *Session) Close() error {
 	return s.sc.Close()
 }
 
-// Run evaluates a cell and returns the display of its final expression, if it has one. Cancelling ctx while it runs
-// interrupts it. A non-nil error is an *Error. Cells run one at a time.
-func (s *Session) Run(ctx context.Context, cell Cell) (*mime.Bundle, error) {
+// Run evaluates a cell and returns the display of its final expression, or nil if it has none. Cancelling ctx
+// interrupts it. A cell's failure is an [*Error], and leaves the session usable. Cells run one at a time.
+func (s *Session) Run(ctx context.Context, cell Cell) (*Display, error) {
 	return s.runWith(ctx, cell, (*cellRun).run)
 }
 
-func (s *Session) runWith(ctx context.Context, cell Cell, run func(*cellRun) *Error) (*mime.Bundle, error) {
+func (s *Session) runWith(ctx context.Context, cell Cell, run func(*cellRun) *Error) (_ *Display, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	restore, err := cell.redirect()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = cmp.Or(err, restore()) }()
 	name := "cell"
 	if cell.Number > 0 {
 		name = fmt.Sprint("cell ", cell.Number)
-	}
-	if cell.Show == nil {
-		cell.Show = func(mime.Bundle) {}
 	}
 	r := &cellRun{Session: s, ctx: ctx, cell: cell, name: name}
 	if failure := r.awaitCluster(); failure != nil {
@@ -152,7 +130,7 @@ func (s *Session) runWith(ctx context.Context, cell Cell, run func(*cellRun) *Er
 	if failure = cmp.Or(failure, s.reportFindings()); failure != nil {
 		return nil, failure
 	}
-	return r.result, nil
+	return (*Display)(r.result), nil
 }
 
 func warn(warnings ...string) {
@@ -163,20 +141,21 @@ func warn(warnings ...string) {
 	}
 }
 
-func (s *Session) reportLate(failure *rt.Failure) { warn(s.sources.runError(failure).Traceback...) }
+func (r *cellRun) reportLate(failure *rt.Failure) {
+	err := r.sources.runError(failure)
+	if warn(err.Traceback...); r.cell.Late != nil {
+		r.cell.Late(err)
+	}
+}
 
 // Evaluate returns the display of an expression. It refuses anything else, so it declares nothing.
-func (s *Session) Evaluate(ctx context.Context, expression string) (mime.Bundle, error) {
+func (s *Session) Evaluate(ctx context.Context, expression string) (*Display, error) {
 	if _, err := parser.ParseExpr(expression); err != nil {
-		return mime.Bundle{}, newError("CompileError", []string{"not an expression: " + err.Error()})
+		return nil, newError("CompileError", []string{"not an expression: " + err.Error()})
 	}
-	result, err := s.runWith(ctx, Cell{Code: expression}, func(r *cellRun) *Error {
+	return s.runWith(ctx, Cell{Code: expression}, func(r *cellRun) *Error {
 		// It is Go even if it begins with "!".
 		s.sources.add(r.name, expression)
 		return r.runPart(nil, expression, 0)
 	})
-	if result == nil {
-		return mime.Plain(""), err
-	}
-	return *result, err
 }

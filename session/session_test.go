@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"flag"
 	"log"
 	"os"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/sluice/sluice/internal/output/capture"
-	"github.com/sluice/sluice/internal/output/mime"
 	"github.com/sluice/sluice/session/internal/toolchain"
 )
 
@@ -33,6 +33,8 @@ type outcome struct {
 // TestMain keeps the user's cache of builds out of the tests.
 func TestMain(m *testing.M) {
 	ServeTasks()
+	flag.Parse()
+	os.Args = os.Args[:1] // As the sluice command leaves them.
 	cache, err := os.MkdirTemp("", "sluice-test-")
 	if err = errors.Join(err, os.Setenv("SLUICE_CACHE", cache)); err != nil {
 		log.Fatal(err)
@@ -85,12 +87,12 @@ func (n *notebook) run(code string) outcome { return n.runContext(context.Backgr
 
 func (n *notebook) runContext(ctx context.Context, code string) outcome {
 	n.cells++
-	result, err := n.session.Run(ctx, Cell{Code: code, Number: n.cells, Show: func(b mime.Bundle) {
+	result, err := n.session.Run(ctx, Cell{Code: code, Number: n.cells, Show: func(b Display) {
 		if b.Progress != nil {
 			return // It depends on the clock.
 		}
 		n.capture.Flush()
-		n.write("stdout", string(b.Data[mime.Text])+"\n")
+		n.write("stdout", b.String()+"\n")
 	}})
 	n.capture.Flush()
 	n.mu.Lock()
@@ -98,7 +100,7 @@ func (n *notebook) runContext(ctx context.Context, code string) outcome {
 	o := outcome{stdout: n.streams["stdout"], stderr: n.streams["stderr"]}
 	clear(n.streams)
 	if result != nil {
-		o.result = string(result.Data[mime.Text]) + "\n"
+		o.result = result.String() + "\n"
 	}
 	o.err, _ = errors.AsType[*Error](err)
 	return o

@@ -5,12 +5,10 @@ import (
 	"io"
 	"strings"
 	"testing"
-
-	"github.com/sluice/sluice/internal/output/mime"
 )
 
 func TestStdinPrompts(t *testing.T) {
-	s, err := New(Config{Native: "off", PromptForStdin: true})
+	s, err := New(Config{Native: "off"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +34,7 @@ func TestStdinPrompts(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		cell, asked := Cell{Code: c.code}, 0
 		if c.lines != nil {
-			cell.Input = func(ctx context.Context, _ string, _ bool) (string, error) {
+			cell.Input = func(ctx context.Context) (string, error) {
 				switch asked++; {
 				case asked > len(c.lines) || c.lines[asked-1] == "^D":
 					return "", io.EOF
@@ -52,7 +50,7 @@ func TestStdinPrompts(t *testing.T) {
 		if result, err := s.Run(ctx, cell); err != nil {
 			got = err.Error()
 		} else if result != nil {
-			got = string(result.Data[mime.Text])
+			got = result.String()
 		}
 		if cancel(); got != c.want || asked != len(c.lines) {
 			t.Errorf("%q: got %q after %d prompts, want %q after %d", c.code, got, asked, c.want, len(c.lines))

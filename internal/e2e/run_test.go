@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -47,27 +48,31 @@ func TestRunNotebookInItsFolder(t *testing.T) {
 	wantContains(t, saved[0], "injected-parameters", "execute_result")
 }
 
-// examples returns a copy of each example notebook, so that running it leaves the checkout alone.
-func examples(t *testing.T) []string {
-	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS("notebooks")); err != nil {
-		t.Fatal(err)
+func TestRunInPlaceKeepsWhatItDoesNotRun(t *testing.T) {
+	cell := func(source, tags, output string) string {
+		return fmt.Sprintf(`{"cell_type": "code", "source": %q, "metadata": {"tags": [%s]}, "execution_count": 77,
+			"outputs": [{"output_type": "stream", "name": "stdout", "text": %q}]}`, source, tags, output)
 	}
-	paths, err := filepath.Glob(filepath.Join(dir, "*.ipynb"))
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("no notebooks: %v", err)
+	file := dataFile(t, "in.ipynb", `{"nbformat": 4, "cells": [`+strings.Join([]string{
+		cell("n := 3\nn * 1000", "", "stale first"), cell("panic(1)", `"skip-execution"`, "skipped"),
+		cell("sc.TextFile(`absent`).Count()\n1", "", "stale second"), cell("2", "", "hours of work"),
+	}, ",")+"]}")
+	other := filepath.Join(t.TempDir(), "out.ipynb")
+	finish(t, sluice(t, "run", file, "-o", other), 1)
+	wantMatches(t, readFile(t, other), `stale|skipped|hours|: 77`, 0, 0)
+	for _, n := range []string{"4", "5"} {
+		finish(t, sluice(t, "run", file, "-o", filepath.Dir(file)+"/./in.ipynb", "-p", "n="+n), 1)
+		saved := readFile(t, file)
+		wantContains(t, saved, "n := "+n+` /* default: 3 */\n`, n+"000", "skipped", `"ename"`, "hours of work")
+		wantMatches(t, saved, `"execution_count": 77`, 2, 2)
+		wantMatches(t, saved, `stale`, 0, 0)
 	}
-	return paths
 }
 
-func TestRunExamples(t *testing.T) {
-	for _, path := range examples(t) {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			if finish(t, sluice(t, "run", path), 0).stdout == "" {
-				t.Error("it printed nothing")
-			}
-		})
-	}
+func TestRunFailsWithAGoroutineOfAnEarlierCell(t *testing.T) {
+	cells := []string{"start := make(chan bool); go func() { <-start; sc.TextFile(`absent`).Count() }()", "close(start); time.Sleep(time.Second)"}
+	wantContains(t, finish(t, sluice(t, "run", script(t, cells...)), 1).stderr, "absent", "a goroutine of cell 1 has failed")
+	wantContains(t, pipe(t, strings.Join(cells, "\n"), 1).stderr, "1 of 2 cells failed")
 }
 
 func TestStrictRunFailsOnAFinding(t *testing.T) {

@@ -96,6 +96,7 @@ func checks() []check {
 		check{"goroutines", func() bool { size := CurrentGoroutine().StackSize(); return size > 0 && size < 1<<16 }},
 		check{"profiler labels", labelsHold},
 		check{"sync.RWMutex", readersHold},
+		check{"maps", mapsAreKnown},
 		check{"os.File", fileHolds},
 	)
 }

@@ -16,6 +16,8 @@ type Cell interface {
 	Context() context.Context
 	// Show displays a bundle under the cell.
 	Show(mime.Bundle)
+	// Fail fails the cell at its current line, and ends the calling goroutine.
+	Fail(error)
 	// Trace returns the lines of cells that a panic passed through, innermost first. It is for the deferred function
 	// that recovers.
 	Trace() []string

@@ -1,10 +1,6 @@
 package capture
 
-import (
-	"errors"
-	"fmt"
-	"os"
-)
+import "os"
 
 // standIn puts a duplicate of a file in a variable such as os.Stdout, so that closing it does no lasting harm.
 type standIn struct {
@@ -41,35 +37,4 @@ func (s *standIn) restore() {
 func isOpen(f *os.File) bool {
 	raw, err := f.SyscallConn()
 	return err == nil && raw.Control(func(uintptr) {}) == nil
-}
-
-// Shield keeps the three standard files usable when they are not captured and other code may close them.
-type Shield struct{ standIns []*standIn }
-
-// NewShield replaces os.Stdin, os.Stdout and os.Stderr with duplicates.
-func NewShield() (*Shield, error) {
-	s := &Shield{}
-	for _, variable := range []**os.File{&os.Stdin, &os.Stdout, &os.Stderr} {
-		in, err := substitute(variable, *variable)
-		if err != nil {
-			return nil, errors.Join(fmt.Errorf("duplicate %s: %w", (*variable).Name(), err), s.Close())
-		}
-		s.standIns = append(s.standIns, in)
-	}
-	return s, nil
-}
-
-// Reopen replaces those that have been closed.
-func (s *Shield) Reopen() {
-	for _, in := range s.standIns {
-		in.reopen()
-	}
-}
-
-// Close puts the original files back.
-func (s *Shield) Close() error {
-	for _, in := range s.standIns {
-		in.restore()
-	}
-	return nil
 }

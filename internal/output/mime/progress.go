@@ -1,7 +1,8 @@
 package mime
 
-// Progress is the state of a running job or fit, for a front end that draws its own bar.
-type Progress struct {
+// Progress is the state of a running job or fit, for a front end that draws its own bar. It has no name of
+// its own, so that a Bundle converts to session.Display.
+type Progress = struct {
 	// Title names the work, such as "Count" or "lda.Fit".
 	Title string
 	// Detail is one line on the stage, tasks, iteration, loss and time left.

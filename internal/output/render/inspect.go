@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+
+	"github.com/sluice/sluice/internal/goruntime"
 )
 
 // The struct tag that says how a field is shown, and its values.
@@ -100,7 +102,7 @@ func (f Field) Of(record reflect.Value) reflect.Value {
 
 // Entries returns all the keys of a map in order, and their values.
 func Entries(m reflect.Value) (keys, values []reflect.Value) {
-	entries, _ := (&sorter{budget: m.Len()}).entries(m, m.Len())
+	entries, _ := (&sorter{}).entries(m, m.Len())
 	for _, e := range entries {
 		keys, values = append(keys, e.key), append(values, e.value)
 	}
@@ -115,15 +117,18 @@ type sorter struct{ budget int }
 // entries returns up to n entries of m in key order, and whether they are the first ones rather than a sample.
 func (s *sorter) entries(m reflect.Value, n int) (entries []entry, first bool) {
 	read := m.Len()
-	if read > s.budget {
-		read = min(read, n)
+	if first = read <= s.budget || read <= n; !first {
+		read = n
 	}
 	s.budget -= read
-	for it := m.MapRange(); len(entries) < read && it.Next(); {
-		entries = append(entries, entry{it.Key(), it.Value()})
+	for key, value := range goruntime.MapEntries(m) {
+		if len(entries) == read {
+			break
+		}
+		entries = append(entries, entry{key, value})
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return compareKeys(a.key, b.key) })
-	return entries[:min(n, len(entries))], read == m.Len()
+	return entries[:min(n, len(entries))], first
 }
 
 // compareKeys orders two map keys of one type.

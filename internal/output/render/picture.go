@@ -35,6 +35,8 @@ type Figure struct {
 	// Draw draws on a white canvas. If it is nil the figure has only its text.
 	Draw func(draw.Canvas)
 	Text string
+	// Err says why there is nothing to draw.
+	Err error
 }
 
 func (f Figure) size() (width, height vg.Length) {
@@ -135,20 +137,23 @@ func (r renderer) figure(f Figure) (b mime.Bundle) {
 	// Gonum panics at what it cannot draw, such as zero on a logarithmic axis.
 	defer func() {
 		if cause := recover(); cause != nil {
-			b = undrawn(f.Text, errors.New(plain(cause)))
+			b = r.undrawn(f.Text, errors.New(plain(cause)))
 		}
 	}()
+	if f.Err != nil {
+		*r.failure = f.Err
+	}
 	b = mime.Plain(f.Text)
 	if !r.pictures || f.Draw == nil {
 		return b
 	}
 	raster, err := f.PNG()
 	if err != nil {
-		return undrawn(f.Text, err)
+		return r.undrawn(f.Text, err)
 	}
 	vector, err := f.SVG()
 	if err != nil {
-		return undrawn(f.Text, err)
+		return r.undrawn(f.Text, err)
 	}
 	b.Data[mime.PNG] = raster
 	if len(vector) <= maxSVGBytes {
@@ -158,7 +163,8 @@ func (r renderer) figure(f Figure) (b mime.Bundle) {
 	return b
 }
 
-func undrawn(text string, err error) mime.Bundle {
+func (r renderer) undrawn(text string, err error) mime.Bundle {
+	*r.failure = fmt.Errorf("the picture cannot be drawn: %w", err)
 	return mime.Plain(fmt.Sprintf("%s\n(cannot be drawn: %v)", text, err))
 }
 
@@ -180,7 +186,7 @@ func (r renderer) image(img image.Image) mime.Bundle {
 	}
 	data, err := encodePNG(img)
 	if err != nil {
-		return undrawn(text, err)
+		return r.undrawn(text, err)
 	}
 	b := mime.Plain(text)
 	b.Data[mime.PNG] = data

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"runtime/debug"
 	"strings"
 	"unicode/utf8"
 
@@ -58,6 +59,14 @@ func newPrinter() *printer {
 
 // format returns about limit bytes at most of v, which has the given display tag, and why it is cut short if it is.
 func (p *printer) format(v reflect.Value, tag string, limit int) (text, cut string) {
+	// Another goroutine may be changing v, and a half-written value can point anywhere.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if recover() != nil {
+			clear(p.path)
+			text, cut = p.out.String()+"…", "the value changed while it was read"
+		}
+	}()
 	p.out.Reset()
 	p.room, p.cut = limit, ""
 	p.tagged(v, tag, 0)
@@ -178,7 +187,7 @@ func (p *printer) pointer(v reflect.Value, depth int) {
 	case v.IsNil():
 		p.write("<nil>")
 	case depth > 0 && holdsLock(v.Type().Elem()):
-		// Other goroutines may be writing to it, and reading a map meanwhile ends the process.
+		// Other goroutines may be writing to it, and it is seldom data.
 		p.write(fmt.Sprintf("%#x", v.Pointer()))
 	default:
 		p.write("&")

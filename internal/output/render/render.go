@@ -8,6 +8,7 @@ import (
 	"html"
 	"image"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -21,26 +22,31 @@ import (
 // maxStandIns bounds a chain of DisplayAs methods, which could be a loop.
 const maxStandIns = 16
 
-// Value returns v in every form that suits it.
-func Value(v any) mime.Bundle { return renderer{pictures: true, alone: true}.value(v) }
+// Value returns v in every form that suits it. A picture that cannot be drawn says so in its text.
+func Value(v any) mime.Bundle {
+	b, _ := Values(v)
+	return b
+}
 
 // Text returns the text form of v, without the cost of drawing it.
-func Text(v any) string { return string(renderer{}.value(v).Data[mime.Text]) }
+func Text(v any) string { return string(renderer{failure: new(error)}.value(v).Data[mime.Text]) }
 
 // Plain returns v as fmt would print it, but within limits.
 func Plain(v any) string { return plain(v) }
 
 // Values returns the results of one call as one bundle: on one line if they are all short text, and otherwise one
-// below the other.
-func Values(vs []any) mime.Bundle {
-	if len(vs) == 1 {
-		return Value(vs[0])
+// below the other. The error is that of a picture which cannot be drawn.
+func Values(vs ...any) (_ mime.Bundle, err error) {
+	r := renderer{pictures: true, alone: len(vs) == 1, failure: &err}
+	if r.alone {
+		b := r.value(vs[0])
+		return b, err
 	}
 	bundles := make([]mime.Bundle, len(vs))
 	texts := make([]string, len(vs))
 	separator := " "
 	for i, v := range vs {
-		bundles[i] = renderer{pictures: true}.value(v)
+		bundles[i] = r.value(v)
 		texts[i] = string(bundles[i].Data[mime.Text])
 		if isRich(bundles[i]) || strings.Contains(texts[i], "\n") {
 			separator = "\n"
@@ -52,7 +58,7 @@ func Values(vs []any) mime.Bundle {
 			joined.Data[mime.HTML] = append(joined.Data[mime.HTML], "<div>"+asHTML(b)+"</div>\n"...)
 		}
 	}
-	return joined
+	return joined, err
 }
 
 func isRich(b mime.Bundle) bool { return len(b.Data) > 1 }
@@ -76,12 +82,14 @@ func asHTML(b mime.Bundle) string {
 }
 
 type renderer struct {
-	pictures bool // whether to draw figures and encode images
-	alone    bool // whether the value has the output to itself
-	standIns int  // how many DisplayAs methods led here
+	pictures bool   // whether to draw figures and encode images
+	alone    bool   // whether the value has the output to itself
+	standIns int    // how many DisplayAs methods led here
+	failure  *error // why a picture could not be drawn
 }
 
 func (r renderer) value(v any) (b mime.Bundle) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
 			text := plain(v)

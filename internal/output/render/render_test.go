@@ -101,10 +101,10 @@ func TestOwnDisplays(t *testing.T) {
 }
 
 func TestSeveralResults(t *testing.T) {
-	if b := Values([]any{1, "a", true}); text(b) != "1 a true" || isRich(b) {
+	if b, _ := Values(1, "a", true); text(b) != "1 a true" || isRich(b) {
 		t.Errorf("got %q as %s", text(b), forms(b))
 	}
-	b := Values([]any{image.NewGray(image.Rect(0, 0, 1, 1)), "gif"})
+	b, _ := Values(image.NewGray(image.Rect(0, 0, 1, 1)), "gif")
 	page := string(b.Data[mime.HTML])
 	if text(b) != "1×1 image\ngif" || !strings.Contains(page, `<img src="data:image/png;base64,iVBOR`) || !strings.Contains(page, "<pre>gif</pre>") {
 		t.Errorf("got %q and %s", text(b), page)

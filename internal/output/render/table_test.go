@@ -107,8 +107,9 @@ func TestLoneStruct(t *testing.T) {
 			t.Errorf("a %T shows as %q and %q", v, cells, text(b))
 		}
 	}
+	several, _ := Values(score{}, true)
 	for _, b := range []mime.Bundle{
-		Value(score{Name: strings.Repeat("x", 2*maxCellBytes)}), Value((*score)(nil)), Value(time.Time{}), Values([]any{score{}, true}),
+		Value(score{Name: strings.Repeat("x", 2*maxCellBytes)}), Value((*score)(nil)), Value(time.Time{}), several,
 	} {
 		if isRich(b) {
 			t.Errorf("%s has more than its text", text(b))
@@ -146,7 +147,7 @@ func TestLargeMatrixShowsItsCorners(t *testing.T) {
 }
 
 func TestMarkupInDataStaysText(t *testing.T) {
-	b := Values([]any{map[string]string{markup: markup}, markup})
+	b, _ := Values(map[string]string{markup: markup}, markup)
 	found := 0
 	for _, node := range textNodes(t, b.Data[mime.HTML]) {
 		if node == markup {

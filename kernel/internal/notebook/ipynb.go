@@ -29,6 +29,13 @@ func (m *multiline) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// savedRun is what a file holds of a cell's earlier run.
+type savedRun struct {
+	Count   any   `json:"execution_count"`
+	Outputs []any `json:"outputs"`
+	times   any
+}
+
 func parseIPYNB(data []byte) (*Notebook, error) {
 	var file struct {
 		Format   int    `json:"nbformat"`
@@ -39,6 +46,7 @@ func parseIPYNB(data []byte) (*Notebook, error) {
 			Source      multiline         `json:"source"`
 			Metadata    object            `json:"metadata"`
 			Attachments map[string]object `json:"attachments"`
+			savedRun
 		} `json:"cells"`
 	}
 	dec := json.NewDecoder(bytes.NewReader(data))
@@ -58,8 +66,11 @@ func parseIPYNB(data []byte) (*Notebook, error) {
 		if !slices.Contains([]string{Code, Markdown, Raw}, c.Kind) {
 			return nil, fmt.Errorf("cell %d is of the unknown type %q", i+1, c.Kind)
 		}
-		delete(c.Metadata, "execution") // the times of an earlier run
-		nb.Cells = append(nb.Cells, &Cell{ID: c.ID, Kind: c.Kind, Source: string(c.Source), Metadata: c.Metadata, Attachments: c.Attachments})
+		c.times = c.Metadata["execution"]
+		delete(c.Metadata, "execution")
+		nb.Cells = append(nb.Cells, &Cell{
+			ID: c.ID, Kind: c.Kind, Source: string(c.Source), Metadata: c.Metadata, Attachments: c.Attachments, saved: c.savedRun,
+		})
 	}
 	return nb, nil
 }
@@ -72,7 +83,7 @@ func encodeIPYNB(nb *Notebook) ([]byte, error) {
 	metadata["language_info"] = wire.Go
 	cells := []object{}
 	for i, id := range cellIDs(nb.Cells) {
-		cells = append(cells, encodeCell(nb.Cells[i], id))
+		cells = append(cells, encodeCell(nb.Cells[i], id, nb.InPlace))
 	}
 	var buf bytes.Buffer
 	enc := json.NewEncoder(&buf)
@@ -102,13 +113,20 @@ func cellIDs(cells []*Cell) []string {
 	return ids
 }
 
-func encodeCell(c *Cell, id string) object {
+func encodeCell(c *Cell, id string, inPlace bool) object {
 	metadata := object{}
 	maps.Copy(metadata, c.Metadata)
 	cell := object{"cell_type": c.Kind, "id": id, "metadata": metadata, "source": lines(c.Source)}
 	if c.Kind != Code {
 		if len(c.Attachments) > 0 {
 			cell["attachments"] = c.Attachments
+		}
+		return cell
+	}
+	if inPlace && c.Count == 0 {
+		cell["outputs"], cell["execution_count"] = append([]any{}, c.saved.Outputs...), c.saved.Count
+		if c.saved.times != nil {
+			metadata["execution"] = c.saved.times
 		}
 		return cell
 	}

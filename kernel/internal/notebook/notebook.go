@@ -26,6 +26,11 @@ type Notebook struct {
 	Dir      string
 	Cells    []*Cell
 	Metadata map[string]any
+	// Warnings say what was ambiguous in the file.
+	Warnings []string
+	// InPlace says that the notebook will be saved over its own file, which must lose nothing that the run does not
+	// replace.
+	InPlace bool
 }
 
 // Cell is a piece of code or prose.
@@ -38,6 +43,8 @@ type Cell struct {
 	Outputs     []wire.Content
 	Metadata    map[string]any
 	Attachments map[string]map[string]any
+
+	saved savedRun
 }
 
 // HasTag reports whether the cell carries a tag.
@@ -46,12 +53,17 @@ func (c *Cell) HasTag(tag string) bool {
 	return slices.Contains(tags, any(tag))
 }
 
+// Runs reports whether the cell has code that is not to be skipped.
+func (c *Cell) Runs() bool {
+	return c.Kind == Code && strings.TrimSpace(c.Source) != "" && !c.HasTag("skip-execution")
+}
+
 // IsScript reports whether a path names a script rather than a notebook.
 func IsScript(path string) bool { return extension(path) == ".go" }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
-// Read reads an .ipynb or a .go file, without any earlier outputs.
+// Read reads an .ipynb or a .go file.
 func Read(path string) (*Notebook, error) {
 	if !IsScript(path) && extension(path) != ".ipynb" {
 		return nil, fmt.Errorf("%s: the file to run must end in .ipynb or .go", path)
@@ -61,10 +73,13 @@ func Read(path string) (*Notebook, error) {
 		return nil, err
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	nb := &Notebook{}
+	var nb *Notebook
 	if IsScript(path) {
-		nb.Cells = splitScript(string(data))
-	} else if nb, err = parseIPYNB(data); err != nil {
+		nb, err = parseScript(string(data))
+	} else {
+		nb, err = parseIPYNB(data)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	nb.Title = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
@@ -104,6 +119,13 @@ func NewTarget(path string) (*Target, error) {
 		return nil, fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return t, os.Remove(t.draft())
+}
+
+// Is reports whether path names the target's file.
+func (t *Target) Is(path string) bool {
+	own, err := os.Stat(t.path)
+	other, otherErr := os.Stat(path)
+	return err == nil && otherErr == nil && os.SameFile(own, other)
 }
 
 func (t *Target) draft() string { return fmt.Sprintf("%s.%d.tmp", t.path, os.Getpid()) }

@@ -15,10 +15,19 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the expected files")
 
+func parsed(t *testing.T, script string) *Notebook {
+	t.Helper()
+	nb, err := parseScript(script)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return nb
+}
+
 func TestSplitScript(t *testing.T) {
 	script := "a := 1 // %%\r\n// %% title\r\n\r\ns := `\r\n// %%\r\n`\r\n//%%\r\n  // %% [markdown]\r\n// # Hi\r\n//\r\n// %% tags=[\"parameters\"]\r\nb"
 	var got []string
-	for _, c := range splitScript(script) {
+	for _, c := range parsed(t, script).Cells {
 		got = append(got, fmt.Sprintf("%s %d %v %q", c.Kind, c.Line, c.HasTag(parametersTag), c.Source))
 	}
 	want := []string{
@@ -60,7 +69,7 @@ func TestSetParameters(t *testing.T) {
 		{"k := 1", "k", `parameter "k" is not of the form name=value`},
 		{"k, err := f()", "k=1", "parameter k: k is declared together with other names, and has no value of its own to replace"},
 	} {
-		nb := &Notebook{Cells: splitScript(c.script)}
+		nb := parsed(t, c.script)
 		err := nb.SetParameters(strings.Fields(c.settings))
 		var sources []string
 		for _, cell := range nb.Cells {

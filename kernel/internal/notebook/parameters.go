@@ -18,6 +18,9 @@ const (
 	injectedTag   = "injected-parameters"
 )
 
+// formerDefault begins the comment that keeps a default which is overwritten in the notebook's own file.
+const formerDefault = " /* default: "
+
 // SetParameters applies settings of the form name=value. They go in a new cell after the one tagged "parameters".
 // With no such cell, each replaces the value in the first declaration of its name, and those that have none go in a
 // new first cell.
@@ -61,7 +64,7 @@ func (nb *Notebook) set(name, value string, tagged int) (line string, err error)
 		return "", fmt.Errorf("no cell uses the name %s", name)
 	}
 	for i, c := range nb.Cells {
-		if c.Kind != Code {
+		if !c.Runs() {
 			continue
 		}
 		d := findDeclaration(c.Source, name)
@@ -78,6 +81,8 @@ func (nb *Notebook) set(name, value string, tagged int) (line string, err error)
 			return "", fmt.Errorf("%s is declared together with other names, and has no value of its own to replace", name)
 		case d.value == nil:
 			expr = " = " + expr
+		case nb.InPlace && !strings.HasPrefix(c.Source[d.end:], formerDefault):
+			expr += formerDefault + strings.NewReplacer("*/", "*\\/", "\n", " ").Replace(c.Source[d.start:d.end]) + " */"
 		}
 		c.Source = c.Source[:d.start] + expr + c.Source[d.end:]
 		return "", nil

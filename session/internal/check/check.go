@@ -63,8 +63,9 @@ func (s *Scope) Check(name, code string, marks ...Mark) (*Cell, error) {
 	}
 	c.cell.Start, c.cell.code, c.cell.marks = start, code, marks
 	c.redirectUses()
-	c.keepRepeatedValues()
 	c.dropReadErrors()
+	c.catchDropped(append(declarations, c.statements))
+	c.keepRepeatedValues()
 	c.passFinalValue()
 	c.announceLoops()
 	eachList(c.statements.Body, func(list []ast.Stmt) []ast.Stmt {

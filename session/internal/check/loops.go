@@ -16,12 +16,7 @@ func (c *checker) announceLoops() {
 	eachList(c.statements.Body, func(list []ast.Stmt) (announced []ast.Stmt) {
 		for _, stmt := range list {
 			if marked := c.markedBefore(stmt); marked != nil {
-				call := intrinsic(Loop, stmt.Pos(), marked...)
-				expr, callee := call.X.(*ast.CallExpr), c.outer.Lookup(Loop)
-				c.info.Uses[expr.Fun.(*ast.Ident)] = callee
-				c.info.Types[expr.Fun] = types.TypeAndValue{Type: callee.Type()}
-				c.info.Types[expr] = types.TypeAndValue{Type: types.NewTuple()}
-				announced = append(announced, call)
+				announced = append(announced, c.typedIntrinsic(Loop, stmt.Pos(), marked...))
 			}
 			announced = append(announced, stmt)
 		}

@@ -158,10 +158,7 @@ func (c *checker) keepRepeatedValues() {
 			if _, several := value.Type.(*types.Tuple); several || value.IsNil() || value.Value != nil {
 				continue
 			}
-			sink := types.NewVar(stmt.Pos(), c.pkg, "·sink", types.Default(value.Type))
-			sink.SetKind(types.LocalVar)
-			declared, used := &ast.Ident{Name: sink.Name(), NamePos: stmt.Pos()}, &ast.Ident{Name: sink.Name(), NamePos: stmt.Pos()}
-			c.info.Defs[declared], c.info.Uses[used] = sink, sink
+			declared, used := c.temporary(stmt.Pos(), value.Type)
 			declaration := &ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{&ast.ValueSpec{Names: []*ast.Ident{declared}}}}
 			r.block.List = slices.Insert(r.block.List, 0, ast.Stmt(&ast.DeclStmt{Decl: declaration}))
 			r.body.List[i] = &ast.AssignStmt{Lhs: []ast.Expr{used}, Tok: token.ASSIGN, TokPos: stmt.Pos(), Rhs: []ast.Expr{expr.X}}

@@ -21,6 +21,8 @@ const (
 	ShowOrFail = "·showOrFail"
 	// Unread(err any) passes a value of err that the cell never looks at.
 	Unread = "·unread"
+	// Dropped(results ...any) passes the results of a call that can fail and stands as a statement.
+	Dropped = "·dropped"
 	// Loop(matrices ...any) passes the matrices to persist before a loop.
 	Loop = "·loop"
 	// Reach(i int) and Leave(i int) say that the statements have come to a mark, and to the end of what it times.
@@ -47,6 +49,7 @@ func (c *checker) declareIntrinsics() {
 	declare(Show, true, types.NewSlice(anything))
 	declare(ShowOrFail, true, types.NewSlice(anything))
 	declare(Unread, false, anything)
+	declare(Dropped, true, types.NewSlice(anything))
 	declare(Loop, true, types.NewSlice(anything))
 	declare(Reach, false, types.Typ[types.Int])
 	declare(Leave, false, types.Typ[types.Int])

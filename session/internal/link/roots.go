@@ -173,9 +173,10 @@ func (f *rootFinder) follow(name string, t reflect.Type, p unsafe.Pointer) {
 	case reflect.Pointer:
 		f.visit(name, t.Elem(), p)
 	case reflect.Map:
-		key, elem, ops := reflect.New(t.Key()), reflect.New(t.Elem()), rt.Map{Type: t}
-		for entries := ops.Range(p); f.complete && ops.Peek(entries, key.UnsafePointer(), elem.UnsafePointer()); {
-			f.visit(extend(name, keyText(key.Elem())), t.Elem(), elem.UnsafePointer())
+		for key, elem := range goruntime.MapEntries(reflect.NewAt(t, unsafe.Pointer(&p)).Elem()) {
+			if f.visit(extend(name, keyText(key)), t.Elem(), rtype.Spill(elem)); !f.complete {
+				break
+			}
 		}
 	case reflect.Func:
 		if c := rt.ClosureOf(p); c != nil {

@@ -59,3 +59,6 @@ func (t *thread) taskFailure() *Failure {
 	defer t.run.mu.Unlock()
 	return t.run.failure
 }
+
+// Fail acts on the calling goroutine, which may only have inherited this thread.
+func (*thread) Fail(err error) { Abort(Errored, err.Error()) }

@@ -123,11 +123,6 @@ func (t Map) Range(m unsafe.Pointer) *MapIterator {
 // Next stores the next entry in key and elem, either of which may be nil, and reports whether there was one.
 func (t Map) Next(it *MapIterator, key, elem unsafe.Pointer) bool {
 	lockOf(it.m).refuseIfWriting(it.m, "concurrent map iteration and map write")
-	return t.Peek(it, key, elem)
-}
-
-// Peek is Next for the session's own use, which waits for a writer and blames nobody.
-func (t Map) Peek(it *MapIterator, key, elem unsafe.Pointer) bool {
 	lockOf(it.m).RLock()
 	defer lockOf(it.m).RUnlock()
 	if !it.entries.Next() {

@@ -1,0 +1,266 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// examples returns a copy of each example notebook, so that running it leaves the checkout alone.
+func examples(t *testing.T) []string {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("notebooks")); err != nil {
+		t.Fatal(err)
+	}
+	paths, err := filepath.Glob(filepath.Join(dir, "*.ipynb"))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no notebooks: %v", err)
+	}
+	return paths
+}
+
+// Each example must show what its prose says that it shows.
+func TestExamplesShowWhatTheyClaim(t *testing.T) {
+	claims := map[string]func(shown){
+		"als-block-load.ipynb": blockLoadClaims, "display.ipynb": displayClaims, "lda-persistence.ipynb": leakClaims,
+		"persistence-bugs.ipynb": bugClaims, "read-caching.ipynb": readCachingClaims, "recommender.ipynb": recommenderClaims,
+		"topics.ipynb": topicClaims, "weighted-sampling.ipynb": samplingClaims,
+	}
+	for _, path := range examples(t) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			check := claims[filepath.Base(path)]
+			if check == nil {
+				t.Fatal("its claims have no test")
+			}
+			cmd := sluice(t, "run", path, "-o", path)
+			cmd.Env = append(cmd.Env, "SLUICE_PROGRESS=")
+			finish(t, cmd, 0)
+			check(readShown(t, path))
+		})
+	}
+}
+
+// A reader points a variable at their own folder and runs all the cells.
+func TestExamplesDeleteNothing(t *testing.T) {
+	deleting := regexp.MustCompile(`os\.Remove|!rm `)
+	for _, pattern := range []string{"notebooks/*.ipynb", "docs/*.md", "README.md"} {
+		paths, _ := filepath.Glob(pattern)
+		for _, path := range paths {
+			if found := deleting.FindString(readFile(t, path)); found != "" {
+				t.Errorf("%s has %s", path, found)
+			}
+		}
+	}
+}
+
+// shown is the text under each cell of a notebook, by the cell's id.
+type shown struct {
+	*testing.T
+	text map[string]string
+}
+
+func readShown(t *testing.T, path string) shown {
+	var file struct {
+		Cells []struct {
+			ID      string
+			Outputs []struct {
+				Text []string
+				Data struct {
+					Text []string `json:"text/plain"`
+				}
+			}
+		}
+	}
+	if err := json.Unmarshal([]byte(readFile(t, path)), &file); err != nil {
+		t.Fatal(err)
+	}
+	s := shown{t, map[string]string{}}
+	for _, c := range file.Cells {
+		for _, o := range c.Outputs {
+			s.text[c.ID] += strings.TrimSuffix(strings.Join(append(o.Text, o.Data.Text...), ""), "\n") + "\n"
+		}
+	}
+	return s
+}
+
+// has checks that a cell shows each pattern.
+func (s shown) has(id string, patterns ...string) {
+	s.Helper()
+	for _, pattern := range patterns {
+		if !regexp.MustCompile("(?m)" + pattern).MatchString(s.text[id]) {
+			s.Errorf("%s does not show %q:\n%s", id, pattern, s.text[id])
+		}
+	}
+}
+
+// numbers returns the n numbers for which # stands in the matches of a pattern.
+func (s shown) numbers(id, pattern string, n int) (found []float64) {
+	s.Helper()
+	for _, match := range regexp.MustCompile("(?m)"+strings.ReplaceAll(pattern, "#", `([-+]?\d[\d.e+-]*)`)).FindAllStringSubmatch(s.text[id], -1) {
+		for _, text := range match[1:] {
+			x, err := strconv.ParseFloat(text, 64)
+			if err != nil {
+				s.Fatal(err)
+			}
+			found = append(found, x)
+		}
+	}
+	if len(found) != n {
+		s.Fatalf("%s has %v for %q, want %d numbers:\n%s", id, found, pattern, n, s.text[id])
+	}
+	return found
+}
+
+func (s shown) between(claim string, least, most float64, values ...float64) {
+	s.Helper()
+	if slices.Min(values) < least || slices.Max(values) > most {
+		s.Errorf("%s: got %v, want %v to %v", claim, values, least, most)
+	}
+}
+
+func blockLoadClaims(s shown) {
+	skew := s.numbers("cell-6", `skew +#× +#×`, 4)
+	s.between("users are even, and products even in solves", 1, 1.15, skew[0], skew[1], skew[3])
+	s.between("the busiest product block has 1.5 times the mean", 1.45, 1.55, skew[2])
+	s.has("cell-8", `^product +0 +\d+ +\d+ +1500 `, `^product +6 +\d+ +\d+ +1500 `)
+	busiest, sent := s.numbers("cell-10", `^ +\d+ +# +[\d.]+ +\d+$`, 6), s.numbers("cell-10", `^ +\d+ +\d+ +[\d.]+ +#$`, 6)
+	s.between("from 2 blocks to 8 it shrinks to under a third", 0, 1.0/3, busiest[2]/busiest[0])
+	s.between("from 16 to 64 it loses a quarter", 0.7, 0.8, busiest[5]/busiest[3])
+	if !slices.IsSorted(sent) {
+		s.Errorf("not every step sends more vectors: %v", sent)
+	}
+	s.between("the error is 0.33", 0.325, 0.335, s.numbers("cell-13", `RMSE:#`, 1)...)
+	s.has("cell-15", `^3 persisted`, ` ratings$`, `usersOut.* als\.Model$`, `productsOut.* als\.Model$`)
+	s.has("cell-16", `^0$`)
+}
+
+func displayClaims(s shown) {
+	s.has("cell-1", `^Northport +14\.5 +-3(\.0)? +2\.4 MB$`)
+	s.has("cell-3", `^RDD\[string\] \(2 partitions\)`, `Distinct`, `Parallelize`)
+	s.has("cell-5", `^ *be 2 █`, `^question 1 █`)
+	s.has("cell-6", `^Two springs`, `damped`, `free`, `seconds`)
+	s.has("cell-7", `^ *-0\.2 to 0 71 █`)
+	s.has("cell-8", `^cat +41 `, `actual down, predicted across`)
+	s.has("cell-10", `\ACount: done in .* 2 stages · 32 tasks$`, `^1$`)
+	s.has("cell-12", `\Aloss\n`, `0\.2 ┤`, ` 25\b`)
+	s.has("cell-14", `^Northport: -3 to 14\.5 °C$`)
+}
+
+func leakClaims(s shown) {
+	var themes []int
+	for _, row := range regexp.MustCompile(`(?m)^ +\d+ +\S+% +#.*`).FindAllString(s.text["cell-6"], -1) {
+		for _, term := range regexp.MustCompile(`#(\d+)`).FindAllStringSubmatch(row, -1) {
+			n, _ := strconv.Atoi(term[1])
+			themes = append(themes, n/5)
+		}
+	}
+	s.eachGroupOnce(themes, 10)
+	s.has("cell-8", `^2 persisted`, `topicCounts-100 .* lda\.Model$`, `tokenCounts-100 .* lda\.Model$`)
+	s.has("cell-10", `^0$`)
+	s.has("cell-12", `^missing-unpersist`, `^1(0\d|10)$`)
+	s.has("cell-14", `9\d × tokenCounts-\* .* nobody$`)
+	s.has("cell-16", `^missing-unpersist at mllib/lda/\w+\.go:\d+ from cell 6:1`, `The\s+Unpersist\s+at\s+mllib/`)
+	s.has("cell-18", `^true$`)
+	s.has("cell-20", `^(9\d|10\d) entries after Unpersist\n0 after`)
+	sets := s.numbers("cell-22", `^ +(?:leak|fixed) +\S+ +# +#$`, 4)
+	s.between("the leak grows with every iteration", 95, 110, sets[0], sets[1])
+	s.between("the fix holds two graphs at most", 0, 4, sets[2], sets[3])
+}
+
+// eachGroupOnce checks that each topic has recovered one group, given the groups of the topics' terms in order.
+func (s shown) eachGroupOnce(groups []int, n int) {
+	s.Helper()
+	runs := slices.Compact(slices.Clone(groups))
+	if slices.Sort(runs); len(runs) != n || len(slices.Compact(runs)) != n || runs[0] != 0 {
+		s.Errorf("the topics are not the %d groups: %v", n, groups)
+	}
+}
+
+func bugClaims(s shown) {
+	for id, kind := range map[string]string{
+		"cell-5": "missing-persist", "cell-11": "lagging-persist", "cell-14": "unnecessary-persist", "cell-17": "premature-unpersist",
+		"cell-20": "lagging-unpersist", "cell-24": "missing-unpersist", "cell-28": "different-rows", "cell-32": "missing-unpersist",
+	} {
+		s.has(id, "^"+kind+" at cell")
+	}
+	for _, id := range []string{"cell-9", "cell-12", "cell-15", "cell-18", "cell-21", "cell-26", "cell-30", "cell-34"} {
+		s.has(id, `^No persistence problems found\.$`)
+	}
+	s.has("cell-7", `Map .*\[recomputed, 4 partitions\]`)
+	s.has("cell-23", `^3 persisted.*\(2 dead`)
+	s.has("cell-30", `^true$`)
+	left := s.numbers("cell-34", `^ +(?:leak|fixed) +\S+ +\d+ +#$`, 2)
+	s.between("the loop leaks in each of its 20 rounds", 19, 42, left[0])
+	s.between("the fixed loop leaves nothing", 0, 0, left[1])
+}
+
+func readCachingClaims(s shown) {
+	s.has("cell-5", `times parsed: 8\)`)
+	s.has("cell-7", `\Amissing-persist\n\z`)
+	s.has("cell-9", `times parsed: 0\)`, `marked to be kept, because it is assigned`)
+	s.has("cell-10", `times parsed: 1\)`)
+	s.has("cell-11", `^1 persisted`, `automatic`)
+	s.has("cell-13", `times parsed: 1\)\n +not kept`, `Scale of m1\n +kept .* a loop reads it`)
+	s.has("cell-16", `^0 persisted, 0 findings$`)
+}
+
+func recommenderClaims(s shown) {
+	rows := s.numbers("cell-4", `^# ratings to train on, # to test`, 2)
+	s.between("a fifth are held out", 0.19, 0.21, rows[1]/(rows[0]+rows[1]))
+	loss := s.numbers("cell-7", `^ +15 +# +#`, 2)
+	s.between("the loss has levelled off", -0.002, 0, loss[1]/loss[0])
+	scores := s.numbers("cell-9", `^(?:ex|im)plicit +# +\S+ +# `, 4)
+	s.between("the explicit model predicts stars well", 0.3, 0.5, scores[0])
+	s.between("the implicit model finds far more", 2, 100, scores[3]/scores[1])
+
+	rated, perShelf := s.numbers("cell-11", `[\[ ]([1-6]\d\d)\b`, 26+5)[:26], map[int]int{}
+	for _, product := range rated {
+		perShelf[int(product)/100]++
+	}
+	for _, product := range s.numbers("cell-11", `^ +0 +# `, 5) {
+		if slices.Contains(rated, product) || perShelf[int(product)/100] < len(rated)/3 {
+			s.Errorf("%v is rated already, or not from a favourite shelf: %v", product, rated)
+		}
+	}
+	shelf := float64(int(rated[0]) / 100 * 100)
+	s.between("neighbours are on the product's shelf", shelf, shelf+49, s.numbers("cell-13", `^ +# +[01]\.`, 5)...)
+	s.between("the visitor is sent to that shelf", shelf, shelf+49, s.numbers("cell-15", `^ +-1 +# `, 5)...)
+	s.has("cell-17", `^\d+ of 300 products`)
+	s.has("cell-19", `^Users: 10 blocks`)
+	s.has("cell-21", `^als\.Blocks\(4, 4\)$`)
+	s.has("cell-23", `^0 persisted, 0 findings$`)
+}
+
+func topicClaims(s shown) {
+	s.has("cell-6", `^vocabulary of 40 terms`) // The four subjects' words, without "today".
+	subjects := []string{
+		"oven flour butter dough sugar recipe purée crêpe salt pan", "orbit planet telescope comet moon star galaxy eclipse rocket crater",
+		"goal striker referee penalty league coach stadium keeper corner cup", "soil seed compost rose hedge weed spade bloom root greenhouse",
+	}
+	var groups []int
+	for _, term := range regexp.MustCompile(`(\p{Ll}+) [\d.]+%`).FindAllStringSubmatch(s.text["cell-8"], -1) {
+		groups = append(groups, slices.IndexFunc(subjects, func(words string) bool { return slices.Contains(strings.Fields(words), term[1]) }))
+	}
+	s.eachGroupOnce(groups, 4)
+	s.between("the likelihood has levelled off", -1e-4, 1e-4, s.numbers("cell-10", `^ +50 +\S+ +#`, 1)...)
+	s.between("the new text is mostly about football", 40, 100, s.numbers("cell-12", `^goal.* #$`, 1)...)
+	s.between("every topic stays above zero", 1, 100, s.numbers("cell-12", `,.* #$`, 4)...)
+	s.has("cell-17", `^true$`)
+	s.has("cell-18", `^No persistence problems found\.$`)
+}
+
+func samplingClaims(s shown) {
+	s.between("both hold one edge in twenty", 900, 1100, s.numbers("cell-6", `^(?:uniform|weighted) +# `, 2)...)
+	s.has("cell-6", `^all edges .* 756$`, `^uniform .* 31$`)
+	s.between("the weighted one has a third of the heavy edges", 0.3*756, 0.37*756, s.numbers("cell-6", `^weighted .* #$`, 1)...)
+	s.has("cell-8", `^recomputed.* true\nanother seed.* false$`)
+	s.between("exactly 2% are kept, and heavy ones", 5, 10, s.numbers("cell-10", `^exact share +400 +# `, 1)...)
+	s.between("the first range carries three times its share", 2.75, 3.25, s.numbers("cell-12", `^ +0 +# `, 1)...)
+	s.between("by weight, each is within 3% of even", 0.97, 1.03, s.numbers("cell-12", `^ +\d +\S+ +#$`, 8)...)
+	s.has("cell-14", `^0$`)
+}

@@ -1,0 +1,5 @@
+// %% tags=["parameters"]
+n := 3
+
+// %%
+n * n

@@ -1,0 +1,121 @@
+package check
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"reflect"
+	"strings"
+
+	"golang.org/x/tools/go/ast/astutil"
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/sluice/sluice/display"
+	"github.com/sluice/sluice/session/internal/bind"
+)
+
+// catchDropped passes to Dropped the results of each call to Sluice that can fail and stands as a statement.
+func (c *checker) catchDropped(declarations []ast.Decl) {
+	for _, decl := range declarations {
+		astutil.Apply(decl, nil, func(at *astutil.Cursor) bool {
+			switch stmt := at.Node().(type) {
+			case *ast.ExprStmt:
+				if call, ok := ast.Unparen(stmt.X).(*ast.CallExpr); ok && stmt != c.final && c.canFail(call) {
+					stmt.X = c.typedIntrinsic(Dropped, call.Lparen, call).X
+				}
+			case *ast.DeferStmt:
+				if c.canFail(stmt.Call) {
+					at.Replace(c.catchLater(stmt, &stmt.Call))
+				}
+			case *ast.GoStmt:
+				if c.canFail(stmt.Call) {
+					at.Replace(c.catchLater(stmt, &stmt.Call))
+				}
+			}
+			return true
+		})
+	}
+}
+
+// canFail reports whether a call is to one of Sluice's libraries, and its last result is an error or a chart.
+func (c *checker) canFail(call *ast.CallExpr) bool {
+	callee := typeutil.Callee(c.info, call)
+	if callee == nil || callee.Pkg() == nil || !strings.HasPrefix(callee.Pkg().Path(), bind.Module+"/") {
+		return false
+	}
+	results := typesOf(c.info.TypeOf(call))
+	if len(results) == 0 {
+		return false
+	}
+	last, chart := types.Unalias(results[len(results)-1]), reflect.TypeFor[display.Chart]()
+	return isError(last) || last.String() == chart.PkgPath()+"."+chart.Name()
+}
+
+// typesOf returns the type of each value of an expression.
+func typesOf(t types.Type) (each []types.Type) {
+	tuple, ok := t.(*types.Tuple)
+	if !ok {
+		return []types.Type{t}
+	}
+	for v := range tuple.Variables() {
+		each = append(each, v.Type())
+	}
+	return each
+}
+
+// catchLater turns "defer r.Save(dir)" into "{ f := r.Save; a := dir; defer func() { Dropped(f(a)) }() }", which
+// evaluates the operands when Go does. The same goes for a go statement.
+func (c *checker) catchLater(stmt ast.Stmt, slot **ast.CallExpr) ast.Stmt {
+	call, pos := *slot, stmt.Pos()
+	block := &ast.BlockStmt{Lbrace: pos, Rbrace: pos}
+	hold := func(operand ast.Expr) (held []ast.Expr) {
+		if value := c.info.Types[operand]; value.Value != nil || value.IsNil() {
+			return []ast.Expr{operand}
+		}
+		assignment := &ast.AssignStmt{Tok: token.DEFINE, TokPos: pos, Rhs: []ast.Expr{operand}}
+		for _, t := range typesOf(c.info.TypeOf(operand)) {
+			declared, used := c.temporary(pos, t)
+			assignment.Lhs, held = append(assignment.Lhs, declared), append(held, used)
+		}
+		block.List = append(block.List, assignment)
+		return held
+	}
+	if member, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && c.info.Selections[member] != nil {
+		call.Fun = hold(call.Fun)[0]
+	}
+	var arguments []ast.Expr
+	for _, argument := range call.Args {
+		arguments = append(arguments, hold(argument)...)
+	}
+	call.Args = arguments
+
+	literal := &ast.FuncLit{
+		Type: &ast.FuncType{Func: pos, Params: &ast.FieldList{}},
+		Body: &ast.BlockStmt{Lbrace: pos, List: []ast.Stmt{c.typedIntrinsic(Dropped, call.Lparen, call)}, Rbrace: pos},
+	}
+	*slot = &ast.CallExpr{Fun: literal, Lparen: pos, Rparen: pos}
+	signature := types.TypeAndValue{Type: types.NewSignatureType(nil, nil, nil, nil, nil, false)}
+	c.info.Types[literal], c.info.Types[literal.Type] = signature, signature
+	c.info.Types[*slot] = types.TypeAndValue{Type: types.NewTuple()}
+	block.List = append(block.List, stmt)
+	return block
+}
+
+// temporary returns the declaration and a use of a new local variable, for code that is added after type checking.
+func (c *checker) temporary(pos token.Pos, t types.Type) (declared, used *ast.Ident) {
+	v := types.NewVar(pos, c.pkg, "·held", types.Default(t))
+	v.SetKind(types.LocalVar)
+	declared, used = &ast.Ident{Name: v.Name(), NamePos: pos}, &ast.Ident{Name: v.Name(), NamePos: pos}
+	c.info.Defs[declared], c.info.Uses[used], c.info.Types[used] = v, v, types.TypeAndValue{Type: v.Type()}
+	return declared, used
+}
+
+// typedIntrinsic is intrinsic for a call that is added after type checking.
+func (c *checker) typedIntrinsic(name string, pos token.Pos, args ...ast.Expr) *ast.ExprStmt {
+	stmt := intrinsic(name, pos, args...)
+	call, callee := stmt.X.(*ast.CallExpr), c.outer.Lookup(name)
+	c.info.Uses[call.Fun.(*ast.Ident)] = callee
+	c.info.Types[call.Fun] = types.TypeAndValue{Type: callee.Type()}
+	c.info.Types[call] = types.TypeAndValue{Type: types.NewTuple()}
+	return stmt
+}

@@ -1,0 +1,17 @@
+package link
+
+import (
+	"github.com/sluice/sluice/display"
+	"github.com/sluice/sluice/session/internal/rt"
+)
+
+// dropped fails the cell if the last of the results that a statement ignores is an error, or a chart that has one.
+func dropped(results ...any) {
+	err, _ := results[len(results)-1].(error)
+	if chart, ok := results[len(results)-1].(display.Chart); ok {
+		err = chart.Err()
+	}
+	if err != nil {
+		rt.Abort(rt.Errored, err.Error())
+	}
+}
