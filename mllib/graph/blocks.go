@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/sluice/sluice/engine"
@@ -128,20 +129,18 @@ func copyValues(_ *algo.Task, in inputs) []parcel {
 	b := in.vertices(0)
 	parcels := make([]parcel, len(b.Routes))
 	for i, route := range b.Routes {
-		parcels[i] = parcel{Key: route.Block, Value: contents{From: b.Index, Table: b.gather(route.Rows)}}
+		parcels[i] = parcel{Key: route.Block, Value: contents{From: b.Index, Digest: route.Digest, Table: b.gather(route.Rows)}}
 	}
 	return parcels
 }
 
 func attachValues(t *algo.Task, in inputs) EdgeBlock {
 	b, arrived := in.edges(0), in.parcels(1)
-	if len(arrived) != len(b.Homes) {
+	if !slices.EqualFunc(arrived, b.Homes, func(p parcel, home Home) bool { return p.Value.Digest == home.Digest }) {
 		t.Must(errUnsteady)
 	}
 	if len(arrived) > 0 {
-		if b.Table = concat(arrived); b.batch().Len != len(b.IDs)*b.Width {
-			t.Must(errUnsteady)
-		}
+		b.Table = concat(arrived)
 	}
 	return b
 }

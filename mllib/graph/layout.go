@@ -29,7 +29,11 @@ type EdgeBlock struct {
 }
 
 // Home says that an edge block's IDs from Start up to End belong to a vertex block.
-type Home struct{ Block, Start, End int }
+type Home struct {
+	Block, Start, End int
+	// Digest is a hash of those ids, and equals that of the block's [Route].
+	Digest uint64
+}
 
 // VertexBlock is one partition of a graph's vertices. Blocks share their arrays, so none may be changed.
 type VertexBlock struct {
@@ -47,6 +51,8 @@ type VertexBlock struct {
 type Route struct {
 	Block int
 	Rows  []int32
+	// Digest is a hash of the rows' ids.
+	Digest uint64
 }
 
 // SharedRow makes it an [algo.SharedRow].
@@ -62,10 +68,20 @@ func (b VertexBlock) with(values Table) VertexBlock {
 	return VertexBlock{Index: b.Index, IDs: b.IDs, Routes: b.Routes, Table: values}
 }
 
+const golden = 0x9e3779b97f4a7c15
+
+// digest shows if edges that are computed again touch other vertices, though as many.
+func digest(ids []int) uint64 {
+	hash := uint64(len(ids))
+	for _, id := range ids {
+		hash = (hash ^ hash>>32 ^ uint64(id)) * golden
+	}
+	return hash
+}
+
 // homeOf returns the vertex block of an id among n. Multiplying first spreads ids that come in regular steps. It only
 // carries bits upwards, so an id of more than 32 has its high ones brought down.
 func homeOf(id, n int) int {
-	const golden = 0x9e3779b97f4a7c15
 	hash := uint64(id) * golden
 	if int(int32(id)) != id {
 		hash = (hash ^ hash>>32) * golden
@@ -97,6 +113,9 @@ func newEdgeBlock(t *algo.Task, blocks int, list EdgeList) EdgeBlock {
 		}
 		block.Homes[len(block.Homes)-1].End = i + 1
 	}
+	for i, home := range block.Homes {
+		block.Homes[i].Digest = digest(block.IDs[home.Start:home.End])
+	}
 	block.Src, block.Dst = make([]int32, len(list.Src)), make([]int32, len(list.Dst))
 	for i := range list.Src {
 		block.Src[i], block.Dst[i] = positions[list.Src[i]], positions[list.Dst[i]]
@@ -125,7 +144,7 @@ func newVertexBlock(index int, wanted, listed []parcel) VertexBlock {
 			}
 			rows[i] = row
 		}
-		block.Routes = append(block.Routes, Route{Block: p.Value.From, Rows: rows})
+		block.Routes = append(block.Routes, Route{Block: p.Value.From, Rows: rows, Digest: digest(ids)})
 	}
 	return block
 }

@@ -3,6 +3,7 @@ package matrix
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/blas"
@@ -162,10 +163,14 @@ func (b block) reader() func(r, c int) float64 {
 	}
 }
 
-// times returns the product of two blocks.
+func (b block) finite() bool {
+	return !slices.ContainsFunc(b.Values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
+}
+
+// times returns the product of two blocks. Zeros take no part in it, whether or not a block stores them.
 func (b block) times(other block, size int) block {
 	out := block{I: b.I, J: other.J}
-	if b.Width > 0 && other.Width > 0 {
+	if b.Width > 0 && other.Width > 0 && b.finite() && other.finite() {
 		rows, inner := b.height(), min(b.Width, other.height())
 		out.Width, out.Values = other.Width, make([]float64, rows*other.Width)
 		blas64.Gemm(blas.NoTrans, blas.NoTrans, 1,

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -151,4 +152,16 @@ func Example() {
 	//      kept at MemoryAndDisk, because it has 2 consumers
 	// m2 = T of m1
 	// m3 = Mul of m2 and m1
+}
+
+func TestProductWithAnInfinityIsTheSameInAnyBlocks(t *testing.T) {
+	sc, inf := open(t), math.Inf(1)
+	for _, size := range []BlockSize{1, 2, 3} {
+		x := FromGonum(sc, mat.NewDense(3, 3, []float64{inf, 1, 1, 1, 1, 1, 1, 1, 1}), size)
+		y := FromGonum(sc, mat.NewDense(3, 3, []float64{1, 0, 1, 1, 1, 1, 1, 1, 1}), size)
+		got, err := x.Mul(y).ToGonum()
+		if must(t, err); !slices.Equal(got.RawRowView(0), []float64{inf, 2, inf}) {
+			t.Errorf("in blocks of %d the first row is %v", size, got.RawRowView(0))
+		}
+	}
 }

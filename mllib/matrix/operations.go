@@ -171,7 +171,7 @@ func (x Matrix) sized(size int) engine.RDD[piece] {
 	return x.moved(size, inPlace)
 }
 
-// Mul returns the matrix product. As is usual for sparse matrices, a zero times an infinity or NaN may count as zero.
+// Mul returns the matrix product. As is usual for sparse matrices, a zero times an infinity or NaN counts as zero.
 func (x Matrix) Mul(y Matrix) Matrix {
 	if err := cmp.Or(x.failure(), y.failure()); err != nil {
 		return Matrix{err: err}
