@@ -77,3 +77,21 @@ func TestCheckpointerKeepsAndCutsAsAsked(t *testing.T) {
 		}
 	}
 }
+
+func TestStepsAndFetchCannotChangeADataSet(t *testing.T) {
+	lists := engine.Parallelize(enginetest.NewContext(t), [][]int{{1}})
+	spoilt := algo.Define[[]int](algo.Step{Name: "Spoil", Inputs: []algo.Dataset{lists}, Body: func(_ *algo.Task, in []any) algo.Stream {
+		in[0].([][]int)[0][0]++
+		return algo.Once(in[0])
+	}}).Cache()
+	defer spoilt.Unpersist()
+	for range 2 {
+		for want, r := range map[int]engine.RDD[[]int]{1: lists, 2: spoilt} {
+			got, err := algo.Fetch("Peek", r)
+			if err != nil || got[0][0] != want {
+				t.Fatalf("got %v, %v; want %d", got, err, want)
+			}
+			got[0][0] = 9
+		}
+	}
+}

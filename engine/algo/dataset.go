@@ -56,7 +56,6 @@ func Checkpoint(d Dataset) (cut bool, err error) {
 }
 
 // Fetch returns the rows of some partitions, or of all if none is given, by a job with the name of the action.
-// They may share their memory with a cache, so they must not be changed.
 func Fetch[T any](action string, r engine.RDD[T], partitions ...int) ([]T, error) {
 	rows, err := op.Fetch(lineage.Of(r), action, partitions)
 	return rows.([]T), err

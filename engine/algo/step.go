@@ -10,6 +10,7 @@ import (
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/udf"
 )
@@ -24,7 +25,7 @@ type Step struct {
 	// Funcs lists the user's functions that Body calls.
 	Funcs []Func
 	// Body makes a partition from the like-numbered one of each input, which it gets as a slice of that input's rows.
-	// It must change nothing that they point to, and must be able to travel.
+	// Those are its own, except for any [SharedRow]. It must be able to travel.
 	Body func(t *Task, inputs []any) Stream
 	// Costly has a job of [Fetch] or [Materialize] keep the partitions while it runs, if it needs them twice.
 	Costly bool
@@ -54,7 +55,7 @@ func (s Step) Into(rdd Dataset) {
 		(&lineage.Node{Dataset: &lineage.Dataset{Type: row, Err: errors.New(s.Name + ": a step needs Inputs and a Body")}}).Into(rdd)
 		return
 	}
-	body := stepBody{body: s.Body, row: row}
+	body := stepBody{body: udf.Of2x1(s.Body), row: row}
 	for _, parent := range parents {
 		body.inputs = append(body.inputs, parent.Type)
 	}
@@ -68,7 +69,7 @@ func (s Step) Into(rdd Dataset) {
 }
 
 type stepBody struct {
-	body   func(*Task, []any) Stream
+	body   *udf.Func // So what a cell's function captures is fixed, as for any operator.
 	inputs []*batch.Type
 	row    *batch.Type
 }
@@ -77,9 +78,11 @@ func (s stepBody) open(t *lineage.Task, batches []batch.Batch) lineage.Stream {
 	inputs := make([]any, len(batches))
 	for i, in := range batches {
 		in.Type = s.inputs[i] // An empty batch may have none.
-		inputs[i] = in.Value().Interface()
+		inputs[i] = value.Lend(in).Value().Interface()
 	}
-	next := s.body(&Task{Context: t.Ctx, Partition: t.Partition, Row: s.row.Go, task: t}, inputs)
+	task, next := &Task{Context: t.Ctx, Partition: t.Partition, Row: s.row.Go, task: t}, Stream(nil)
+	t.Must(s.body.Err)
+	s.body.Loop(1, []Column{{Base: unsafe.Pointer(&task)}, {Base: unsafe.Pointer(&inputs)}, {Base: unsafe.Pointer(&next)}}, new(int))
 	return func() batch.Batch {
 		rows := next()
 		if rows == nil {

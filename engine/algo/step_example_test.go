@@ -15,7 +15,7 @@ func Reverse[T any](r engine.RDD[T]) engine.RDD[T] {
 }
 
 func reverse(_ *algo.Task, inputs []any) algo.Stream {
-	rows := inputs[0] // The slice is the task's own, though what its rows point to is not.
+	rows := inputs[0]
 	for i, j, swap := 0, reflect.ValueOf(rows).Len()-1, reflect.Swapper(rows); i < j; i, j = i+1, j-1 {
 		swap(i, j)
 	}

@@ -119,15 +119,6 @@ func (t *tally) addErrors(ctx context.Context, p predictor, rows []Rating) error
 	return nil
 }
 
-// check refuses a rating that a fit would.
-func (r Rating) check() error {
-	if math.Abs(r.Rating) <= math.MaxFloat32 {
-		return nil
-	}
-	return fmt.Errorf("als: user %d gave product %d the rating %v, but ratings must be finite and fit in a float32",
-		r.User, r.Product, r.Rating)
-}
-
 func (t *tally) addLists(ctx context.Context, p predictor, rows []Rating, k int) error {
 	relevant := groupProducts(rows)
 	for _, user := range slices.Sorted(maps.Keys(relevant)) {

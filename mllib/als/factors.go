@@ -1,6 +1,7 @@
 package als
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -27,6 +28,12 @@ func (m *Model) ProductFactors() engine.RDD[Factor] { return factorRows(m.produc
 
 func factorRows(blocks engine.RDD[factorBlock], rank int) engine.RDD[Factor] {
 	return engine.FlatMap(blocks, regrouper{rank: rank}.unpack)
+}
+
+// A regrouper lays out one side's factors as a model does.
+type regrouper struct {
+	placement
+	rank int
 }
 
 func (r regrouper) unpack(b factorBlock) []Factor {
@@ -57,8 +64,7 @@ func newModel(rank int, users, products engine.RDD[Factor], options ...Option) (
 
 func (f *factors) assemble(category string, rows engine.RDD[Factor], rank, n int) (err error) {
 	r := regrouper{placement{category: category, blocks: n}, rank}
-	blocks := algo.Gather(algo.Deliver(engine.KeyBy(rows, r.blockOf), n), r.checkAndPack)
-	if err := f.keep(blocks, category+"sOut"); err != nil {
+	if err := f.keep(r.blocksOf(rows), category+"sOut"); err != nil {
 		return err
 	}
 	f.count, err = engine.Sum(engine.Map(f.blocks, func(b factorBlock) int { return len(b.IDs) }))
@@ -68,17 +74,24 @@ func (f *factors) assemble(category string, rows engine.RDD[Factor], rank, n int
 	return err
 }
 
+func (r regrouper) blocksOf(rows engine.RDD[Factor]) engine.RDD[factorBlock] {
+	return algo.Gather(algo.Deliver(engine.KeyBy(rows, r.blockOf), r.blocks), r.checkAndPack)
+}
+
 func (r regrouper) blockOf(row Factor) int { return blockOf(row.ID, r.blocks) }
 
 func (r regrouper) checkAndPack(_ context.Context, block int, rows []Factor) (factorBlock, error) {
 	category, rank := r.category, r.rank
 	packed := factorBlock{Block: block, IDs: make([]int, 0, len(rows)), Values: make([]float32, 0, len(rows)*rank)}
-	for i, row := range sortedByID(rows) {
+	slices.SortFunc(rows, func(a, b Factor) int { return cmp.Compare(a.ID, b.ID) })
+	for i, row := range rows {
 		switch {
 		case len(row.Features) != rank:
 			return packed, fmt.Errorf("als: %s %d has %d factors, but the rank is %d", category, row.ID, len(row.Features), rank)
 		case !finite(row.Features):
 			return packed, fmt.Errorf("als: %s %d has a factor that is NaN or infinite", category, row.ID)
+		case i > 0 && packed.IDs[i-1] == row.ID && r.partitioner != nil:
+			return packed, r.unsteady(row.ID)
 		case i > 0 && packed.IDs[i-1] == row.ID:
 			return packed, fmt.Errorf("als: %s %d has two vectors of factors", category, row.ID)
 		}

@@ -120,6 +120,10 @@ func (m *Model) Unpersist() {
 	m.rated.forget()
 }
 
+// Loss returns what training minimises, after each iteration: the squared errors plus the ridge penalty, divided by
+// the number of ratings. With [Implicit], the errors are those of all pairs, weighted by their confidence.
+func (m *Model) Loss() []float64 { return slices.Clone(m.loss) }
+
 // String returns a one-line summary.
 func (m *Model) String() string {
 	text := fmt.Sprintf("ALS model: rank %d for %d users and %d products", m.settings.rank, m.users.count, m.products.count)

@@ -1,16 +1,12 @@
 package als
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/engine/algo"
-	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
 // blockOf returns the block of an id among n, as Spark's ALS partitioner does: by Scala's byteswap32, which spreads ids
@@ -86,35 +82,5 @@ func (p placement) standardize(trained engine.RDD[factorBlock], rank int) engine
 	if p.partitioner == nil {
 		return trained
 	}
-	r := regrouper{placement{category: p.category, blocks: p.blocks}, rank}
-	return algo.Gather(algo.Deliver(engine.FlatMap(trained, r.scatter), p.blocks), r.pack)
-}
-
-// A regrouper lays out one side's factors as a model does.
-type regrouper struct {
-	placement
-	rank int
-}
-
-func (r regrouper) scatter(f factorBlock) []engine.Pair[int, Factor] {
-	parcels := make([]engine.Pair[int, Factor], len(f.IDs))
-	for row, id := range f.IDs {
-		parcels[row] = engine.Pair[int, Factor]{Key: blockOf(id, r.blocks), Value: Factor{id, vec.Row(f.Values, row, r.rank)}}
-	}
-	return parcels
-}
-
-func (r regrouper) pack(_ context.Context, block int, rows []Factor) (factorBlock, error) {
-	f := factorBlock{Block: block}
-	for i, row := range sortedByID(rows) {
-		if i > 0 && f.IDs[i-1] == row.ID {
-			return f, r.unsteady(row.ID)
-		}
-		f.IDs, f.Values = append(f.IDs, row.ID), append(f.Values, row.Features...)
-	}
-	return f, nil
-}
-
-func sortedByID(rows []Factor) []Factor {
-	return slices.SortedFunc(slices.Values(rows), func(a, b Factor) int { return cmp.Compare(a.ID, b.ID) })
+	return regrouper{p, rank}.blocksOf(factorRows(trained, rank))
 }

@@ -1,9 +1,7 @@
 package als
 
 import (
-	"fmt"
 	"iter"
-	"math"
 	"sync"
 
 	"github.com/sluice/sluice/engine"
@@ -30,9 +28,8 @@ func (p placement) tileByUser(_ int, ratings iter.Seq[Rating], yield func(engine
 	defer tilers.Put(t)
 	t.reset()
 	for r := range ratings {
-		if !(math.Abs(r.Rating) <= math.MaxFloat32) {
-			return fmt.Errorf("als: user %d gave product %d the rating %v, but ratings must be finite and fit in a float32",
-				r.User, r.Product, r.Rating)
+		if !r.fits() {
+			return r.check()
 		}
 		if len(t.pending) == cap(t.pending) {
 			t.pending = append(make([]numberedRating, 0, min(4*len(t.pending)+1024, tileRatings)), t.pending...)

@@ -7,12 +7,13 @@ import (
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
 )
 
 // This file holds the bodies of engine/algo's actions.
 
-// Fetch returns a slice of the rows of some partitions, or of all, without copying what they point to.
+// Fetch returns a slice of the rows of some partitions, or of all.
 func Fetch(n *lineage.Node, action string, partitions []int) (any, error) {
 	all := n.Type.Buffer()
 	if i := slices.IndexFunc(partitions, func(p int) bool { return p < 0 || p >= n.Partitions }); i >= 0 && n.Err == nil {
@@ -26,7 +27,7 @@ func Fetch(n *lineage.Node, action string, partitions []int) (any, error) {
 			all.Append(rows)
 		}
 	}
-	return all.Value().Interface(), err
+	return value.Lend(all.Batch).Value().Interface(), err
 }
 
 type keeper struct{ row *batch.Type }

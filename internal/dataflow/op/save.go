@@ -38,7 +38,6 @@ func (d draft) save(path string, options []Option, write func(*saved.Draft) erro
 type parts struct {
 	desk   saved.Desk
 	layout *saved.Layout // Nil for text.
-	recast Recast
 }
 
 func (p parts) create(t *lineage.Task) *saved.Attempt {
@@ -111,7 +110,7 @@ func Save(n *lineage.Node, path string, options []Option) error {
 	layout, err := saved.LayoutOf(n.Type.Go)
 	d.check(err)
 	return d.save(path, options, func(folder *saved.Draft) error {
-		written, err := WriteParts(n, d.Operator, folder.Desk(), layout, nil)
+		written, err := gather(n, scheduler.Job{Action: d.Operator}, parts{folder.Desk(), layout}.rows)
 		if err != nil {
 			return err
 		}
@@ -120,23 +119,10 @@ func Save(n *lineage.Node, path string, options []Option) error {
 	})
 }
 
-// WriteParts has the tasks of an action write the rows of n as the parts of a typed data set. If recast is not nil
-// it must travel, and stands between each task's rows and its file.
-func WriteParts(n *lineage.Node, action string, desk saved.Desk, layout *saved.Layout, recast Recast) ([]saved.WrittenPart, error) {
-	return gather(n, scheduler.Job{Action: action}, parts{desk, layout, recast}.rows)
-}
-
-// Recast is given what writes a task's rows, and returns what takes its input.
-type Recast func(write func(batch.Batch)) func(batch.Batch)
-
 func (p parts) rows(t *lineage.Task) (func(batch.Batch) bool, func() saved.WrittenPart) {
 	file := p.create(t)
 	w := saved.NewWriter(file, p.layout)
-	write := func(rows batch.Batch) { t.Must(w.Append(rows)) }
-	if p.recast != nil {
-		write = p.recast(write)
-	}
-	return func(rows batch.Batch) bool { write(rows); return true }, func() saved.WrittenPart {
+	return func(rows batch.Batch) bool { t.Must(w.Append(rows)); return true }, func() saved.WrittenPart {
 		part, err := w.Finish()
 		t.Must(err)
 		written, err := file.Finish()
