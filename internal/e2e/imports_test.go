@@ -35,6 +35,7 @@ var layers = [][]string{
 
 // only narrows what a folder may import from the layers below it.
 var only = map[string][]string{
+	"mllib":   {"engine", "internal/format", "internal/value"},
 	"install": {},
 	"kernel":  {"session", "internal/output", "internal/format"},
 	"repl":    {"session", "internal/output", "internal/format"},
@@ -136,6 +137,9 @@ func TestImportRuleRefusesWrongArrows(t *testing.T) {
 	for _, c := range [][2]string{
 		{"engine", module + "/mllib/lda"},
 		{"engine", "github.com/traefik/yaegi/interp"},
+		{"mllib/als", module + "/internal/dataflow/lineage"},
+		{"mllib/internal/sparkml", module + "/internal/output/progress"},
+		{"mllib/graph", module + "/internal/host"},
 		{"mllib/als", "gonum.org/v1/plot/vg"},
 		{"mllib/als", module + "/internal/output/render"},
 		{"internal/dataflow/op", module + "/internal/output/render"},

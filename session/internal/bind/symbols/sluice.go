@@ -109,15 +109,14 @@ func init() {
 			"Partitions": (*internal_dataflow_op_.Partitions)(nil), "Partitionwise": internal_dataflow_op_.Partitionwise, "Pipe": (*internal_dataflow_op_.Pipe)(nil), "PlaceInts": internal_dataflow_op_.PlaceInts,
 			"Project": internal_dataflow_op_.Project, "RandomSplit": internal_dataflow_op_.RandomSplit, "Range": internal_dataflow_op_.Range, "RangeBounds": internal_dataflow_op_.RangeBounds,
 			"RangePartitioner": internal_dataflow_op_.RangePartitioner, "Ranking": (*internal_dataflow_op_.Ranking)(nil), "ReadCSV": internal_dataflow_op_.ReadCSV, "ReadJSONLines": internal_dataflow_op_.ReadJSONLines,
-			"ReadParquet": internal_dataflow_op_.ReadParquet, "Reader": (*internal_dataflow_op_.Reader)(nil), "Recast": (*internal_dataflow_op_.Recast)(nil), "Reduce": internal_dataflow_op_.Reduce,
-			"ReduceByKey": internal_dataflow_op_.ReduceByKey, "Repartition": internal_dataflow_op_.Repartition, "RightOuterJoin": internal_dataflow_op_.RightOuterJoin, "Sample": internal_dataflow_op_.Sample,
-			"SampleWeighted": internal_dataflow_op_.SampleWeighted, "Sampler": (*internal_dataflow_op_.Sampler)(nil), "Save": internal_dataflow_op_.Save, "SaveAsTextFile": internal_dataflow_op_.SaveAsTextFile,
-			"Separator": internal_dataflow_op_.Separator, "SkipBadRows": internal_dataflow_op_.SkipBadRows, "SkipLines": internal_dataflow_op_.SkipLines, "SortBy": internal_dataflow_op_.SortBy,
-			"SortByKey": internal_dataflow_op_.SortByKey, "Stats": internal_dataflow_op_.Stats, "Step": (*internal_dataflow_op_.Step)(nil), "Subtract": internal_dataflow_op_.Subtract,
-			"SubtractByKey": internal_dataflow_op_.SubtractByKey, "Sum": internal_dataflow_op_.Sum, "Summary": (*internal_dataflow_op_.Summary)(nil), "TableOptions": &internal_dataflow_op_.TableOptions,
-			"Take": internal_dataflow_op_.Take, "TakeSample": internal_dataflow_op_.TakeSample, "TextFile": internal_dataflow_op_.TextFile, "TextLines": internal_dataflow_op_.TextLines,
-			"TryMap": internal_dataflow_op_.TryMap, "Union": internal_dataflow_op_.Union, "WriteParts": internal_dataflow_op_.WriteParts, "Zip": internal_dataflow_op_.Zip,
-			"ZipWithIndex": internal_dataflow_op_.ZipWithIndex, "ZipWithUniqueID": internal_dataflow_op_.ZipWithUniqueID,
+			"ReadParquet": internal_dataflow_op_.ReadParquet, "Reader": (*internal_dataflow_op_.Reader)(nil), "Reduce": internal_dataflow_op_.Reduce, "ReduceByKey": internal_dataflow_op_.ReduceByKey,
+			"Repartition": internal_dataflow_op_.Repartition, "RightOuterJoin": internal_dataflow_op_.RightOuterJoin, "Sample": internal_dataflow_op_.Sample, "SampleWeighted": internal_dataflow_op_.SampleWeighted,
+			"Sampler": (*internal_dataflow_op_.Sampler)(nil), "Save": internal_dataflow_op_.Save, "SaveAsTextFile": internal_dataflow_op_.SaveAsTextFile, "Separator": internal_dataflow_op_.Separator,
+			"SkipBadRows": internal_dataflow_op_.SkipBadRows, "SkipLines": internal_dataflow_op_.SkipLines, "SortBy": internal_dataflow_op_.SortBy, "SortByKey": internal_dataflow_op_.SortByKey,
+			"Stats": internal_dataflow_op_.Stats, "Step": (*internal_dataflow_op_.Step)(nil), "Subtract": internal_dataflow_op_.Subtract, "SubtractByKey": internal_dataflow_op_.SubtractByKey,
+			"Sum": internal_dataflow_op_.Sum, "Summary": (*internal_dataflow_op_.Summary)(nil), "TableOptions": &internal_dataflow_op_.TableOptions, "Take": internal_dataflow_op_.Take,
+			"TakeSample": internal_dataflow_op_.TakeSample, "TextFile": internal_dataflow_op_.TextFile, "TextLines": internal_dataflow_op_.TextLines, "TryMap": internal_dataflow_op_.TryMap,
+			"Union": internal_dataflow_op_.Union, "Zip": internal_dataflow_op_.Zip, "ZipWithIndex": internal_dataflow_op_.ZipWithIndex, "ZipWithUniqueID": internal_dataflow_op_.ZipWithUniqueID,
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/dataflow/reuse"] = func() map[string]any {
