@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/sluice/sluice/internal/format/files"
 	"github.com/sluice/sluice/internal/output/mime"
 	"github.com/sluice/sluice/internal/output/render"
 )
@@ -58,5 +59,5 @@ func (c Chart) Save(path string) error {
 	if err != nil {
 		return fmt.Errorf("display: cannot save %s: %w", path, err)
 	}
-	return os.WriteFile(path, data, 0o666)
+	return os.WriteFile(files.ExpandHome(path), data, 0o666)
 }

@@ -26,10 +26,12 @@ func (sc *Context) Range(start, end int, options ...RangeOption) RDD[int] {
 	return wrap[int](op.Range((*scheduler.Runtime)(sc), start, end, op.Options(options)))
 }
 
-// TextFile returns the lines of a file, of the files in a folder, or of those that match a pattern, in name order.
-// A folder's files whose names start with "." or "_" are left out. Lines end at LF, CRLF or CR, and hold at most
-// 256 MB. Files compressed with gzip or zstd are read whole; plain ones are split, into about [Partitions] pieces
-// in all.
+// TextFile returns the lines of a file, of the files in a folder and its key=value folders, or of those that match a
+// pattern, in name order. In a pattern, ** stands for any number of folders. Names that start with "." or "_" are left
+// out. Lines end at LF, CRLF or CR, and hold at most 256 MB.
+//
+// Files compressed with gzip, zstd, bzip2, deflate, or framed lz4 or snappy are read whole, and other binary files are
+// refused. Large plain files are split and many small ones packed, into about [Partitions] partitions.
 func (sc *Context) TextFile(path string, options ...PartitionsOption) RDD[string] {
 	return wrap[string](op.TextFile((*scheduler.Runtime)(sc), path, op.Options(options)))
 }

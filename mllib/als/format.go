@@ -47,7 +47,7 @@ func detectFormat(head, separators []string) (format, *headFault) {
 			if namedColumns(fields).complete() && (!prose || f.namesNextRow(head[i+1:])) {
 				return f.withHeader(line, fields, i+1)
 			}
-			if _, ok, _ := (&rowParser{format: f}).parse(line); ok {
+			if _, ok, _ := newRowParser(f).parse(line); ok {
 				return f.withLinesAbove(head[:i])
 			}
 			if !isComment(line) && f.resemblesRow(fields) {
@@ -104,7 +104,7 @@ func (f format) withLinesAbove(above []string) (format, *headFault) {
 			continue
 		}
 		fields, err := split(nil, line, f.separator)
-		if err != nil || startsWithNumber(fields) || f.resemblesRow(fields) || isNumeric(line) {
+		if err != nil || startsWithNumber(fields) || f.resemblesRow(fields) || isNumeric(line) || slices.ContainsFunc(fields, textfile.IsMissing) {
 			f.firstRow = i + 1
 			break
 		}

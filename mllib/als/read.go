@@ -27,7 +27,7 @@ func newRatingParser(split textfile.Split, given textfile.Format) (textfile.Pars
 	if err != nil {
 		return textfile.Parser{}, err
 	}
-	head = textfile.Dialect{Separator: given.Separator, Comment: isComment}.Join(head)
+	head = textfile.Dialect{Separator: given.Separator, Quoting: given.Quoting, Comment: isComment}.Join(head)
 	texts := make([]string, len(head))
 	for i := range texts {
 		texts[i] = head[i].Text
@@ -43,10 +43,8 @@ func newRatingParser(split textfile.Split, given textfile.Format) (textfile.Pars
 		start = head[0].Offset
 	}
 	f.numbers = given.Numbers.Infer(f.separator, f.ratingTexts(texts[f.firstRow-1:]))
-	return textfile.Parser{
-		Dialect: &textfile.Dialect{Separator: f.separator, Comment: isComment}, Start: start,
-		Row: batch.Into((&rowParser{format: f}).parse),
-	}, nil
+	p := newRowParser(f)
+	return textfile.Parser{Dialect: &p.dialect, Start: start, Row: batch.Into(p.parse)}, nil
 }
 
 // chooseFormat follows what the user has said about the header and the columns, and detects the rest.

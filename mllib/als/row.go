@@ -13,7 +13,12 @@ import (
 // A rowParser reads the records of one file. It belongs to one task.
 type rowParser struct {
 	format
-	fields []string
+	dialect textfile.Dialect
+	fields  []string
+}
+
+func newRowParser(f format) *rowParser {
+	return &rowParser{format: f, dialect: textfile.Dialect{Separator: f.separator, Width: f.maxFields, Comment: isComment}}
 }
 
 // parse returns the rating in a record, or false if it rightly holds none.
@@ -24,7 +29,7 @@ func (p *rowParser) parse(line string) (r Rating, ok bool, err error) {
 	if ignorable(line) || strings.TrimPrefix(line, "\uFEFF") == p.header {
 		return r, false, nil
 	}
-	if p.fields, err = split(p.fields[:0], line, p.separator); err != nil {
+	if p.fields, err = p.dialect.Fields(p.fields[:0], line); err != nil {
 		return r, false, err
 	}
 	n := len(p.fields)

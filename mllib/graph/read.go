@@ -52,9 +52,11 @@ func firstEdge(head []textfile.Line) (start int64, header textfile.Line) {
 		case len(fields) == 0:
 		case above < 2 && namesBothEnds(line.Text):
 			return line.Offset + 1, line
+		case slices.ContainsFunc(fields, textfile.IsMissing):
+			return line.Offset, header
 		case above == 2 && !hasNumbers(fields, 1):
 			return 0, textfile.Line{}
-		case !hasNumbers(fields, 1) || above == 0 && isTitle(fields):
+		case !hasNumbers(fields, 1) || above == 0 && isTitle(line.Text, fields):
 			above, header = above+1, line
 		default:
 			return line.Offset, header
@@ -72,10 +74,12 @@ func hasNumbers(fields []string, least int) bool {
 	return least <= 0
 }
 
-// isTitle tells a line such as "Routes 2014" from a faulty edge: it starts with a word and has one number.
-func isTitle(fields []string) bool {
+// isTitle tells a line such as "Routes 2014" from a faulty edge: it starts with a capital, has one number, and is
+// not cut into columns.
+func isTitle(line string, fields []string) bool {
 	const shortestWord = 3
-	return len(fields[0]) >= shortestWord && !strings.ContainsAny(fields[0], "0123456789") && !hasNumbers(fields, 2)
+	prose := strings.Contains(fields[0], " ") || !strings.ContainsAny(line, "\t;|,") && fields[0] != strings.ToLower(fields[0])
+	return prose && len(fields[0]) >= shortestWord && !strings.ContainsAny(fields[0], "0123456789") && !hasNumbers(fields, 2)
 }
 
 // columnNames lists what a header may call the source, the destination and the weight.

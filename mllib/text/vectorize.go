@@ -12,6 +12,7 @@ import (
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/engine/algo"
+	"github.com/sluice/sluice/internal/format/textfile"
 	"github.com/sluice/sluice/mllib/lda"
 )
 
@@ -52,7 +53,7 @@ func checkUTF8(text string) error {
 	if utf8.ValidString(text) {
 		return nil
 	}
-	return fmt.Errorf("the text %.60q is not UTF-8; convert it, or drop the bad bytes with strings.ToValidUTF8", text)
+	return fmt.Errorf("the text %.60q is %w; convert it, or drop the bad bytes with strings.ToValidUTF8", text, textfile.ErrEncoding)
 }
 
 type frequency struct{ Occurrences, Documents int64 }

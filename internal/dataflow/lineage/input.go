@@ -9,6 +9,8 @@ import (
 type Input struct {
 	Source  int // The ID of the data set.
 	Changed func() error
+	// Explain, if not nil, may find the place in the files that caused a job's failure.
+	Explain func(failure error) error
 }
 
 // Inherit adds the inputs of a parent to those of a data set that is being defined.
@@ -35,6 +37,18 @@ func (d *Dataset) CheckInputs() error {
 		}
 	}
 	return d.checkSpoiled()
+}
+
+// Explain adds to the failure of a job on d what its files have to do with it.
+func (d *Dataset) Explain(failure error) error {
+	for _, input := range d.Inputs {
+		if failure == nil || input.Explain == nil {
+			continue
+		} else if cause := input.Explain(failure); cause != nil {
+			return fmt.Errorf("%w\n%w", failure, cause)
+		}
+	}
+	return failure
 }
 
 func (d *Dataset) ancestor(id int) *Dataset {

@@ -12,14 +12,16 @@ import (
 const (
 	skipOption = "SkipBadRows"
 	dateOption = "DateLayout"
-	maxColumn  = 1 << 20
 )
 
 var (
 	// NumberOptions apply to the readers that take decimal commas.
 	NumberOptions = []string{string(DecimalComma), string(DecimalPoint)}
 	// TableOptions apply to the readers of tables.
-	TableOptions = append([]string{"Separator", "SkipLines", "Columns", "ColumnNumbers", string(Header), string(NoHeader)}, NumberOptions...)
+	TableOptions = append([]string{
+		"Separator", "SkipLines", "Columns", "ColumnNumbers", string(Header), string(NoHeader),
+		string(DoubledQuotes), string(BackslashQuotes), string(NoQuotes),
+	}, NumberOptions...)
 )
 
 // FormatFlag is an option of a reader that has no value. Of two that contradict each other, the later counts.
@@ -31,12 +33,23 @@ const (
 	NoHeader     FormatFlag = "NoHeader"
 	DecimalComma FormatFlag = "DecimalComma"
 	DecimalPoint FormatFlag = "DecimalPoint"
+
+	DoubledQuotes   FormatFlag = "DoubledQuotes"
+	BackslashQuotes FormatFlag = "BackslashQuotes"
+	NoQuotes        FormatFlag = "NoQuotes"
 )
 
 func (f FormatFlag) apply(s *settings) (string, error) {
-	if f == Header || f == NoHeader {
+	switch f {
+	case DoubledQuotes:
+		s.format.Quoting = textfile.Doubled
+	case BackslashQuotes:
+		s.format.Quoting = textfile.Backslash
+	case NoQuotes:
+		s.format.Quoting = textfile.Unquoted
+	case Header, NoHeader:
 		s.format.Header, s.format.NoHeader = f == Header, f == NoHeader
-	} else {
+	default:
 		s.format.Numbers = textfile.Numbers{Comma: f == DecimalComma, Stated: true}
 	}
 	return string(f), checkHeader(s.format)
@@ -90,8 +103,8 @@ func ColumnNumbers(numbers []int) Option {
 	numbers = slices.Clone(numbers)
 	return readOption{"ColumnNumbers", func(s *settings) error {
 		s.format.Columns, s.format.ColumnNumbers = nil, numbers
-		if slices.ContainsFunc(numbers, func(n int) bool { return n < 1 || n > maxColumn }) {
-			return fmt.Errorf("columns are numbered from 1 to %d, not %v", maxColumn, numbers)
+		if slices.ContainsFunc(numbers, func(n int) bool { return n < 1 || n > textfile.MaxFields }) {
+			return fmt.Errorf("columns are numbered from 1 to %d, not %v", textfile.MaxFields, numbers)
 		}
 		return nil
 	}}

@@ -1,8 +1,8 @@
 package op
 
 import (
-	"fmt"
 	"reflect"
+	"unsafe"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
@@ -36,76 +36,26 @@ func (r Reader) Read(rt *scheduler.Runtime, path string, options []Option) *line
 	if r.Check != nil {
 		d.check(r.Check(s.format))
 	}
-	if r.Whole {
-		s.partitions = 1
-	}
-	table := textfile.NewTable(d.splits(path, s.partitions))
-	return d.reads(rt, parsedSource{table, d.Type, r.Parser, s.format, skipping{s.badRows, d.ID}}.open)
+	source := textfile.Source{Table: d.table(path, s.partitions, r.Whole), Row: r.Row, Format: s.format, Parser: r.Parser}
+	return d.reads(rt, parsedSource{source, d.Type, skipping{s.badRows, d.ID}}.open)
 }
 
 // parsedSource is what the tasks of a Reader need.
 type parsedSource struct {
-	table    *textfile.Table
+	source   textfile.Source
 	row      *batch.Type
-	parser   func(textfile.Split, textfile.Format) (textfile.Parser, error)
-	format   textfile.Format
 	skipping skipping
 }
 
 func (s parsedSource) open(t *lineage.Task) lineage.Stream {
-	p := parsing{task: t, split: s.table.Split(t.Partition), out: s.row.Buffer(), skipper: s.skipping.begin(t)}
-	var err error
-	p.parser, err = s.parser(p.split, s.format)
-	t.Must(err)
-	if p.parser.Dialect != nil {
-		p.records, err = s.table.Open(t.Partition, *p.parser.Dialect, t.Check)
-	} else {
-		p.records, err = p.split.Open()
+	cursor, out, skipper := s.source.Open(t.Partition, t.Check), s.row.Buffer(), s.skipping.begin(t)
+	t.Defer(cursor.Close)
+	room := func(rows int) unsafe.Pointer { return out.Resize(rows).Base }
+	return func() batch.Batch {
+		n, err := cursor.Rows(room, skipper.skip)
+		t.Must(err)
+		return out.Slice(0, n)
 	}
-	t.Must(err)
-	t.Defer(p.records.Close)
-	return p.next
-}
-
-// parsing is one task's pass over a split.
-type parsing struct {
-	task    *lineage.Task
-	split   textfile.Split
-	parser  textfile.Parser
-	records interface {
-		Next() ([]textfile.Line, error)
-		Close()
-	}
-	skipper *skipper
-	out     *batch.Buffer
-	ended   bool
-}
-
-func (p *parsing) next() batch.Batch {
-	n := 0
-	for n == 0 && !p.ended {
-		p.task.Check()
-		records, err := p.records.Next()
-		p.task.Must(err)
-		rows := p.out.Resize(len(records) + 1)
-		for i := range records {
-			if record := &records[i]; record.Offset < p.parser.Start {
-				continue
-			} else if ok, err := p.parser.Row(record.Text, rows.At(n)); err != nil {
-				p.task.Must(p.skipper.skip(record.Errorf("%w", err)))
-			} else if ok {
-				n++
-			}
-		}
-		if p.ended = len(records) == 0; p.ended && p.parser.End != nil {
-			if ok, err := p.parser.End(rows.At(n)); err != nil {
-				p.task.Must(fmt.Errorf("%s: %w", p.split.Path, err))
-			} else if ok {
-				n++
-			}
-		}
-	}
-	return p.out.Slice(0, n)
 }
 
 // ReadCSV makes structs from tables of separated fields.
@@ -132,6 +82,6 @@ func (s structs) csv(split textfile.Split, format textfile.Format) (textfile.Par
 	return csv.Parser(split)
 }
 
-func (s structs) json(_ textfile.Split, format textfile.Format) (textfile.Parser, error) {
-	return textfile.Parser{Row: record.NewTree(s.row, "json", format).JSON}, nil
+func (s structs) json(split textfile.Split, format textfile.Format) (textfile.Parser, error) {
+	return record.JSON(s.row, split, format)
 }

@@ -1,6 +1,7 @@
 package op
 
 import (
+	"errors"
 	"reflect"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
@@ -31,6 +32,17 @@ func fileSource(rt *scheduler.Runtime, operator string, row reflect.Type, partit
 	return d.reads(rt, open)
 }
 
+// table lists the files of a reader of text, and packs their splits into partitions. Whole files are not split.
+func (d draft) table(path string, partitions int, whole bool) *textfile.Table {
+	pieces := partitions
+	if whole {
+		pieces = 1
+	}
+	table := textfile.NewTable(d.splits(path, pieces), partitions)
+	d.Partitions = max(1, table.Partitions())
+	return table
+}
+
 // TextFile makes the lines of some files, as strings.
 func TextFile(rt *scheduler.Runtime, path string, options []Option) *lineage.Node {
 	d := root(rt, "TextFile", reflect.TypeFor[string]())
@@ -49,37 +61,36 @@ type lineSource struct {
 }
 
 func (d draft) lines(path string, options []Option) lineSource {
-	return lineSource{textfile.NewTable(d.splits(path, d.settings(options, partitionsOption).partitions)), d.Type}
+	table := d.table(path, d.settings(options, partitionsOption).partitions, false)
+	// Lines may hold any bytes, so it is a later step that refuses them, and that cannot tell which file they are from.
+	d.Inputs[0].Explain = func(failure error) error {
+		if errors.Is(failure, textfile.ErrEncoding) {
+			return table.FindEncodingFault()
+		}
+		return nil
+	}
+	return lineSource{table, d.Type}
 }
 
-func (s lineSource) open(t *lineage.Task) (next func() []textfile.Line) {
-	r, err := s.table.Split(t.Partition).Open()
-	t.Must(err)
-	t.Defer(r.Close)
-	return func() []textfile.Line {
-		lines, err := r.Next()
+func (s lineSource) stream(t *lineage.Task, fill func(rows batch.Batch, lines []textfile.Line)) lineage.Stream {
+	cursor, out := textfile.Source{Table: s.table}.Open(t.Partition, t.Check), s.row.Buffer()
+	t.Defer(cursor.Close)
+	return func() batch.Batch {
+		lines, err := cursor.Lines()
 		t.Must(err)
-		return lines
+		fill(out.Resize(len(lines)), lines)
+		return out.Batch
 	}
 }
 
 func (s lineSource) texts(t *lineage.Task) lineage.Stream {
-	next, out := s.open(t), s.row.Buffer()
-	return func() batch.Batch {
-		lines := next()
-		texts := batch.View[string](out.Resize(len(lines)))
-		for i := range texts {
+	return s.stream(t, func(rows batch.Batch, lines []textfile.Line) {
+		for i, texts := 0, batch.View[string](rows); i < len(texts); i++ {
 			texts[i] = lines[i].Text
 		}
-		return out.Batch
-	}
+	})
 }
 
 func (s lineSource) placed(t *lineage.Task) lineage.Stream {
-	next, out := s.open(t), s.row.Buffer()
-	return func() batch.Batch {
-		lines := next()
-		copy(batch.View[textfile.Line](out.Resize(len(lines))), lines)
-		return out.Batch
-	}
+	return s.stream(t, func(rows batch.Batch, lines []textfile.Line) { copy(batch.View[textfile.Line](rows), lines) })
 }

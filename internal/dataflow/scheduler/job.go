@@ -60,6 +60,7 @@ func Run(n *lineage.Node, job Job) (err error) {
 	if err := n.CheckInputs(); err != nil {
 		return err
 	}
+	defer func() { err = n.Explain(err) }()
 	record := rt.begin(action)
 	defer func() { rt.finish(record, err) }()
 	work := progress.Begin(job.Action)

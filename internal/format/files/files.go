@@ -11,8 +11,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
-	"path/filepath"
 	"strings"
 )
 
@@ -33,7 +31,7 @@ type Writer interface {
 func route(op, name string) (Bridge, string, error) {
 	u, ok := parse(name)
 	if !ok {
-		return nil, name, nil
+		return nil, ExpandHome(name), nil
 	}
 	var err error
 	switch bridge := currentBridge(); {
@@ -134,64 +132,4 @@ func Rename(from, to string) error {
 		func(from string) (*reply, error) { return nil, os.Rename(from, target) },
 		func(b Bridge, from string) (*reply, error) { return b.ask(opRename.request().text(from).text(target)) })
 	return err
-}
-
-// Glob returns the paths that match a pattern, in order. The syntax is that of filepath.Match on every file system.
-func Glob(pattern string) ([]string, error) {
-	u, ok := parse(pattern)
-	if !ok {
-		return filepath.Glob(pattern)
-	}
-	if _, err := path.Match(u.path, ""); err != nil {
-		return nil, err
-	}
-	found := []string{u.root + "/"}
-	for rest := u.path[1:]; rest != ""; {
-		// Names with no wildcard are passed in one step, since a user may enter folders that they may not list.
-		var element string
-		wild := strings.IndexAny(rest, `*?[\`)
-		if wild < 0 {
-			element, rest = rest, ""
-		} else if slash := strings.LastIndexByte(rest[:wild], '/'); slash >= 0 {
-			element, rest = rest[:slash], rest[slash+1:]
-		} else {
-			element, rest, _ = strings.Cut(rest, "/")
-		}
-		var next []string
-		for _, dir := range found {
-			matches, err := match(dir, element, rest != "")
-			if err != nil {
-				return nil, err
-			}
-			next = append(next, matches...)
-		}
-		found = next
-	}
-	return found, nil
-}
-
-// match returns what an element of a pattern names in a folder.
-func match(dir, element string, foldersOnly bool) (found []string, _ error) {
-	if !strings.ContainsAny(element, `*?[\`) {
-		info, err := Stat(Join(dir, element))
-		if missing(err) || err == nil && foldersOnly && !info.IsDir() {
-			return nil, nil
-		}
-		return []string{Join(dir, element)}, err
-	}
-	entries, err := ReadDir(dir)
-	for _, entry := range entries {
-		if ok, _ := path.Match(element, entry.Name()); !ok { // Glob has checked the syntax.
-			continue
-		}
-		name, folder := Join(dir, entry.Name()), entry.IsDir()
-		if foldersOnly && entry.Type() == fs.ModeSymlink {
-			info, err := Stat(name)
-			folder = err == nil && info.IsDir()
-		}
-		if folder || !foldersOnly {
-			found = append(found, name)
-		}
-	}
-	return found, err
 }

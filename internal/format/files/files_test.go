@@ -70,6 +70,28 @@ func TestFileURLsMatchPlainPaths(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", pattern, got, want)
 		}
 	}
+	t.Setenv("HOME", dir)
+	t.Setenv("USERPROFILE", dir)
+	must(t, MkdirAll("~/a/.ipynb_checkpoints/x"))
+	must(t, os.WriteFile(filepath.Join(dir, "a", ".ipynb_checkpoints", "x", "1.csv"), nil, 0o600))
+	for pattern, want := range map[string]string{
+		"**/*.csv": "a/x/1.csv,b c/x/3.csv,b c/y/4.csv,d.csv", "a/**": "a/x/1.csv,a/x/2.txt", "**/**/x/*.csv": "a/x/1.csv,b c/x/3.csv",
+		"a/*/x/*": "", "a/.*/x/*": "a/.ipynb_checkpoints/x/1.csv",
+	} {
+		for _, root := range []string{url, dir, "~"} {
+			got, err := Glob(Join(root, pattern))
+			for i := range got {
+				local, _ := OnDisk(got[i])
+				got[i] = filepath.ToSlash(local[len(dir)+1:])
+			}
+			if err != nil || strings.Join(got, ",") != want {
+				t.Errorf("%s in %s: got %q, %v", pattern, root, got, err)
+			}
+		}
+	}
+	if _, err := Glob(Join(dir, "**.csv")); err == nil {
+		t.Error("** within a name is taken for *")
+	}
 	must(t, RemoveAll(Join(url, "a")))
 	if _, err := os.Stat(filepath.Join(dir, "a")); !missing(err) {
 		t.Errorf("got %v", err)

@@ -2,6 +2,7 @@ package files
 
 import (
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -34,12 +35,26 @@ func parse(name string) (u url, ok bool) {
 	return u, true
 }
 
+func atHome(name string) bool {
+	return name == "~" || len(name) > 1 && name[0] == '~' && os.IsPathSeparator(name[1])
+}
+
+// ExpandHome replaces the "~" that starts a plain path with the user's home folder, if there is one.
+func ExpandHome(name string) string {
+	if atHome(name) {
+		if home, err := os.UserHomeDir(); err == nil {
+			return home + name[1:]
+		}
+	}
+	return name
+}
+
 // OnDisk returns the operating system's name for a plain path or a file: URL, which each machine looks up for itself.
 func OnDisk(name string) (string, bool) {
 	u, ok := parse(name)
 	switch {
 	case !ok:
-		return name, true
+		return ExpandHome(name), true
 	case u.scheme != "file" || u.host != "":
 		return "", false
 	case filepath.VolumeName(u.path[1:]) != "":
@@ -59,7 +74,11 @@ func Join(dir string, names ...string) string {
 	if u, ok := parse(dir); ok {
 		return u.root + path.Join(u.path, path.Join(names...))
 	}
-	return filepath.Join(dir, filepath.FromSlash(path.Join(names...)))
+	joined := filepath.Join(dir, filepath.FromSlash(path.Join(names...)))
+	if atHome(joined) && !atHome(dir) {
+		return "." + string(filepath.Separator) + joined // It is a folder named "~".
+	}
+	return joined
 }
 
 // Clean returns the shortest spelling of a path.
@@ -91,7 +110,7 @@ func Abs(name string) (string, error) {
 	if u, ok := parse(name); ok {
 		return u.root + u.path, nil
 	}
-	return filepath.Abs(name)
+	return filepath.Abs(ExpandHome(name))
 }
 
 // Resolve is Abs, and follows symbolic links if the path exists on this machine's disks.

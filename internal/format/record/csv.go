@@ -1,11 +1,14 @@
 package record
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/sluice/sluice/internal/format/textfile"
@@ -13,9 +16,10 @@ import (
 
 // CSV reads tables of separated fields into structs of one type.
 type CSV struct {
-	typ    reflect.Type
-	fields []field
-	format textfile.Format
+	typ     reflect.Type
+	fields  []field
+	format  textfile.Format
+	folders map[string]string // Those above the file, by key.
 }
 
 // NewCSV fails if the type cannot be read from a table.
@@ -35,22 +39,31 @@ func NewCSV(t reflect.Type, format textfile.Format) (*CSV, error) {
 			fields[i].name = format.Columns[i]
 		}
 	}
-	return &CSV{t, fields, format}, nil
+	return &CSV{typ: t, fields: fields, format: format}, nil
 }
 
 // table is how one file lays out its rows. It belongs to one task.
 type table struct {
 	*CSV
 	scalars
-	dialect  textfile.Dialect
-	start    int64
-	header   []string
-	columns  []int // For each field.
-	optional []bool
+	dialect textfile.Dialect
+	start   int64
+	header  []string
+	bound   []boundField
 	// A row has at least minWidth cells, and any past maxWidth are empty.
 	minWidth, maxWidth int
 	cells              []string
 }
+
+// boundField is a field with its place in a file.
+type boundField struct {
+	field
+	column   int // Or inFolder.
+	optional bool
+	kind     reflect.Kind
+}
+
+const inFolder = -1
 
 // Parser finds the layout of the split's file.
 func (c *CSV) Parser(split textfile.Split) (textfile.Parser, error) {
@@ -58,32 +71,69 @@ func (c *CSV) Parser(split textfile.Split) (textfile.Parser, error) {
 	if err != nil {
 		return textfile.Parser{}, err
 	}
+	c.folders = split.Folders()
 	t, err := c.detect(head)
 	if err != nil {
-		return textfile.Parser{}, err
+		return textfile.Parser{}, cmp.Or(tooWide(head), err)
 	}
-	return textfile.Parser{Dialect: &t.dialect, Start: t.start, Row: t.parse}, nil
+	t.dates.input = c.format.Dates
+	row := t.parse
+	for _, f := range c.fields {
+		if slices.ContainsFunc(t.bound, func(b boundField) bool { return b.field == f }) {
+			continue
+		}
+		set, err := FromFolder(split, f.name, f.typ, c.format)
+		if err != nil {
+			return textfile.Parser{}, err
+		} else if rest := row; set != nil {
+			row = func(record string, at unsafe.Pointer) (bool, error) {
+				set(unsafe.Add(at, f.offset))
+				return rest(record, at)
+			}
+		}
+	}
+	return textfile.Parser{Dialect: &t.dialect, Start: t.start, Row: row}, nil
 }
 
+func tooWide(head []textfile.Line) error {
+	for _, line := range head {
+		for _, separator := range []string{",", "\t", ";", "|"} {
+			if strings.Count(line.Text, separator) >= textfile.MaxFields {
+				return line.Errorf("%w", textfile.ErrTooManyFields)
+			}
+		}
+	}
+	return nil
+}
+
+// newTable takes the column of each field. Until the table is chosen its dates consult no other rows, and any order will do.
 func (c *CSV) newTable(separator string, start int64, first []string, columns []int) *table {
 	t := &table{
-		CSV: c, dialect: textfile.Dialect{Separator: separator}, start: start, columns: columns,
-		minWidth: max(textfile.Filled(first), slices.Max(columns)+1), scalars: scalars{dates: dates{layout: c.format.DateLayout}},
+		CSV: c, scalars: newScalars(c.format.Numbers, c.format), start: start,
+		minWidth: max(textfile.Filled(first), slices.Max(columns)+1),
 	}
-	t.maxWidth = max(t.minWidth, len(first))
-	for _, f := range c.fields {
-		t.optional = append(t.optional, isOptional(f.typ))
+	t.maxWidth, t.dates.input = max(t.minWidth, len(first)), anyOrder{}
+	t.dialect = textfile.Dialect{Separator: separator, Quoting: c.format.Quoting, Width: t.maxWidth}
+	for i, column := range columns {
+		if f := c.fields[i]; column != inFolder {
+			t.bound = append(t.bound, boundField{f, column, isOptional(f.typ), f.typ.Kind()})
+		}
 	}
 	return t
 }
 
+type anyOrder struct{}
+
+func (anyOrder) Saw(string, textfile.Order)  {}
+func (anyOrder) Order(string) textfile.Order { return textfile.DayFirst }
+
 func (t *table) inferNumbers(head []textfile.Line) {
 	var samples []string
 	for _, record := range t.dialect.Join(head) {
-		cells, _ := t.dialect.Fields(nil, record.Text) // A fault shows when the row is read.
-		for i, column := range t.columns {
-			if record.Offset >= t.start && column < len(cells) && isNumber(required(t.fields[i].typ)) {
-				samples = append(samples, cells[column])
+		t.cells, _ = t.dialect.Fields(t.cells[:0], record.Text) // A fault shows when the row is read.
+		for _, f := range t.bound {
+			if record.Offset >= t.start && f.column < len(t.cells) && isNumber(required(f.typ)) {
+				samples = append(samples, t.cells[f.column])
 			}
 		}
 	}
@@ -95,19 +145,48 @@ func (t *table) parse(record string, row unsafe.Pointer) (ok bool, err error) {
 		return false, err
 	}
 	filled := textfile.Filled(t.cells)
-	if filled == 0 || t.repeatsHeader() {
+	if filled == 0 && !t.isRowOfNothing(record) || t.repeatsHeader() {
 		return false, nil
 	}
 	if len(t.cells) < t.minWidth || filled > t.maxWidth {
 		return false, textfile.InColumn(min(len(t.cells), t.maxWidth), "",
 			fmt.Errorf("want %d fields separated by %q; found %d in %.60q", t.minWidth, t.dialect.Separator, len(t.cells), record))
 	}
-	for i, column := range t.columns {
-		if err := t.setField(t.fields[i].at(row), t.optional[i], t.cells[column]); err != nil {
-			return false, textfile.InColumn(column, t.fields[i].name, err)
+	for i := range t.bound {
+		f := &t.bound[i]
+		if err := t.store(f, row, t.cells[f.column]); err != nil {
+			return false, textfile.InColumn(f.column, f.name, err)
 		}
 	}
 	return true, nil
+}
+
+// store sets the commonest kinds of field without reflection.
+func (t *table) store(f *boundField, row unsafe.Pointer, text string) (err error) {
+	switch at := unsafe.Add(row, f.offset); {
+	case f.kind == reflect.String:
+		if *(*string)(at) = text; !utf8.ValidString(text) {
+			err = errEncoding
+		}
+	case text != "" && f.kind == reflect.Float64:
+		*(*float64)(at), err = t.numbers.Float(text, 64)
+	case text != "" && (f.kind == reflect.Int64 || f.kind == reflect.Int && strconv.IntSize == 64):
+		*(*int64)(at), err = t.numbers.Int(text, 64)
+	default:
+		t.dates.column = f.name
+		err = t.setField(f.at(row), f.optional, text)
+	}
+	return err
+}
+
+// isRowOfNothing tells a row whose values are all missing from the empty rows of a spreadsheet, given its cells. It is
+// a row if every field is optional, or if it was written with quotes and is one column or could be empty strings.
+func (t *table) isRowOfNothing(record string) bool {
+	quoted := strings.Contains(record, `"`)
+	if len(t.cells) < t.minWidth || len(t.cells) == 1 {
+		return quoted && t.minWidth == 1
+	}
+	return !slices.ContainsFunc(t.bound, func(f boundField) bool { return !f.optional && (!quoted || f.kind != reflect.String) })
 }
 
 // repeatsHeader is for files that were joined end to end. A row of strings alone could be data, so it is kept.
@@ -117,9 +196,9 @@ func (t *table) repeatsHeader() bool {
 }
 
 // typed reports whether some field would refuse a word, so that a row can be told from a header.
-func (c *CSV) typed() bool {
-	return slices.ContainsFunc(c.fields, func(f field) bool { return required(f.typ).Kind() != reflect.String })
+func (t *table) typed() bool {
+	return slices.ContainsFunc(t.bound, func(f boundField) bool { return required(f.typ).Kind() != reflect.String })
 }
 
 // empty is the table of a file with no rows.
-func (c *CSV) empty() *table { return c.newTable(",", math.MaxInt64, nil, []int{0}) }
+func (c *CSV) empty() *table { return c.newTable(",", math.MaxInt64, nil, make([]int, len(c.fields))) }

@@ -4,12 +4,17 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/sluice/sluice/internal/format/textfile"
 )
 
 // dates reads times, which are in UTC unless they give an offset.
 type dates struct {
 	layout string // The user's, if any.
 	last   int    // The spelling that worked last, and is likely to again.
+	// input, if not nil, settles the order of day and month for the column that is being read.
+	input  textfile.Dates
+	column string
 }
 
 // A spelling has a rival if day and month could be the other way round.
@@ -22,10 +27,11 @@ var spellings = func() []spelling {
 		{"2 Jan 2006", ""}, {"2 January 2006", ""}, {"2-Jan-2006", ""},
 		{"Jan 2, 2006", ""}, {"January 2, 2006", ""}, {"Jan 2 2006", ""}, {"January 2 2006", ""},
 	}
-	clocks := []string{
-		"", "T15:04:05Z07:00", "T15:04:05", " 15:04:05", " 15:04", "T15:04", "T15:04Z07:00", "T15:04:05Z0700", " 15:04:05Z07:00",
-		" 15:04:05Z07", " 15:04:05 Z07:00", " 15:04:05 Z0700", " 15:04:05 UTC", " 3:04:05 PM", " 3:04 PM", " 3:04:05 pm", " 3:04 pm",
+	clocks := []string{""}
+	for _, zone := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " Z07", " UTC"} {
+		clocks = append(clocks, "T15:04:05"+zone, " 15:04:05"+zone, "T15:04"+zone, " 15:04"+zone)
 	}
+	clocks = append(clocks, " 3:04:05 PM", " 3:04 PM", " 3:04:05 pm", " 3:04 pm")
 	var all []spelling
 	for _, clock := range clocks {
 		for _, day := range days {
@@ -57,14 +63,36 @@ func (d *dates) parse(text string) (time.Time, error) {
 		if d.last = at; s.rival == "" {
 			return when, nil
 		}
-		if other, err := time.ParseInLocation(s.rival, text, time.UTC); err == nil && !other.Equal(when) {
-			if strings.HasPrefix(s.layout, "1") {
-				s.layout, s.rival = s.rival, s.layout
-			}
-			return when, fmt.Errorf("the date %q is ambiguous: pass engine.DateLayout(%q) if the day comes first, or engine.DateLayout(%q)",
-				text, s.layout, s.rival)
-		}
-		return when, nil
+		return d.settle(text, s, when)
 	}
 	return time.Time{}, fmt.Errorf("%.40q is not a date such as 2024-03-31; for another spelling pass engine.DateLayout", text)
+}
+
+// settle is given a date as one of two rival spellings reads it.
+func (d *dates) settle(text string, s spelling, when time.Time) (time.Time, error) {
+	order, dayFirst, monthFirst := textfile.DayFirst, s.layout, s.rival
+	if strings.HasPrefix(s.layout, "1") {
+		order, dayFirst, monthFirst = textfile.MonthFirst, s.rival, s.layout
+	}
+	var shown textfile.Order
+	switch _, month, day := when.Date(); {
+	case day > 12 && d.input != nil:
+		d.input.Saw(d.column, order)
+		return when, nil
+	case day > 12 || day == int(month):
+		return when, nil
+	case d.input != nil:
+		shown = d.input.Order(d.column)
+	}
+	because := ""
+	switch shown {
+	case order:
+		return when, nil
+	case textfile.DayFirst, textfile.MonthFirst:
+		return time.ParseInLocation(s.rival, text, time.UTC)
+	case textfile.DayFirst | textfile.MonthFirst:
+		because = ", since other rows have both orders"
+	}
+	return when, fmt.Errorf("the date %q is ambiguous%s: pass engine.DateLayout(%q) if the day comes first, or engine.DateLayout(%q)",
+		text, because, dayFirst, monthFirst)
 }

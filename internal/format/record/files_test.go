@@ -174,7 +174,7 @@ func TestJSONLines(t *testing.T) {
 	for text, want := range map[string]string{
 		first + "\n{\"a\" 1}":                     "f:2: column 6: invalid character",
 		first + "x":                               "text after the JSON value",
-		"[\n" + first + "\n]":                     "each line must hold a whole JSON value",
+		"{\n" + first[1:]:                         "each line must hold a whole JSON value",
 		`{"order_id":"1"}`:                        `f:1: column "order_id": the string "1" cannot be read as int`,
 		`{"order_id":1}`:                          `column "city": the value is missing`,
 		`{"order_id":9223372036854775808}`:        "does not fit",

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -20,23 +19,25 @@ type scalars struct {
 
 var (
 	errMissing  = errors.New("the value is missing; to allow that, make the field a pointer or an engine.Optional")
-	errEncoding = errors.New("the text is not UTF-8; save the file as UTF-8")
+	errEncoding = textfile.ErrFileEncoding
 
-	// missingWords are what R, databases and spreadsheets write for no value. In a string they are text.
-	missingWords = []string{"NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", `\N`}
-	truths       = map[string]bool{
+	truths = map[string]bool{
 		"true": true, "t": true, "yes": true, "y": true, "1": true, "false": false, "f": false, "no": false, "n": false, "0": false,
 	}
 )
 
-// setField is set for a field of a table, which may be optional.
+func newScalars(numbers textfile.Numbers, format textfile.Format) scalars {
+	return scalars{numbers, dates{layout: format.DateLayout, input: format.Dates}}
+}
+
+// setField is set for a field of a table, which may be optional. In a string, a word such as NA is text.
 func (s *scalars) setField(v reflect.Value, optional bool, text string) error {
 	switch {
 	case !optional && text == "" && v.Kind() != reflect.String:
 		return errMissing
 	case !optional:
 		return s.set(v, text)
-	case text == "" || required(v.Type()).Kind() != reflect.String && slices.Contains(missingWords, text):
+	case text == "" || required(v.Type()).Kind() != reflect.String && textfile.IsMissing(text):
 		v.SetZero()
 		return nil
 	}

@@ -88,3 +88,5 @@ func isNumber(t reflect.Type) bool { return t.Kind() >= reflect.Int && t.Kind() 
 func isScalar(t reflect.Type) bool {
 	return isNumber(t) || t.Kind() == reflect.Bool || t.Kind() == reflect.String || isTime(t)
 }
+
+func isFloat(t reflect.Type) bool { return t.Kind() == reflect.Float32 || t.Kind() == reflect.Float64 }

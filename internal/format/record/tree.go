@@ -2,15 +2,11 @@ package record
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 	"unsafe"
 
 	"github.com/sluice/sluice/internal/format/textfile"
@@ -23,12 +19,14 @@ type Tree struct {
 	typ    reflect.Type
 	tag    string
 	fields map[reflect.Type][]field
+	// fromFolder fills the fields of a row that a key=value folder names.
+	fromFolder map[string]func(field unsafe.Pointer) error
 }
 
 // NewTree takes the names of columns from the tags with a key.
 func NewTree(t reflect.Type, tag string, format textfile.Format) *Tree {
 	return &Tree{
-		scalars: scalars{textfile.Numbers{Stated: true}, dates{layout: format.DateLayout}},
+		scalars: newScalars(textfile.Numbers{Stated: true}, format),
 		typ:     t, tag: tag, fields: map[reflect.Type][]field{},
 	}
 }
@@ -47,33 +45,10 @@ func Columns(t reflect.Type, tag string) ([]string, error) {
 func (t *Tree) Fill(row unsafe.Pointer, value any) error {
 	v := reflect.NewAt(t.typ, row).Elem()
 	v.SetZero()
+	if object, ok := value.(map[string]any); ok && t.fromFolder != nil {
+		return t.assignStruct(v, object, t.fromFolder)
+	}
 	return t.assign(v, value)
-}
-
-// JSON reads a line that holds one value, or is blank.
-func (t *Tree) JSON(line string, row unsafe.Pointer) (bool, error) {
-	if strings.TrimSpace(line) == "" {
-		return false, nil
-	}
-	if !utf8.ValidString(line) {
-		return false, errEncoding
-	}
-	decoder := json.NewDecoder(strings.NewReader(line))
-	decoder.UseNumber()
-	var value any
-	err, at := decoder.Decode(&value), len(line)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		at = max(0, int(syntax.Offset)-1)
-	} else if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = errors.New("the line ends too soon; each line must hold a whole JSON value")
-	} else if rest := strings.TrimSpace(line[decoder.InputOffset():]); err == nil && rest != "" {
-		err, at = errors.New("there is text after the JSON value"), strings.LastIndex(line, rest)
-	}
-	if err != nil {
-		return false, textfile.InColumn(utf8.RuneCountInString(line[:min(at, len(line))]), "", err)
-	}
-	err = t.Fill(row, value)
-	return err == nil, err
 }
 
 func (t *Tree) assign(v reflect.Value, value any) error {
@@ -83,6 +58,8 @@ func (t *Tree) assign(v reflect.Value, value any) error {
 		return nil
 	case value == nil:
 		return errMissing
+	case isOptional(typ) && value == json.Number("NaN") && !isFloat(required(typ)):
+		return nil // It is how pandas marks any missing value.
 	case isOptional(typ):
 		return t.assign(present(v), value)
 	case kind == reflect.Interface && typ.NumMethod() == 0:
@@ -96,7 +73,7 @@ func (t *Tree) assign(v reflect.Value, value any) error {
 			return t.set(v, string(value))
 		}
 	case string:
-		if kind == reflect.String || isTime(typ) {
+		if kind == reflect.String || isTime(typ) || isFloat(typ) && isNonFinite(value) { // Spark writes those as strings.
 			return t.set(v, value)
 		}
 		found = fmt.Sprintf("the string %.40q", value)
@@ -124,7 +101,7 @@ func (t *Tree) assign(v reflect.Value, value any) error {
 		found = fmt.Sprintf("a list of %d", len(value))
 	case map[string]any:
 		if found = "an object"; isRecord(typ) {
-			return t.assignStruct(v, value)
+			return t.assignStruct(v, value, nil)
 		} else if kind == reflect.Map && typ.Key().Kind() == reflect.String {
 			return t.assignMap(v, value)
 		}
@@ -156,7 +133,7 @@ func (t *Tree) assignMap(v reflect.Value, object map[string]any) error {
 	return nil
 }
 
-func (t *Tree) assignStruct(v reflect.Value, object map[string]any) error {
+func (t *Tree) assignStruct(v reflect.Value, object map[string]any, absent map[string]func(unsafe.Pointer) error) error {
 	fields, known := t.fields[v.Type()]
 	if !known {
 		fields = fieldsOf(v.Type(), t.tag)
@@ -167,14 +144,23 @@ func (t *Tree) assignStruct(v reflect.Value, object map[string]any) error {
 		key := f.name
 		if _, exact := object[key]; !exact {
 			if keys == nil {
-				keys = slices.Sorted(maps.Keys(object))
+				// A key that is the very name of one field is no other's.
+				keys = slices.DeleteFunc(slices.Sorted(maps.Keys(object)), func(key string) bool {
+					return slices.ContainsFunc(fields, func(f field) bool { return f.name == key })
+				})
 			}
 			if i, err := textfile.FindColumn(keys, key); err != nil {
 				return err
 			} else if i >= 0 {
 				key = keys[i]
+			} else if fill := absent[key]; fill != nil {
+				if err := fill(unsafe.Add(v.Addr().UnsafePointer(), f.offset)); err != nil {
+					return err
+				}
+				continue
 			}
 		}
+		t.dates.column = f.name
 		if err := t.assign(f.at(v.Addr().UnsafePointer()), object[key]); err != nil {
 			return fmt.Errorf("column %.40q: %w", key, err)
 		}

@@ -77,12 +77,14 @@ func (d *Draft) occupied() (bool, error) {
 	if err != nil || len(entries) == 0 {
 		return false, err
 	}
-	switch foreign, marked, err := d.kind.inspect(d.target); {
+	switch found, err := d.kind.inspect(d.target); {
 	case err != nil:
 		return false, err
-	case foreign != "":
-		return refuse(fmt.Sprintf("is never replaced because %s is no part of a saved %s", foreign, d.kind.noun))
-	case !marked:
+	case found.foreign != "":
+		return refuse(fmt.Sprintf("is never replaced because %s is no part of a saved %s", found.foreign, d.kind.noun))
+	case !found.saved:
+		return true, nil // It is as good as empty.
+	case !found.marked:
 		return refuse("is never replaced because it is not a saved " + d.kind.noun)
 	}
 	if !d.overwrite {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
 )
 
 // Spaces is the separator that stands for any run of spaces and tabs.
@@ -13,16 +12,27 @@ const Spaces = " "
 // Separators are in the order to try them, so that a decimal comma is not taken for one.
 var Separators = []string{"::", "\t", ";", ",", "|", Spaces}
 
-// Dialect is how a table is cut into fields. A quote is special only at the start of a field, and is doubled inside.
+// MaxFields is the most that a record may have.
+const MaxFields = 1 << 20
+
+// Dialect is how a table is cut into fields. A quote is special only at the start of a field.
 type Dialect struct {
 	Separator string
+	// Quoting is settled by the reader of records before it returns one for which that matters.
+	Quoting Quoting
+	// Width, if not zero, is how many fields a record should have. It helps to settle the quoting.
+	Width int
 	// Comment, if not nil, tells the lines whose quotes mean nothing.
 	Comment func(line string) bool
 }
 
 var (
-	errOpenQuote  = errors.New("the quote is never closed")
-	errAfterQuote = errors.New(`there is text after the closing quote; write a quote inside a field as ""`)
+	// ErrTooManyFields is the fault of a record with more than MaxFields.
+	ErrTooManyFields = fmt.Errorf("a row may have at most %d fields", MaxFields)
+
+	errOpenQuote  = errors.New("the quote is never closed; if quotes are plain text in this file, pass engine.NoQuotes")
+	errAfterQuote = errors.New(`there is text after the closing quote; pass engine.BackslashQuotes if the file has \" for ` +
+		`a quote, or engine.NoQuotes if its quotes are plain text; or else write a quote inside a field as ""`)
 )
 
 // InColumn says which field, counted from 0, a fault is in. The name may be empty.
@@ -33,28 +43,46 @@ func InColumn(i int, name string, err error) error {
 	return fmt.Errorf("column %d (%.40s): %w", i+1, name, err)
 }
 
-// Fields appends the fields of a record to dst, without their quotes and the space around them.
+// Fields appends the fields of a record to dst, without their quotes and the space around them. While the quoting is
+// unsettled, as it is in a look at a file's head, any that fits will do.
 func (d Dialect) Fields(dst []string, text string) ([]string, error) {
-	if len(d.Separator) == 1 && d.Separator != Spaces {
+	if len(d.Separator) == 1 && d.Separator != Spaces && len(text) < MaxFields {
 		if fields, ok := plainFields(dst, text, d.Separator[0]); ok {
 			return fields, nil
 		}
 	}
+	fields, err := d.quotedFields(dst, text)
+	if err == nil || d.Quoting != Unsettled || errors.Is(err, ErrTooManyFields) {
+		return fields, err
+	}
+	if fields, err := d.with(Backslash).quotedFields(dst, text); err == nil {
+		return fields, nil
+	}
+	if d.mayBeUnquoted() && strings.Contains(text, d.Separator) {
+		return d.with(Unquoted).quotedFields(dst, text)
+	}
+	return nil, err
+}
+
+func (d Dialect) quotedFields(dst []string, text string) ([]string, error) {
 	if d.Separator == Spaces {
 		text = strings.TrimSpace(text)
 	}
 	for more := true; more; {
+		if len(dst) == MaxFields {
+			return nil, ErrTooManyFields
+		}
 		var field string
-		if text = d.skipSpace(text); !strings.HasPrefix(text, `"`) {
+		if text = d.skipSpace(text); !strings.HasPrefix(text, `"`) || d.Quoting == Unquoted {
 			field, text, more = d.cut(text)
 			dst = append(dst, trim(field))
 			continue
 		}
-		end := closingQuote(text[1:]) + 1
+		end := d.Quoting.closingQuote(text[1:]) + 1
 		if end == 0 {
 			return nil, InColumn(len(dst), "", errOpenQuote)
 		}
-		dst = append(dst, strings.ReplaceAll(text[1:end], `""`, `"`))
+		dst = append(dst, d.Quoting.unescape(text[1:end]))
 		if field, text, more = d.cut(text[end+1:]); trim(field) != "" {
 			return nil, InColumn(len(dst)-1, "", errAfterQuote)
 		}
@@ -107,22 +135,9 @@ func (d Dialect) cut(text string) (field, rest string, found bool) {
 	return text, "", false
 }
 
-// closingQuote returns the place of the first quote that is not doubled, or -1.
-func closingQuote(text string) int {
-	for at := 0; ; at += 2 {
-		i := strings.IndexByte(text[at:], '"')
-		if i < 0 {
-			return -1
-		}
-		if at += i; !strings.HasPrefix(text[at:], `""`) {
-			return at
-		}
-	}
-}
-
 // endsInQuotes reports whether a quoted field is open at the end of a line, given whether one was at its start.
 func (d Dialect) endsInQuotes(line string, open bool) bool {
-	if !strings.Contains(line, `"`) || !open && d.Comment != nil && d.Comment(line) {
+	if d.Quoting == Unquoted || !strings.Contains(line, `"`) || !open && d.Comment != nil && d.Comment(line) {
 		return open
 	}
 	for more := true; more; open = false {
@@ -130,7 +145,7 @@ func (d Dialect) endsInQuotes(line string, open bool) bool {
 			line, open = strings.CutPrefix(d.skipSpace(line), `"`)
 		}
 		if open {
-			end := closingQuote(line)
+			end := d.Quoting.closingQuote(line)
 			if end < 0 {
 				return true
 			}
@@ -141,7 +156,7 @@ func (d Dialect) endsInQuotes(line string, open bool) bool {
 	return false
 }
 
-// Join puts together the lines that belong to one record. The last may be incomplete.
+// Join puts together the lines of a file's head that belong to one record. The last may be incomplete.
 func (d Dialect) Join(lines []Line) []Line {
 	var records []Line
 	open := false
@@ -151,25 +166,16 @@ func (d Dialect) Join(lines []Line) []Line {
 		} else {
 			records = append(records, line)
 		}
-		open = d.endsInQuotes(line.Text, open)
+		escapes := d.Quoting == Unsettled && strings.Contains(line.Text, `\"`)
+		open = d.endsInQuotes(line.Text, open) && (!escapes || d.with(Backslash).endsInQuotes(line.Text, open))
 	}
 	return records
-}
-
-// Canonical drops the letter case, punctuation and spaces of a column's name.
-func Canonical(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
 }
 
 // LooseFields splits a line of numbers at its first kind of separator, or else at white space, and drops empty fields
 // from its end.
 func LooseFields(dst []string, line string) ([]string, error) {
-	d := Dialect{Separator: Spaces}
+	d := Dialect{Separator: Spaces, Quoting: Doubled}
 	if i := strings.IndexAny(line, "\t;|,"); i >= 0 {
 		d.Separator = line[i : i+1]
 	}

@@ -3,11 +3,16 @@ package textfile
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 	"unsafe"
 )
 
-// HeadLines is how many lines of a file its format is found from.
-const HeadLines = 100
+// A file's format is found from its first HeadLines lines, or from fewer if they hold headBytes.
+const (
+	HeadLines = 100
+	headBytes = 4 << 20
+)
 
 // Format holds what the user has said about some files. Whatever is zero is found from each file.
 type Format struct {
@@ -16,6 +21,9 @@ type Format struct {
 	SkipLines        int
 	Numbers          Numbers
 	DateLayout       string
+	Quoting          Quoting
+	// Dates, if not nil, knows the dates in the rest of the input. A Source sets it for each parser.
+	Dates Dates
 	// Columns or ColumnNumbers, which count from 1, say where each field of a row is.
 	Columns       []string
 	ColumnNumbers []int
@@ -25,6 +33,8 @@ type Format struct {
 type Parser struct {
 	// Dialect is nil unless quotes can carry a record over several lines.
 	Dialect *Dialect
+	// Elements says that the file is a JSON array, whose elements are the records.
+	Elements bool
 	// Start is the offset of the first line that can hold a row.
 	Start int64
 	// Row overwrites the row at an address, or returns false if the record rightly gives none.
@@ -42,7 +52,7 @@ func (f Format) Separators() []string {
 }
 
 // Head returns the first lines of the split's file after those to skip.
-func (f Format) Head(s Split) ([]Line, error) { return s.headAfter(f.SkipLines, HeadLines) }
+func (f Format) Head(s Split) ([]Line, error) { return s.headAfter(f.SkipLines, HeadLines, headBytes) }
 
 // CheckColumns refuses a choice of columns that does not suit rows of so many fields.
 func (f Format) CheckColumns(fields int) error {
@@ -54,12 +64,17 @@ func (f Format) CheckColumns(fields int) error {
 	return nil
 }
 
-// FindColumn returns the place of a name in a header, or -1. The exact spelling comes before any other.
+// FindColumn returns the place of a name in a header, or -1. The nearest spelling counts: the exact one, then one in
+// another letter case, then one with other punctuation inside, and last one such as "_id" or "price %".
 func FindColumn(header []string, name string) (int, error) {
+	const longestName = 1 << 10
 	canonical := Canonical(name)
+	alike := func(s string) bool { return canonical != "" && len(s) < longestName && Canonical(s) == canonical }
 	for _, matches := range []func(string) bool{
 		func(s string) bool { return s == name },
-		func(s string) bool { return canonical != "" && Canonical(s) == canonical },
+		func(s string) bool { return strings.EqualFold(s, name) },
+		func(s string) bool { return alike(s) && strings.TrimFunc(s, isPunctuation) == s },
+		alike,
 	} {
 		if i := slices.IndexFunc(header, matches); i >= 0 {
 			if slices.ContainsFunc(header[i+1:], matches) {
@@ -69,6 +84,27 @@ func FindColumn(header []string, name string) (int, error) {
 		}
 	}
 	return -1, nil
+}
+
+func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+// Canonical drops the letter case, punctuation and spaces of a column's name.
+func Canonical(name string) string {
+	return strings.Map(func(r rune) rune {
+		if isPunctuation(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, name)
+}
+
+// IsMissing tells what R, databases and spreadsheets write for no value.
+func IsMissing(text string) bool {
+	switch text {
+	case "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", `\N`:
+		return true
+	}
+	return false
 }
 
 // Filled returns how many fields there are up to the last with any text.

@@ -80,6 +80,9 @@ func (l Line) number() (int, error) {
 	for number := 1; ; {
 		before, err := r.Next()
 		if err != nil || len(before) == 0 {
+			if r.offset > l.Offset {
+				number-- // It is a record inside a line.
+			}
 			return number, err
 		}
 		number += len(before)

@@ -3,15 +3,12 @@ package textfile
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/sluice/sluice/internal/format/files"
 )
@@ -21,9 +18,14 @@ const (
 	pageBytes = 64 << 10
 	longLine  = 1 << 20
 	maxLine   = 256 << 20
+)
 
-	gzipMagic = "\x1f\x8b"
-	zstdMagic = "\x28\xb5\x2f\xfd"
+var (
+	// ErrEncoding is the fault of text that must be UTF-8 and is not.
+	ErrEncoding = errors.New("not UTF-8")
+	// ErrFileEncoding is ErrEncoding for the text of a file.
+	ErrFileEncoding = fmt.Errorf("the text is %w; save the file as UTF-8", ErrEncoding)
+	errBinary       = errors.New("the file holds binary data, not text in UTF-8; if it is an archive, unpack it")
 )
 
 // Reader returns the lines of a split.
@@ -31,31 +33,14 @@ type Reader struct {
 	split   Split
 	origin  string
 	file    files.Reader
-	zstd    *zstd.Decoder
 	pages   *bufio.Scanner
 	offset  int64 // Of the next page.
 	partial bool  // Whether the next line began in the split before.
 	lines   []Line
 	// watched makes each read check that the file is unchanged.
 	watched bool
-	// quoted says whether the last lines have a quote, and quotedOnly passes over pages that have none.
-	quoted, quotedOnly bool
-}
-
-func magic(file io.ReaderAt) string {
-	var start [4]byte
-	n, _ := file.ReadAt(start[:], 0) // A fault shows again when the file is read.
-	return string(start[:n])
-}
-
-func splittable(path string) bool {
-	file, err := files.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	start := magic(file)
-	return !strings.HasPrefix(start, gzipMagic) && start != zstdMagic
+	// quoted and escaped say whether the last lines have a quote and a backslash. quotedOnly passes over pages with no quote.
+	quoted, escaped, quotedOnly bool
 }
 
 // Open fails if the file has changed since it was split, because its pieces might no longer fit together.
@@ -86,24 +71,13 @@ func (s Split) open() (*Reader, error) {
 	}
 	// Starting a byte early tells whether Start is the start of a line.
 	r := &Reader{split: s, origin: s.origin(), file: file, offset: max(0, s.Start-1), partial: s.Start > 0}
-	var text io.Reader = file
-	switch start := magic(file); {
-	case strings.HasPrefix(start, gzipMagic):
-		text, err = gzip.NewReader(file)
-	case start == zstdMagic:
-		r.zstd, err = zstd.NewReader(file, zstd.WithDecoderConcurrency(1))
-		text = r.zstd
-	case strings.HasPrefix(start, "\xff\xfe"), strings.HasPrefix(start, "\xfe\xff"):
-		err = errors.New("the file is in UTF-16; save it as UTF-8")
-	default:
-		_, err = file.Seek(r.offset, io.SeekStart)
-	}
+	text, err := s.text(file, r.offset)
 	if err != nil {
 		r.Close()
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
 	r.pages = bufio.NewScanner(filling{text})
-	r.pages.Buffer(make([]byte, pageBytes), maxLine)
+	r.pages.Buffer(make([]byte, min(pageBytes, 8*s.size+sniffBytes)), maxLine)
 	r.pages.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		end, page, err := wholeLines(data, atEOF)
 		if end == 0 && len(data) >= longLine && text == io.Reader(file) && r.lineIsTooLong() {
@@ -142,14 +116,23 @@ func (f filling) Read(p []byte) (n int, err error) {
 	return n, err
 }
 
-// wholeLines cuts text after its last line end. A final CR waits for the LF that may follow.
+// wholeLines cuts text after the last line end of a page, or after one longer line, however much the buffer has grown.
+// A final CR waits for the LF that may follow.
 func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
-	if !atEOF && !hasLineEnd(data) {
-		return 0, nil, nil // The search from the end is many times slower.
+	end := 0
+	for from := 0; end == 0 && from < len(data); from += pageBytes {
+		if page := data[from:min(from+pageBytes, len(data))]; hasLineEnd(page) { // The search from the end is much slower.
+			end = from + bytes.LastIndexAny(page, "\r\n") + 1
+		}
 	}
-	end := len(data)
-	if !atEOF {
-		end = bytes.LastIndexAny(bytes.TrimSuffix(data, []byte("\r")), "\r\n") + 1
+	switch {
+	case atEOF && (end == 0 || len(data) <= pageBytes):
+		end = len(data)
+	case end == 0 || data[end-1] == '\n':
+	case end == len(data) && !atEOF:
+		end = bytes.LastIndexAny(data[:end-1], "\r\n") + 1
+	case end < len(data) && data[end] == '\n':
+		end++
 	}
 	if end == 0 {
 		return 0, nil, nil
@@ -165,6 +148,7 @@ func (r *Reader) Next() ([]Line, error) {
 		if r.quoted = bytes.IndexByte(page, '"') >= 0; r.quotedOnly && !r.quoted {
 			r.offset, r.partial = r.offset+int64(len(page)), false
 		} else {
+			r.escaped = bytes.IndexByte(page, '\\') >= 0
 			r.cut(string(page))
 		}
 	}
@@ -224,9 +208,4 @@ func (r *Reader) grow() {
 }
 
 // Close releases the file.
-func (r *Reader) Close() {
-	if r.zstd != nil {
-		r.zstd.Close()
-	}
-	_ = r.file.Close() // It was only read.
-}
+func (r *Reader) Close() { _ = r.file.Close() } // It was only read.

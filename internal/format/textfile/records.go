@@ -1,73 +1,22 @@
 package textfile
 
 import (
+	"cmp"
 	"errors"
 	"strings"
-	"sync"
-
-	"github.com/sluice/sluice/internal/value/udf"
 )
 
-// Table reads splits as records, which go on past a line's end inside quotes. No look at a split alone can tell whether
-// it starts inside quotes, so the text before it is scanned, once for all tasks.
-//
-// On a cluster each worker is sent the table once, and scans for its own tasks.
-type Table struct {
-	_      udf.Shared
-	splits []Split
-	mu     sync.Mutex   `ship:"-"`
-	open   map[int]bool `ship:"-"` // Whether a quoted field is open at the first line of each split that is known.
-}
-
-// NewTable takes the result of [Splits].
-func NewTable(splits []Split) *Table { return &Table{splits: splits} }
-
-// Split returns split i.
-func (t *Table) Split(i int) Split { return t.splits[i] }
-
-func (t *Table) startsInQuotes(i int, d Dialect, check func()) (bool, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.open == nil {
-		t.open = map[int]bool{}
-	}
-	from := i
-	for ; t.splits[from].Start > 0; from-- {
-		if _, known := t.open[from]; known {
-			break
-		}
-	}
-	for ; from < i; from++ {
-		open, err := t.splits[from].endsInQuotes(d, t.open[from], check)
-		if err != nil {
-			return false, err
-		}
-		t.open[from+1] = open
-	}
-	return t.open[i], nil
-}
-
-func (s Split) endsInQuotes(d Dialect, open bool, check func()) (bool, error) {
-	r, err := s.Open()
-	if err != nil {
-		return false, err
-	}
-	defer r.Close()
-	for r.quotedOnly = true; ; check() {
-		lines, err := r.Next()
-		if err != nil || len(lines) == 0 {
-			return open, err
-		}
-		for _, line := range lines {
-			open = d.endsInQuotes(line.Text, open)
-		}
-	}
-}
-
-// Records returns the records that start in a split. A line break inside a field becomes "\n".
+// Records returns the records that start in a split, which go on past a line's end inside quotes. A line break inside
+// a field becomes "\n".
 type Records struct {
+	table   *Table
+	index   int
+	dialect *Dialect
+	certain bool  // Whether the user gave the quoting, or the input shows it.
+	start   int64 // Of the file's rows.
+	check   func()
+
 	reader  *Reader
-	dialect Dialect
 	open    bool
 	foreign bool // Whether the open record began in an earlier split.
 	beyond  bool // Whether the reader has passed the split, to finish the open record.
@@ -75,23 +24,75 @@ type Records struct {
 	text    strings.Builder
 }
 
-// Open starts on split i. It calls check now and then, which may end the task.
-func (t *Table) Open(i int, d Dialect, check func()) (*Records, error) {
-	open, err := t.startsInQuotes(i, d, check)
-	if err != nil {
+// records starts on split i of a file whose rows begin at start. It calls check now and then, which may end the task.
+func (t *Table) records(i int, d *Dialect, start int64, check func()) (_ *Records, err error) {
+	r := &Records{table: t, index: i, dialect: d, certain: d.Quoting != Unsettled, start: start, check: check}
+	if r.open, err = r.startsInQuotes(); err != nil {
 		return nil, err
 	}
-	r, err := t.splits[i].Open()
-	if err != nil {
-		return nil, err
+	r.foreign = r.open
+	r.reader, err = t.splits[i].Open()
+	return r, err
+}
+
+// startsInQuotes scans the text before the split, once for all tasks.
+func (r *Records) startsInQuotes() (bool, error) {
+	t, from := r.table, r.index
+	if t.splits[from].Start == 0 {
+		return false, nil
 	}
-	return &Records{reader: r, dialect: d, open: open, foreign: open}, nil
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.open == nil {
+		t.open = map[int]bool{}
+	}
+	for ; t.splits[from].Start > 0; from-- {
+		if _, known := t.open[from]; known {
+			break
+		}
+	}
+	for ; from < r.index; from++ {
+		open, err := r.endsInQuotes(t.splits[from], t.open[from])
+		if err != nil {
+			return false, err
+		}
+		t.open[from+1] = open
+	}
+	return t.open[r.index], nil
+}
+
+func (r *Records) endsInQuotes(s Split, open bool) (bool, error) {
+	reader, err := s.Open()
+	if err != nil {
+		return false, err
+	}
+	defer reader.Close()
+	for reader.quotedOnly = true; ; r.check() {
+		lines, err := r.lines(reader, open)
+		if err != nil || len(lines) == 0 {
+			return open, err
+		}
+		for _, line := range lines {
+			open = r.dialect.endsInQuotes(line.Text, open)
+		}
+	}
+}
+
+// lines returns the reader's next, and first settles the quoting if there is more than one way to read them.
+func (r *Records) lines(reader *Reader, open bool) ([]Line, error) {
+	lines, err := reader.Next()
+	d := r.dialect
+	if err == nil && d.Quoting == Unsettled && (open || reader.quoted) && (reader.escaped || d.mayBeUnquoted()) {
+		d.Quoting, err = r.table.quoting(r.index, *d, r.start, r.check)
+		r.certain, d.Quoting = d.Quoting != Unsettled, cmp.Or(d.Quoting, Doubled)
+	}
+	return lines, err
 }
 
 // Next returns some records, or none at the end. The slice is reused.
 func (r *Records) Next() ([]Line, error) {
 	for r.open || !r.beyond {
-		lines, err := r.reader.Next()
+		lines, err := r.lines(r.reader, r.open)
 		switch {
 		case err != nil:
 			return nil, err
@@ -165,6 +166,9 @@ func (r *Records) fault() error {
 	_, err := r.dialect.Fields(nil, r.text.String())
 	if err == nil && r.open {
 		err = errOpenQuote
+	}
+	if err == nil && !r.certain && r.dialect.swallows(r.text.String()) {
+		err = errors.New(doubtQuotes)
 	}
 	if errors.Is(err, errAfterQuote) {
 		return r.first.Errorf("%w, or close the quote that this line leaves open", err)

@@ -25,7 +25,7 @@ func readInPieces(t *testing.T, text string, pieces int) ([][]string, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	table, d := NewTable(splits), Dialect{Separator: ","}
+	table, d := NewTable(splits, 0), Dialect{Separator: ","}
 	var all [][]string
 	for i := len(splits) - 1; i >= 0; i-- {
 		rows, err := readSplit(table, i, d)
@@ -38,7 +38,7 @@ func readInPieces(t *testing.T, text string, pieces int) ([][]string, error) {
 }
 
 func readSplit(table *Table, i int, d Dialect) (rows [][]string, err error) {
-	r, err := table.Open(i, d, func() {})
+	r, err := table.records(i, &d, 0, func() {})
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func TestAnyCutGivesTheRowsThatWereWritten(t *testing.T) {
 
 func TestAnEndlessLineIsRefusedWithoutBeingHeld(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "t")
-	if err := errors.Join(os.WriteFile(path, []byte("a\n"), 0o600), os.Truncate(path, maxLine+longLine)); err != nil {
+	if err := errors.Join(os.WriteFile(path, []byte("a\n"+strings.Repeat("b", sniffBytes)), 0o600), os.Truncate(path, maxLine+longLine)); err != nil {
 		t.Fatal(err)
 	}
 	splits, err := Splits(path, 1)
@@ -140,7 +140,7 @@ func FuzzNumbers(f *testing.F) {
 		f.Add(seed, true, false)
 	}
 	f.Fuzz(func(t *testing.T, text string, comma, stated bool) {
-		n := Numbers{comma, stated}
+		n := Numbers{Comma: comma, Stated: stated}
 		if i, err := n.Int(text, 64); err == nil {
 			if x, err := n.Float(text, 64); err != nil || x != float64(i) {
 				t.Errorf("%q is the integer %d but the number %v, %v", text, i, x, err)

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
+	"path/filepath"
 	"strings"
 
 	"github.com/sluice/sluice/internal/format/files"
@@ -44,7 +46,7 @@ func Splits(pattern string, n int) ([]Split, error) {
 		if n > 0 {
 			pieces = int64(float64(n)*float64(file.size)/float64(max(1, total)) + 0.5)
 		}
-		if pieces = min(pieces, file.size); pieces < 2 || !splittable(file.absolute) {
+		if pieces = min(pieces, file.size); pieces < 2 || !file.splittable() {
 			splits = append(splits, file)
 			continue
 		}
@@ -55,6 +57,24 @@ func Splits(pattern string, n int) ([]Split, error) {
 		}
 	}
 	return splits, nil
+}
+
+// Folders returns the keys and values of the key=value folders in the file's path, as Hive, Spark, Polars and DuckDB
+// write them. A null is empty. Of two folders with one key, the inner counts.
+func (s Split) Folders() map[string]string {
+	unescape := func(s string) string {
+		if plain, err := url.PathUnescape(s); err == nil {
+			return plain
+		}
+		return s // A person named it.
+	}
+	values := map[string]string{}
+	for folder := range strings.SplitSeq(filepath.ToSlash(files.Dir(s.Path)), "/") {
+		if key, value, ok := strings.Cut(folder, "="); ok && key != "" {
+			values[unescape(key)] = unescape(strings.TrimPrefix(value, "__HIVE_DEFAULT_PARTITION__"))
+		}
+	}
+	return values
 }
 
 // Changed fails if the file is not as it was when it was split. That it is gone shows only when it is opened.
@@ -99,9 +119,6 @@ func find(pattern string) ([]Split, error) {
 	}
 	var all []Split
 	for _, path := range paths {
-		if path != pattern && hidden(path) && !hidden(pattern) {
-			continue
-		}
 		found, err := list(path)
 		if err != nil {
 			return nil, err
@@ -114,9 +131,7 @@ func find(pattern string) ([]Split, error) {
 	return all, nil
 }
 
-func hidden(path string) bool { return strings.IndexAny(files.Base(path), "._") == 0 }
-
-// list returns a file, or those in a folder.
+// list returns a file, or those in a folder and in its key=value folders.
 func list(path string) (found []Split, _ error) {
 	info, err := files.Stat(path)
 	if err != nil {
@@ -131,7 +146,7 @@ func list(path string) (found []Split, _ error) {
 		return nil, err
 	}
 	for _, entry := range entries {
-		if hidden(entry.Name()) {
+		if files.Hidden(entry.Name()) {
 			continue
 		}
 		name := files.Join(path, entry.Name())
@@ -142,6 +157,14 @@ func list(path string) (found []Split, _ error) {
 		}
 		if err != nil {
 			return nil, err
+		}
+		if info.IsDir() && strings.Index(entry.Name(), "=") > 0 {
+			below, err := list(name)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, below...)
+			continue
 		}
 		file, err := wholeFile(name, info)
 		if err != nil {
@@ -155,7 +178,7 @@ func list(path string) (found []Split, _ error) {
 func wholeFile(path string, info fs.FileInfo) (Split, error) {
 	switch {
 	case info.IsDir():
-		return Split{}, fmt.Errorf("%s is a folder within a folder; name the files to read with a pattern", path)
+		return Split{}, fmt.Errorf("%s is a folder within a folder; name the files to read with a pattern, in which ** stands for any folders", path)
 	case !info.Mode().IsRegular():
 		return Split{}, fmt.Errorf("%s is not a regular file, so it could not be read again", path)
 	}

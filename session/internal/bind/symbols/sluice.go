@@ -40,20 +40,20 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/engine"] = func() map[string]any {
 		return map[string]any{
-			"BadRows": (*engine_.BadRows)(nil), "CheckpointDir": (*engine_.CheckpointDir)(nil), "ColumnNumbers": engine_.ColumnNumbers, "Columns": engine_.Columns,
-			"Context": (*engine_.Context)(nil), "ContextOption": (*engine_.ContextOption)(nil), "DateLayout": engine_.DateLayout, "DecimalComma": &engine_.DecimalComma,
-			"DecimalPoint": &engine_.DecimalPoint, "Depth": engine_.Depth, "Descending": &engine_.Descending, "ErrEmpty": &engine_.ErrEmpty,
-			"Finding": (*engine_.Finding)(nil), "FindingKind": (*engine_.FindingKind)(nil), "Findings": (*engine_.Findings)(nil), "HashPartitioner": engine_.HashPartitioner,
-			"Header": &engine_.Header, "Job": (*engine_.Job)(nil), "JobFunction": (*engine_.JobFunction)(nil), "Level": (*engine_.Level)(nil),
-			"Line": (*engine_.Line)(nil), "MapOption": (*engine_.MapOption)(nil), "Master": (*engine_.Master)(nil), "Memory": (*engine_.Memory)(nil),
-			"NewContext": engine_.NewContext, "NoHeader": &engine_.NoHeader, "Option": (*engine_.Option)(nil), "Overwrite": &engine_.Overwrite,
-			"Partitioner": (*engine_.Partitioner)(nil), "Partitions": engine_.Partitions, "PartitionsOption": (*engine_.PartitionsOption)(nil), "PersistentRDD": (*engine_.PersistentRDD)(nil),
-			"PersistentRDDs": (*engine_.PersistentRDDs)(nil), "PreservePartitioning": &engine_.PreservePartitioning, "RangeOption": (*engine_.RangeOption)(nil), "SampleOption": (*engine_.SampleOption)(nil),
-			"Sampler": (*engine_.Sampler)(nil), "SaveOption": (*engine_.SaveOption)(nil), "Separator": engine_.Separator, "ServeTasks": engine_.ServeTasks,
-			"ShuffleOption": (*engine_.ShuffleOption)(nil), "Site": (*engine_.Site)(nil), "SkipBadRows": engine_.SkipBadRows, "SkipLines": engine_.SkipLines,
-			"SortOption": (*engine_.SortOption)(nil), "SparkConf": engine_.SparkConf, "Step": engine_.Step, "Storage": (*engine_.Storage)(nil),
-			"Summary": (*engine_.Summary)(nil), "TreeOption": (*engine_.TreeOption)(nil), "WeightedOption": (*engine_.WeightedOption)(nil), "WithReplacement": &engine_.WithReplacement,
-			"Worker": (*engine_.Worker)(nil),
+			"BackslashQuotes": &engine_.BackslashQuotes, "BadRows": (*engine_.BadRows)(nil), "CheckpointDir": (*engine_.CheckpointDir)(nil), "ColumnNumbers": engine_.ColumnNumbers,
+			"Columns": engine_.Columns, "Context": (*engine_.Context)(nil), "ContextOption": (*engine_.ContextOption)(nil), "DateLayout": engine_.DateLayout,
+			"DecimalComma": &engine_.DecimalComma, "DecimalPoint": &engine_.DecimalPoint, "Depth": engine_.Depth, "Descending": &engine_.Descending,
+			"DoubledQuotes": &engine_.DoubledQuotes, "ErrEmpty": &engine_.ErrEmpty, "Finding": (*engine_.Finding)(nil), "FindingKind": (*engine_.FindingKind)(nil),
+			"Findings": (*engine_.Findings)(nil), "HashPartitioner": engine_.HashPartitioner, "Header": &engine_.Header, "Job": (*engine_.Job)(nil),
+			"JobFunction": (*engine_.JobFunction)(nil), "Level": (*engine_.Level)(nil), "Line": (*engine_.Line)(nil), "MapOption": (*engine_.MapOption)(nil),
+			"Master": (*engine_.Master)(nil), "Memory": (*engine_.Memory)(nil), "NewContext": engine_.NewContext, "NoHeader": &engine_.NoHeader,
+			"NoQuotes": &engine_.NoQuotes, "Option": (*engine_.Option)(nil), "Overwrite": &engine_.Overwrite, "Partitioner": (*engine_.Partitioner)(nil),
+			"Partitions": engine_.Partitions, "PartitionsOption": (*engine_.PartitionsOption)(nil), "PersistentRDD": (*engine_.PersistentRDD)(nil), "PersistentRDDs": (*engine_.PersistentRDDs)(nil),
+			"PreservePartitioning": &engine_.PreservePartitioning, "RangeOption": (*engine_.RangeOption)(nil), "SampleOption": (*engine_.SampleOption)(nil), "Sampler": (*engine_.Sampler)(nil),
+			"SaveOption": (*engine_.SaveOption)(nil), "Separator": engine_.Separator, "ServeTasks": engine_.ServeTasks, "ShuffleOption": (*engine_.ShuffleOption)(nil),
+			"Site": (*engine_.Site)(nil), "SkipBadRows": engine_.SkipBadRows, "SkipLines": engine_.SkipLines, "SortOption": (*engine_.SortOption)(nil),
+			"SparkConf": engine_.SparkConf, "Step": engine_.Step, "Storage": (*engine_.Storage)(nil), "Summary": (*engine_.Summary)(nil),
+			"TreeOption": (*engine_.TreeOption)(nil), "WeightedOption": (*engine_.WeightedOption)(nil), "WithReplacement": &engine_.WithReplacement, "Worker": (*engine_.Worker)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/engine/algo"] = func() map[string]any {
@@ -152,11 +152,13 @@ func init() {
 	}
 	Packages["github.com/sluice/sluice/internal/format/textfile"] = func() map[string]any {
 		return map[string]any{
-			"Canonical": internal_format_textfile_.Canonical, "Changed": internal_format_textfile_.Changed, "Dialect": (*internal_format_textfile_.Dialect)(nil), "Filled": internal_format_textfile_.Filled,
-			"FindColumn": internal_format_textfile_.FindColumn, "Format": (*internal_format_textfile_.Format)(nil), "InColumn": internal_format_textfile_.InColumn, "Line": (*internal_format_textfile_.Line)(nil),
-			"LooseFields": internal_format_textfile_.LooseFields, "NewTable": internal_format_textfile_.NewTable, "Numbers": (*internal_format_textfile_.Numbers)(nil), "Parser": (*internal_format_textfile_.Parser)(nil),
-			"Reader": (*internal_format_textfile_.Reader)(nil), "Records": (*internal_format_textfile_.Records)(nil), "Separators": &internal_format_textfile_.Separators, "Split": (*internal_format_textfile_.Split)(nil),
-			"Splits": internal_format_textfile_.Splits, "Table": (*internal_format_textfile_.Table)(nil),
+			"Blank": internal_format_textfile_.Blank, "Canonical": internal_format_textfile_.Canonical, "Changed": internal_format_textfile_.Changed, "Cursor": (*internal_format_textfile_.Cursor)(nil),
+			"Dates": (*internal_format_textfile_.Dates)(nil), "Dialect": (*internal_format_textfile_.Dialect)(nil), "ErrEncoding": &internal_format_textfile_.ErrEncoding, "ErrFileEncoding": &internal_format_textfile_.ErrFileEncoding,
+			"ErrTooManyFields": &internal_format_textfile_.ErrTooManyFields, "Filled": internal_format_textfile_.Filled, "FindColumn": internal_format_textfile_.FindColumn, "Format": (*internal_format_textfile_.Format)(nil),
+			"InColumn": internal_format_textfile_.InColumn, "IsMissing": internal_format_textfile_.IsMissing, "Line": (*internal_format_textfile_.Line)(nil), "LooseFields": internal_format_textfile_.LooseFields,
+			"NewTable": internal_format_textfile_.NewTable, "Numbers": (*internal_format_textfile_.Numbers)(nil), "Order": (*internal_format_textfile_.Order)(nil), "Parser": (*internal_format_textfile_.Parser)(nil),
+			"Quoting": (*internal_format_textfile_.Quoting)(nil), "Reader": (*internal_format_textfile_.Reader)(nil), "Records": (*internal_format_textfile_.Records)(nil), "Separators": &internal_format_textfile_.Separators,
+			"Source": (*internal_format_textfile_.Source)(nil), "Split": (*internal_format_textfile_.Split)(nil), "Splits": internal_format_textfile_.Splits, "Table": (*internal_format_textfile_.Table)(nil),
 		}
 	}
 	Packages["github.com/sluice/sluice/internal/output/progress"] = func() map[string]any {
