@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/randprog"
 )
 
@@ -55,6 +56,9 @@ func TestPrograms(t *testing.T) {
 	if err != nil || len(paths) == 0 {
 		t.Fatal("no programs found:", err)
 	}
+	// Older tools cannot parse these, so they do not end in .go.
+	newer, _ := filepath.Glob("testdata/programs/" + goruntime.Release() + "/*.go.txt")
+	paths = append(paths, newer...)
 	sources := make([]string, len(paths))
 	for i, path := range paths {
 		source, err := os.ReadFile(path)
@@ -95,7 +99,7 @@ func compiledOutputs(t *testing.T, sources ...string) (outputs []string) {
 		}
 		return string(stdout)
 	}
-	write("go.mod", "module programs\ngo 1.26\n")
+	write("go.mod", "module programs\ngo "+strings.TrimPrefix(goruntime.Release(), "go")+"\n")
 	for i, source := range sources {
 		write(fmt.Sprintf("p%d/main.go", i), source)
 	}

@@ -98,3 +98,34 @@ writers.Go(func() { for !stop.Load() { json.Unmarshal(text, &g.decoded) } })`, "
 	}
 	n.expect("stop.Store(true); writers.Wait(); len(g.decoded)", "300")
 }
+
+func TestRunawayRecursionInTasksGivesItsMemoryBack(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	for _, native := range []string{"off", "always"} {
+		t.Run(native, func(t *testing.T) {
+			if native == "always" {
+				needToolchain(t)
+			}
+			held := func() int64 {
+				var stats runtime.MemStats
+				runtime.ReadMemStats(&stats)
+				return int64(stats.Sys-stats.HeapReleased) >> 20
+			}
+			n := newNotebookIn(t, native)
+			n.expect(`func depth(n int) int { if n == 0 { return 0 }; return 1 + depth(n-1) }
+				func depths(n int) ([]int, error) { return engine.Map(engine.Parallelize(sc, []int{n, n}, engine.Partitions(2)), depth).Collect() }
+				fmt.Print(depths(20_000))`, "[20000 20000] <nil>")
+			debug.FreeOSMemory()
+			before := held()
+			if got := n.run("depths(-1)"); got.err == nil || !strings.HasPrefix(got.err.Message, "stack overflow") {
+				t.Errorf("got %.200v", got)
+			}
+			if kept := held() - before; kept > 200 {
+				t.Errorf("%d MB are kept", kept)
+			}
+			n.expect("fmt.Print(depths(3))", "[3 3] <nil>")
+		})
+	}
+}

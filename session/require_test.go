@@ -159,7 +159,7 @@ func (m Metres) String() string { return fmt.Sprint(float64(m), " m in `+version
 	t.Setenv("PATH", t.TempDir())
 	t.Setenv("GOPROXY", "off")
 	n.expectParts("%require example.test/shapes\nshapes.Made", false, "\n1\n")
-	n.expectParts("%require example.test/newer", true, "there is no go command")
+	n.expectParts("%require example.test/newer", true, "there is no C compiler")
 	self, _ := os.Executable()
 	later := exec.CommandContext(t.Context(), self, "-test.run=^TestRequireInLaterSession$", "-test.v")
 	later.Env = append(os.Environ(), "SLUICE_EARLIER_CACHE="+os.Getenv("SLUICE_CACHE"))
@@ -215,6 +215,47 @@ const Hello = "hello"
 	n.expectParts("%require ./my lib\nfmt.Println(old.Say(), greet.Greeter{}.Say())\nfmt.Println(greet.To(1))", false, "hello! hello?\n? 1")
 	edit(`"!"`)
 	n.expectParts("%require ./my lib\nold = greet.Greeter{}\nold.Say()", false, "hello!")
+}
+
+func TestRequiredCodeRecoversAndSetsLabels(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	newProxy(t)
+	t.Chdir(writeFiles(t, t.TempDir(), `-- go.work --
+go 1.26
+use (
+	./guard
+	./prefix
+)
+-- prefix/go.mod --
+module example.test/prefix
+-- prefix/prefix.go --
+package prefix
+const Text = "caught "
+-- guard/go.mod --
+module guard
+go 1.26
+-- guard/guard.go --
+package guard
+import ("context"; "fmt"; "runtime/pprof"; "example.test/prefix")
+func Catch(err *error) { if p := recover(); p != nil { *err = fmt.Errorf("%s%v", prefix.Text, p) } }
+func Again() { panic(fmt.Sprint(recover(), " again")) }
+func Call(f func()) { f() }
+func Labelled(f func()) { pprof.Do(context.Background(), pprof.Labels("k", "v"), func(context.Context) { f() }) }
+`))
+	n := newNotebook(t)
+	n.expectParts("%require ./guard", false)
+	for body, want := range map[string]string{
+		`panic("boom")`:                                         "caught boom",
+		`defer guard.Again(); panic("boom")`:                    "caught boom again",
+		`defer guard.Call(func() { recover() }); panic("boom")`: "caught boom",
+		`guard.Labelled(func() { panic("boom") })`:              "caught boom",
+		`defer func() { err = fmt.Errorf("own %v", recover()) }(); guard.Labelled(func() {}); panic("boom")`: "own boom",
+		`guard.Labelled(func() {})`: "<nil>",
+	} {
+		n.expect("fmt.Print(func() (err error) { defer guard.Catch(&err); "+body+"; return }())", want)
+	}
 }
 
 func TestRequireSurvivesInitialisation(t *testing.T) {

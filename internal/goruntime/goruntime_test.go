@@ -25,7 +25,7 @@ func TestFailedCheckNamesItsSubject(t *testing.T) {
 
 func TestVersionLeavesOutExperiments(t *testing.T) {
 	for _, full := range []string{"go1.26.8", "go1.26.8-X:jsonv2,simd", "go1.26.8 X:jsonv2"} {
-		if got := withoutExperiments(full); got != "go1.26.8" {
+		if got := WithoutExperiments(full); got != "go1.26.8" {
 			t.Errorf("%s gives %s", full, got)
 		}
 	}

@@ -24,9 +24,10 @@ import (
 var releases = []string{"go1.26", "go1.27"}
 
 // Version returns the version of Go that built the program, such as go1.26.8, without the experiments that were on.
-func Version() string { return withoutExperiments(runtime.Version()) }
+func Version() string { return WithoutExperiments(runtime.Version()) }
 
-func withoutExperiments(full string) string {
+// WithoutExperiments cuts from a version of Go the list that GOEXPERIMENT adds.
+func WithoutExperiments(full string) string {
 	plain, _, _ := strings.Cut(full, "X:")
 	return strings.TrimRight(plain, "- ")
 }

@@ -2,49 +2,55 @@
 // source of their generic code. What is built in is embedded, so a session needs no Go toolchain.
 package bind
 
-//go:generate go run ./gen
-
 import (
-	"archive/zip"
-	"bytes"
 	"cmp"
 	"embed"
 	"fmt"
 	"go/types"
 	"io/fs"
+	"maps"
 	"path"
+	"reflect"
 	"runtime"
 	"strings"
 	"sync"
 
 	"github.com/sluice/sluice/session/internal/bind/symbols"
+	"github.com/sluice/sluice/session/internal/bind/table"
 )
 
 // Module is the path of Sluice's own module.
 const Module = "github.com/sluice/sluice"
 
 var (
-	// The archive holds types/PATH, the export data for linux/amd64, and types/PATH@GOOS_GOARCH where a platform's
-	// differs.
+	// These hold types/PATH, the export data of Go and gonum, and docs/PATH, their doc comments.
 	//
 	//go:embed libraries.zip
-	librariesArchive []byte
+	typesArchive []byte
+	//go:embed docs.zip
+	docsArchive []byte
 
 	// Sluice's own packages change often, so they are plain files, of which git stores differences: own/types/PATH,
 	// the export data for linux/amd64, own/docs/PATH, and own/source/PATH/FILE.txt for packages with generic code.
+	// The folder generic holds Sluice's bodies for the generic code of the standard library.
 	//
-	//go:embed own
+	//go:embed own generic
 	own embed.FS
 
-	libraries = sync.OnceValue(func() fs.FS { return openArchive(librariesArchive) })
+	libraryTypes, libraryDocs = lazyArchives(typesArchive), lazyArchives(docsArchive)
 )
 
-func openArchive(data []byte) fs.FS {
-	r, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		panic(fmt.Sprintf("bind: damaged archive: %v", err))
-	}
-	return r
+func lazyArchives(data []byte) func() table.Archives {
+	return sync.OnceValue(func() table.Archives {
+		archives, err := table.Archives{}.Open(data)
+		if err == nil && release != "" {
+			archives, err = archives.Open(differences)
+		}
+		if err != nil {
+			panic(fmt.Sprintf("bind: damaged archive: %v", err))
+		}
+		return archives
+	})
 }
 
 var (
@@ -77,41 +83,39 @@ func Dependency(importPath string) (*types.Package, error) {
 func Symbol(importPath, name string) any {
 	mu.Lock()
 	defer mu.Unlock()
-	if load := symbols.Packages[importPath]; load != nil && loaded[importPath] == nil {
-		loaded[importPath] = load()
+	if tables := symbols.Packages[importPath]; tables != nil && loaded[importPath] == nil {
+		loaded[importPath] = map[string]any{}
+		for _, members := range tables {
+			maps.Copy(loaded[importPath], members())
+		}
 	}
 	return loaded[importPath][name]
 }
 
 // genericFolder precedes the path of a standard package in the path of Sluice's bodies for it.
-const genericFolder = Module + "/session/internal/bind/generic/"
+var genericFolder = reflect.TypeFor[universe]().PkgPath() + "/generic/"
 
 // ImportPath is the inverse of the path that Source gives to check under.
 func ImportPath(checkedAs string) string { return strings.TrimPrefix(checkedAs, genericFolder) }
 
 // Source returns the files that hold the bodies of a package's generic code, and the path to check them under.
-// The standard library's bodies are Sluice's own, in the folder generic.
 func Source(importPath string) (checkAs string, files map[string][]byte) {
 	mu.Lock()
 	defer mu.Unlock()
 	if p, ok := required[importPath]; ok {
 		return importPath, p.Source
 	}
-	files = map[string][]byte{}
-	for _, checkAs = range []string{importPath, genericFolder + importPath} {
-		names, _ := fs.Glob(own, "own/source/"+entryName(checkAs)+"/*.txt")
-		for _, name := range names {
-			files[strings.TrimSuffix(path.Base(name), ".txt")], _ = own.ReadFile(name)
-		}
-		if len(files) > 0 {
-			break
-		}
+	checkAs, files = importPath, map[string][]byte{}
+	names, _ := fs.Glob(own, "own/source/"+table.EntryName(importPath)+"/*.txt")
+	if names == nil {
+		checkAs = genericFolder + importPath
+		names, _ = fs.Glob(own, "generic/"+importPath+"/*.go")
+	}
+	for _, name := range names {
+		files[strings.TrimSuffix(path.Base(name), ".txt")], _ = own.ReadFile(name)
 	}
 	return checkAs, files
 }
-
-// entryName keeps a package and the packages below it from sharing a folder.
-func entryName(importPath string) string { return strings.ReplaceAll(importPath, "/", "+") }
 
 // Mentioned returns a member of a package as far as the packages imported so far declare it, or nil.
 func Mentioned(importPath, name string) types.Object {

@@ -1,21 +1,9 @@
 package bind
 
 import (
-	_ "embed"
 	"encoding/json"
-	"io/fs"
-	"sync"
 
 	"github.com/sluice/sluice/session/internal/bind/table"
-)
-
-var (
-	// The archive holds docs/PATH for the libraries, as own does for Sluice's packages.
-	//
-	//go:embed docs.zip
-	docsArchive []byte
-
-	libraryDocs = sync.OnceValue(func() fs.FS { return openArchive(docsArchive) })
 )
 
 // Docs unpacks the doc comments of a package. Those of the predeclared names are under the path "builtin".
@@ -26,9 +14,10 @@ func Docs(importPath string) (docs table.Docs) {
 	if ok {
 		return p.Docs
 	}
-	data, err := own.ReadFile("own/docs/" + entryName(importPath))
+	name := "docs/" + table.EntryName(importPath)
+	data, err := own.ReadFile("own/" + name)
 	if err != nil {
-		data, _ = fs.ReadFile(libraryDocs(), "docs/"+entryName(importPath))
+		data = libraryDocs().Read(libraryDocs().Find(name+"@"+release, name))
 	}
 	// A package that has no entry has no comments.
 	_ = json.Unmarshal(data, &docs)

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
-	"io/fs"
+	"strings"
 
 	"golang.org/x/tools/go/gcexportdata"
+
+	"github.com/sluice/sluice/session/internal/bind/table"
 )
 
 // basePlatform is the one whose export data is stored in full.
@@ -31,33 +33,32 @@ func (u universe) load(importPath string) (*types.Package, error) {
 		return u.read(p.Types, importPath)
 	}
 	if BuiltIn(importPath) {
-		if data, err := own.ReadFile("own/types/" + entryName(importPath)); err == nil {
+		if data, err := own.ReadFile("own/types/" + table.EntryName(importPath)); err == nil {
 			if err := u.loadVariants(data, importPath); err != nil {
 				return nil, err
 			}
 			return u.read(data, importPath)
 		}
-		for _, name := range []string{u.variant(importPath), "types/" + entryName(importPath)} {
-			if data, err := fs.ReadFile(libraries(), name); err == nil {
-				return u.read(data, importPath)
-			}
+		if name := u.entry(importPath); name != "" {
+			return u.read(libraryTypes().Read(name), importPath)
 		}
 	}
 	return nil, fmt.Errorf("package %s is not available in cells", importPath)
 }
 
-func (u universe) variant(importPath string) string {
-	return "types/" + entryName(importPath) + "@" + u.platform
+// entry returns the name of a library's export data, or "".
+func (u universe) entry(importPath string) string {
+	return libraryTypes().Find(table.Variants("types/"+table.EntryName(importPath), release, u.platform)...)
 }
 
 func (u universe) read(data []byte, importPath string) (*types.Package, error) {
 	return gcexportdata.Read(bytes.NewReader(data), token.NewFileSet(), u.packages, importPath)
 }
 
-// loadVariants loads the libraries that one of Sluice's packages mentions and that differ on this platform. Its
-// export data repeats their types as the base platform has them, and the first declaration to be read is kept.
+// loadVariants loads the libraries that one of Sluice's packages mentions and that differ on this platform or release.
+// Its export data repeats their types as the base has them, and the first declaration to be read is kept.
 func (u universe) loadVariants(data []byte, importPath string) error {
-	if u.platform == basePlatform {
+	if u.platform == basePlatform && release == "" {
 		return nil
 	}
 	mentioned := newUniverse(basePlatform)
@@ -65,7 +66,7 @@ func (u universe) loadVariants(data []byte, importPath string) error {
 		return err
 	}
 	for path := range mentioned.packages {
-		if _, err := fs.Stat(libraries(), u.variant(path)); err == nil && BuiltIn(path) {
+		if strings.Contains(u.entry(path), "@") && BuiltIn(path) {
 			if _, err := u.load(path); err != nil {
 				return err
 			}

@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -63,6 +64,9 @@ func LibraryWithTypes(path string) (map[string]*ssa.Function, []TypeDeclaration,
 			name := fn.Name.Name
 			if fn.Recv != nil {
 				name = receiverName(fn) + "." + name
+			} else if checkAs != path {
+				// Sluice's bodies cannot add a method to a standard type, and so spell it as a function Type_Method.
+				name = strings.Replace(name, "_", ".", 1)
 			}
 			bodies[name] = program.FuncValue(info.Defs[fn.Name].(*types.Func))
 		}

@@ -27,20 +27,18 @@ type Piece struct {
 	Pervasive bool
 }
 
-// TypeDeclaration is a named type, with the type parameters of the function that it is declared in.
+// TypeDeclaration is a named type, with the signature of the function that it is declared in, if any.
 type TypeDeclaration struct {
 	Named     *types.Named
-	Enclosing *types.TypeParamList
+	Enclosing *types.Signature
 }
 
 func typesDeclared(info *types.Info, declarations []ast.Decl) (all []TypeDeclaration) {
 	for _, decl := range declarations {
-		var enclosing *types.TypeParamList
+		var enclosing *types.Signature
 		if decl, ok := decl.(*ast.FuncDecl); ok {
 			if fn, ok := info.Defs[decl.Name].(*types.Func); ok {
-				if enclosing = fn.Signature().TypeParams(); enclosing == nil {
-					enclosing = fn.Signature().RecvTypeParams()
-				}
+				enclosing = fn.Signature()
 			}
 		}
 		for n := range ast.Preorder(decl) {

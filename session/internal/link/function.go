@@ -59,11 +59,7 @@ func (s *source) env(arguments []reflect.Type) *reify.Env {
 	if len(arguments) == 0 {
 		return nil
 	}
-	parameters := s.fn.Signature.TypeParams()
-	if parameters == nil {
-		parameters = s.fn.Signature.RecvTypeParams()
-	}
-	return &reify.Env{Parameters: parameters, Arguments: arguments}
+	return &reify.Env{Parameters: reify.ParametersOf(s.fn.Signature), Arguments: arguments}
 }
 
 // body is a function under its type arguments.
@@ -171,12 +167,16 @@ func (b *body) Function(fn *ssa.Function) lower.Callee {
 		return lower.Callee{Literal: b.literal(fn)}
 	}
 	object := fn.Object().(*types.Func)
-	if receiver := fn.Signature.Recv(); receiver != nil {
-		return b.linker.method(b.Type(receiver.Type()), object.Name(), b.Type(fn.Signature))
-	}
 	var arguments []reflect.Type
 	for _, t := range fn.TypeArgs() {
 		arguments = append(arguments, b.Type(t))
+	}
+	if receiver := fn.Signature.Recv(); receiver != nil {
+		declared := object.Origin().Signature()
+		return b.linker.method(methodCall{
+			name: object.Name(), receiver: b.Type(receiver.Type()), signature: b.Type(fn.Signature),
+			own: arguments[declared.RecvTypeParams().Len():], constraints: constraintsOf(declared),
+		})
 	}
 	switch e := b.refs[object]; {
 	case e.function != nil:

@@ -23,11 +23,29 @@ type methodName struct {
 	name string
 }
 
+// methodCall is what a caller knows of a method.
+type methodCall struct {
+	name string
+	// receiver is a named type or a pointer to one.
+	receiver, signature reflect.Type
+	// A generic method has type arguments of its own.
+	own         []reflect.Type
+	constraints string
+}
+
+func constraintsOf(method *types.Signature) (text string) {
+	for parameter := range method.TypeParams().TypeParams() {
+		text += parameter.Constraint().Underlying().String() + ";"
+	}
+	return text
+}
+
 // methodSlot is a method with one signature for one receiver. Code from before the signature changed keeps its own.
 type methodSlot struct {
-	slot                rt.Slot
-	receiver, signature reflect.Type
-	arguments           []reflect.Type
+	methodCall
+	slot rt.Slot
+	// arguments are the receiver's, and then the method's own.
+	arguments []reflect.Type
 }
 
 func (l *Linker) declareMethod(s *source) {
@@ -35,9 +53,7 @@ func (l *Linker) declareMethod(s *source) {
 	name := methodName{check.ReceiverOf(object).Obj().Pos(), object.Name()}
 	// Only the last version with each signature can still be wanted.
 	l.methods[name] = append(slices.DeleteFunc(l.methods[name], func(old *source) bool {
-		return s.fn.Signature.RecvTypeParams() == nil && (&methodSlot{
-			receiver: l.types.Of(s.fn.Signature.Recv().Type(), nil), signature: l.types.Of(s.fn.Signature, nil),
-		}).fits(l, old)
+		return s.fn.TypeParams().Len() == 0 && (&methodSlot{methodCall: l.callOf(s, nil)}).fits(l, old)
 	}), s)
 	defer l.redeclarations.Add(1)
 	for _, m := range l.methodSlots[name] {
@@ -66,35 +82,46 @@ func (l *Linker) forgetMethods() {
 	}
 }
 
-func (m *methodSlot) fits(l *Linker, s *source) bool {
-	env := s.env(m.arguments)
-	return l.types.Of(s.fn.Signature.Recv().Type(), env) == m.receiver && l.types.Of(s.fn.Signature, env) == m.signature
+// callOf describes a method that has no type parameters of its own, given those of its receiver.
+func (l *Linker) callOf(s *source, arguments []reflect.Type) methodCall {
+	env := s.env(arguments)
+	return methodCall{
+		name: s.fn.Object().Name(), receiver: l.types.Of(s.fn.Signature.Recv().Type(), env), signature: l.types.Of(s.fn.Signature, env),
+	}
 }
 
-// method finds the method declared with the given receiver, which is a named type or a pointer to one.
-func (l *Linker) method(receiver reflect.Type, name string, signature reflect.Type) lower.Callee {
-	named := l.types.Lookup(receiver)
+func (m *methodSlot) fits(l *Linker, s *source) bool {
+	if constraintsOf(s.fn.Signature) != m.constraints {
+		return false
+	}
+	declared := l.callOf(s, m.arguments)
+	return declared.receiver == m.receiver && declared.signature == m.signature
+}
+
+func (l *Linker) method(call methodCall) lower.Callee {
+	named := l.types.Lookup(call.receiver)
 	if named == nil {
-		named = l.types.Lookup(receiver.Elem())
+		named = l.types.Lookup(call.receiver.Elem())
 	}
 	if named.InCell() {
-		return lower.Callee{Declared: l.cellMethod(named, receiver, name, signature)}
+		return lower.Callee{Declared: l.cellMethod(named, call)}
 	}
-	if compiled, ok := receiver.MethodByName(name); ok && rtype.ForgedOf(named.Type) == nil {
+	if compiled, ok := call.receiver.MethodByName(call.name); ok && rtype.ForgedOf(named.Type) == nil {
 		return lower.Callee{Compiled: goruntime.Word(compiled.Func.Interface())}
 	}
 	object := named.Origin.Obj()
-	return lower.Callee{Declared: l.libraryFunction(object.Pkg().Path(), object.Name()+"."+name).instantiate(l, named.Arguments)}
+	f := l.libraryFunction(object.Pkg().Path(), object.Name()+"."+call.name)
+	return lower.Callee{Declared: f.instantiate(l, slices.Concat(named.Arguments, call.own))}
 }
 
-func (l *Linker) cellMethod(named *reify.Named, receiver reflect.Type, method string, signature reflect.Type) *rt.Slot {
-	name := methodName{named.Origin.Obj().Pos(), method}
+func (l *Linker) cellMethod(named *reify.Named, call methodCall) *rt.Slot {
+	name := methodName{named.Origin.Obj().Pos(), call.name}
 	for _, m := range l.methodSlots[name] {
-		if m.receiver == receiver && m.signature == signature {
+		if m.receiver == call.receiver && m.signature == call.signature && m.constraints == call.constraints && slices.Equal(m.own, call.own) {
 			return &m.slot
 		}
 	}
-	m := &methodSlot{receiver: receiver, signature: signature, arguments: named.Arguments}
+	m := &methodSlot{methodCall: call, arguments: slices.Concat(named.Arguments, call.own)}
 	for _, s := range slices.Backward(l.methods[name]) {
 		if m.fits(l, s) {
 			m.slot.Set(l.newCode(s, s.env(m.arguments)))
@@ -102,7 +129,7 @@ func (l *Linker) cellMethod(named *reify.Named, receiver reflect.Type, method st
 			return &m.slot
 		}
 	}
-	reify.Refuse("%v has no method %s of type %v", receiver, method, signature)
+	reify.Refuse("%v has no method %s of type %v", call.receiver, call.name, call.signature)
 	return nil
 }
 
@@ -113,9 +140,9 @@ func (l *Linker) methodBody(of *reify.Named, method *types.Func, signature refle
 	if byPointer {
 		receiver = reflect.PointerTo(receiver)
 	}
-	name := method.Name()
+	call := methodCall{name: method.Name(), receiver: receiver, signature: signature}
 	find := sync.OnceValues(func() (slot *rt.Slot, err error) {
-		err = l.locked(func() { slot = l.method(receiver, name, signature).Declared })
+		err = l.locked(func() { slot = l.method(call).Declared })
 		return slot, err
 	})
 	return func(args []reflect.Value) []reflect.Value {
@@ -145,8 +172,10 @@ func (l *Linker) declaredMethod(t reflect.Type, name string, embedders ...reflec
 	}
 	if versions := l.methods[methodName{named.Origin.Obj().Pos(), name}]; len(versions) > 0 {
 		s := versions[len(versions)-1]
-		env := s.env(named.Arguments)
-		return l.cellMethod(named, l.types.Of(s.fn.Signature.Recv().Type(), env), name, l.types.Of(s.fn.Signature, env))
+		if s.fn.Signature.TypeParams() != nil {
+			return nil
+		}
+		return l.cellMethod(named, l.callOf(s, named.Arguments))
 	}
 	if t.Kind() == reflect.Struct {
 		for field := range t.Fields() {

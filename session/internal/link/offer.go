@@ -118,7 +118,7 @@ func (l *Linker) pinArrival(c *rt.Closure, methods []methodImage) *pinned {
 	for _, m := range methods {
 		version := &rt.Slot{}
 		version.Set(p.code(m.Version.code(l)))
-		p.result.methods[l.method(m.Receiver, m.Name, m.Signature).Declared] = version
+		p.result.methods[l.method(methodCall{name: m.Name, receiver: m.Receiver, signature: m.Signature}).Declared] = version
 	}
 	return new(p.result)
 }
@@ -168,7 +168,7 @@ func (l *Linker) likelyMethods(signature reflect.Type, p *pinned) (likely []*rt.
 		for _, name := range declared[named.Origin.Obj().Pos()] {
 			if boxed[named.Type] && token.IsExported(name) || (anyType || boxed[named.Type]) && p.invoked[name] {
 				slot := l.declaredMethod(named.Type, name)
-				if p.methods[slot] == nil && lacks(slot.Code(), map[*rt.Code]bool{}) != nil {
+				if slot != nil && p.methods[slot] == nil && lacks(slot.Code(), map[*rt.Code]bool{}) != nil {
 					likely = append(likely, slot)
 				}
 			}

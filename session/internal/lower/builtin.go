@@ -89,7 +89,7 @@ func (e *emitter) builtinValue(name string, t reflect.Type, args []operand, shap
 		return e.get(shape, func(p unsafe.Pointer, n int) unsafe.Pointer { return unsafe.Add(p, n) }, args[0], e.number(args[1], intShape))
 	case "Slice":
 		e.track()
-		return e.get(shape, rt.SliceAt, args[0], e.number(args[1], intShape))
+		return e.get(shape, rt.UnsafeSlice, args[0], e.number(args[1], intShape), e.integer(int(t.Elem().Size())))
 	case "SliceData":
 		return e.get(shape, rt.SliceData, args[0])
 	case "String":

@@ -15,7 +15,7 @@ func (e *emitter) block(block *ssa.BasicBlock) {
 		e.emit("b%d:", block.Index)
 	}
 	e.line = 0
-	for _, step := range schedule(block) {
+	for _, step := range e.schedule(block) {
 		if step.pos.IsValid() {
 			e.pos = step.pos
 		}
@@ -29,6 +29,8 @@ func (e *emitter) instruction(instr ssa.Instruction) {
 	}
 	switch instr := instr.(type) {
 	case *ssa.Phi:
+	case *ssa.DebugRef:
+		e.checkNil(instr.X)
 	case *ssa.Jump:
 		e.jump(instr.Block(), 0)
 	case *ssa.If:

@@ -69,6 +69,8 @@ type emitter struct {
 	values map[ssa.Value]operand
 	tuples map[ssa.Value][]operand
 	places map[ssa.Value]place
+	// carried holds the reads that an earlier block has left for each block.
+	carried map[*ssa.BasicBlock][]step
 
 	current ssa.Instruction
 	// pos is the position of the current instruction, and line the last line stored in the frame by this block.
@@ -93,7 +95,7 @@ func Native(fn *ssa.Function, linker Linker, target *Target) *Unit {
 
 func lower(fn *ssa.Function, linker Linker, files *token.FileSet, native *Target) *Unit {
 	e := &emitter{
-		fn: fn, linker: linker, files: files, native: native, shared: map[any]string{},
+		fn: fn, linker: linker, files: files, native: native, shared: map[any]string{}, carried: map[*ssa.BasicBlock][]step{},
 		values: map[ssa.Value]operand{}, tuples: map[ssa.Value][]operand{}, places: map[ssa.Value]place{},
 	}
 	parameters := []string{"fr " + e.typeName(frame.shape)}

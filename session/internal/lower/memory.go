@@ -64,6 +64,13 @@ func (e *emitter) access(pointer ssa.Value) place {
 	return p
 }
 
+// checkNil panics if the pointer is nil. One that was never computed is only followed, and cannot be.
+func (e *emitter) checkNil(pointer ssa.Value) {
+	if p := e.variable(e.value(pointer)); p.text != "" {
+		e.unlikely(fmt.Sprint(p, " == ", e.zero(rtype.PointerShape)), func() { e.call(rt.NilPanic, nil) })
+	}
+}
+
 func (e *emitter) store(instr *ssa.Store) {
 	// A blank field stays zero, so that comparing and printing need not know of it.
 	if field, ok := instr.Addr.(*ssa.FieldAddr); ok && e.fieldOf(field).Name == "_" {

@@ -22,8 +22,11 @@ const maxWaiting = 512
 // schedule orders a block's instructions as the Go compiler would. The language leaves it open whether a variable
 // is read before or after a call in the same statement. SSA reads it before and the compiler after, and programs
 // such as "return v, json.Unmarshal(data, &v)" rely on the compiler.
-func schedule(block *ssa.BasicBlock) []step {
+func (e *emitter) schedule(block *ssa.BasicBlock) []step {
 	steps := locate(block)
+	// The reads left over from before a && or || follow the φ-node that holds its value.
+	phis := slices.IndexFunc(steps, func(s step) bool { _, is := s.instr.(*ssa.Phi); return !is })
+	steps = slices.Insert(steps, phis, e.carried[block]...)
 	var ordered, waiting []step
 	var need func(ssa.Instruction)
 	need = func(instr ssa.Instruction) {
@@ -46,8 +49,12 @@ func schedule(block *ssa.BasicBlock) []step {
 			waiting = append(waiting, s)
 			continue
 		}
-		if isOrdered(s.instr) && len(waiting) > 0 {
+		join := logicalJoin(s.instr)
+		if (isOrdered(s.instr) || join != nil) && len(waiting) > 0 {
 			within := statementAt(block.Parent(), s.pos)
+			if join != nil {
+				within = statementAt(block.Parent(), join.Instrs[0].Pos())
+			}
 			// Everything up to the last read from another statement stays where it was.
 			n := len(waiting)
 			for n > 0 && within != nil && statementAt(block.Parent(), waiting[n-1].pos) == within {
@@ -55,6 +62,12 @@ func schedule(block *ssa.BasicBlock) []step {
 			}
 			ordered, waiting = append(ordered, waiting[:n]...), waiting[n:]
 			need(s.instr)
+			if join != nil {
+				for _, instr := range onTheWay(join, waiting) {
+					need(instr)
+				}
+				e.carried[join] = waiting
+			}
 		} else if !isScratch(s.instr) {
 			ordered, waiting = append(ordered, waiting...), nil
 		} else {
@@ -65,7 +78,33 @@ func schedule(block *ssa.BasicBlock) []step {
 	return ordered
 }
 
-// dependsOn reports whether instr uses the result of a read, or the literal that it fills.
+// logicalJoin returns the block that has the value of the && or || which the instruction begins, or nil.
+func logicalJoin(instr ssa.Instruction) *ssa.BasicBlock {
+	if _, branches := instr.(*ssa.If); branches {
+		for _, block := range instr.Block().Dominees() {
+			if _, merges := block.Instrs[0].(*ssa.Phi); merges && block.Comment == "binop.done" {
+				return block
+			}
+		}
+	}
+	return nil
+}
+
+// onTheWay returns the instructions that need one of the reads before the join.
+func onTheWay(join *ssa.BasicBlock, reads []step) (early []ssa.Instruction) {
+	for _, read := range reads {
+		if v, ok := read.instr.(ssa.Value); ok {
+			for _, use := range users(v) {
+				if _, merges := use.(*ssa.Phi); merges || !join.Dominates(use.Block()) && !slices.ContainsFunc(reads, func(s step) bool { return s.instr == use }) {
+					early = append(early, use)
+				}
+			}
+		}
+	}
+	return early
+}
+
+// dependsOn reports whether instr uses the result of a read, the literal that it fills or the pointer that it checks.
 func dependsOn(instr, read ssa.Instruction) bool {
 	if store, ok := read.(*ssa.Store); ok {
 		switch instr := instr.(type) {
@@ -76,7 +115,11 @@ func dependsOn(instr, read ssa.Instruction) bool {
 		}
 		return false
 	}
-	return slices.ContainsFunc(instr.Operands(nil), func(operand *ssa.Value) bool { return *operand == read.(ssa.Value) })
+	value, _ := read.(ssa.Value)
+	if check, ok := read.(*ssa.DebugRef); ok {
+		value = check.X
+	}
+	return slices.ContainsFunc(instr.Operands(nil), func(operand *ssa.Value) bool { return *operand == value })
 }
 
 // literalAt returns the literal under construction that an address lies in, if nothing else can point to it.
@@ -94,7 +137,7 @@ func literalAt(address ssa.Value) ssa.Value {
 	return nil
 }
 
-// locate drops the debugging references, which serve to give a position to the instructions before them.
+// locate drops most debugging references, which serve to give a position to the instructions before them.
 func locate(block *ssa.BasicBlock) []step {
 	var steps []step
 	var next token.Pos
@@ -102,7 +145,7 @@ func locate(block *ssa.BasicBlock) []step {
 		if instr.Pos().IsValid() {
 			next = instr.Pos()
 		}
-		if _, debug := instr.(*ssa.DebugRef); !debug {
+		if note, debug := instr.(*ssa.DebugRef); !debug || checksNil(note) {
 			steps = append(steps, step{instr, next})
 		}
 	}
@@ -110,12 +153,18 @@ func locate(block *ssa.BasicBlock) []step {
 	return steps
 }
 
+// checksNil reports whether the reference is all that SSA keeps of taking the address of *p, which must not be nil.
+func checksNil(note *ssa.DebugRef) bool {
+	_, indirect := note.Expr.(*ast.StarExpr)
+	return indirect && note.IsAddr
+}
+
 // isRead reports whether the compiler leaves the instruction until the statement's calls have been made.
 func isRead(instr ssa.Instruction) bool {
 	switch instr := instr.(type) {
 	case *ssa.UnOp:
 		return instr.Op != token.ARROW
-	case *ssa.BinOp, *ssa.FieldAddr, *ssa.IndexAddr, *ssa.Field, *ssa.Index, *ssa.ChangeType, *ssa.MakeInterface:
+	case *ssa.BinOp, *ssa.FieldAddr, *ssa.IndexAddr, *ssa.Field, *ssa.Index, *ssa.ChangeType, *ssa.MakeInterface, *ssa.DebugRef:
 		return true
 	case *ssa.Store:
 		return literalAt(instr.Addr) != nil

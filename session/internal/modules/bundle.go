@@ -172,7 +172,7 @@ func (w *workspace) read(p *listed) (*types.Package, bind.Package, error) {
 	bound.Types = data.Bytes()
 	_, reachable := tableHome(p.ImportPath)
 	if err != nil || reachable && !slices.ContainsFunc(pkg.Scope().Names(), func(name string) bool {
-		return table.Generic(pkg.Scope().Lookup(name))
+		return table.HasGenericCode(pkg.Scope().Lookup(name))
 	}) {
 		return pkg, bound, err
 	}
@@ -214,7 +214,7 @@ func readTypes(p *listed) (*types.Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := gcexportdata.NewReader(bytes.NewReader(archive)) //nolint:staticcheck // Go 1.26 still exports archives.
+	data, err := gcexportdata.NewReader(bytes.NewReader(archive)) //nolint:staticcheck // Go exports, up to 1.27, archives.
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ import (
 	"github.com/sluice/sluice/session/internal/bind"
 )
 
-// local is a module in a folder, with the replacements that its go.mod asks for.
+// local is a module in a folder, with the replacements that its go.mod and its go.work ask for.
 type local struct {
 	// folders begins with the module's own.
 	folders     []folder
@@ -43,6 +43,31 @@ func readLocal(dir string) (*local, error) {
 	if _, err := os.Stat(dir); err != nil {
 		return nil, fmt.Errorf("there is no folder %s", dir)
 	}
+	file, err := readGoMod(dir)
+	if err != nil {
+		return nil, err
+	}
+	l := &local{folders: []folder{{path: file.Module.Mod.Path, dir: dir}}}
+	if err := l.joinWorkspace(); err != nil {
+		return nil, err
+	}
+	l.replace(dir, file.Replace)
+	for i := range l.folders {
+		if l.folders[i].path == bind.Module {
+			return nil, fmt.Errorf("%s uses a copy of Sluice in a folder, which cannot be loaded beside the one that is running", dir)
+		}
+		if err := l.folders[i].scan(); err != nil {
+			return nil, err
+		}
+		l.fingerprint += l.folders[i].fingerprint
+	}
+	for _, r := range l.replaces {
+		l.fingerprint += fmt.Sprint(r.Old, r.New)
+	}
+	return l, nil
+}
+
+func readGoMod(dir string) (*modfile.File, error) {
 	name := filepath.Join(dir, "go.mod")
 	text, err := os.ReadFile(name)
 	if err != nil {
@@ -58,27 +83,83 @@ func readLocal(dir string) (*local, error) {
 	if err := module.CheckImportPath(file.Module.Mod.Path); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	l := &local{folders: []folder{{path: file.Module.Mod.Path, dir: dir}}}
-	for _, r := range file.Replace {
+	return file, nil
+}
+
+// replace takes the replace lines of a file in dir, but for modules that have been placed already.
+func (l *local) replace(dir string, lines []*modfile.Replace) {
+	earlier := l.replaces
+	for _, r := range lines {
 		switch {
+		case slices.ContainsFunc(l.folders, func(f folder) bool { return f.path == r.Old.Path }):
+		case slices.ContainsFunc(earlier, func(other *modfile.Replace) bool { return other.Old.Path == r.Old.Path }):
 		case r.New.Version != "":
 			l.replaces = append(l.replaces, r)
-		case filepath.IsAbs(r.New.Path):
-			l.folders = append(l.folders, folder{path: r.Old.Path, dir: r.New.Path})
 		default:
-			l.folders = append(l.folders, folder{path: r.Old.Path, dir: filepath.Join(dir, r.New.Path)})
+			l.folders = append(l.folders, folder{path: r.Old.Path, dir: resolve(dir, r.New.Path)})
 		}
 	}
-	for i := range l.folders {
-		if l.folders[i].path == bind.Module {
-			return nil, fmt.Errorf("%s uses a copy of Sluice in a folder, which cannot be loaded beside the one that is running", name)
-		}
-		if err := l.folders[i].scan(); err != nil {
-			return nil, err
-		}
-		l.fingerprint += l.folders[i].fingerprint
+}
+
+func resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
 	}
-	return l, nil
+	return filepath.Join(dir, path)
+}
+
+// workFile returns the go.work that the go command would use in dir, or "".
+func workFile(dir string) string {
+	switch name := os.Getenv("GOWORK"); {
+	case name == "off":
+		return ""
+	case name != "" && name != "auto":
+		return name
+	}
+	for previous := ""; dir != previous; previous, dir = dir, filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.work")); err == nil {
+			return filepath.Join(dir, "go.work")
+		}
+	}
+	return ""
+}
+
+// joinWorkspace adds the other modules of the workspace that uses this one, lest their published versions be taken.
+func (l *local) joinWorkspace() error {
+	name, own := workFile(l.folders[0].dir), l.folders[0].dir
+	if name == "" {
+		return nil
+	}
+	text, err := os.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	work, err := modfile.ParseWork(name, text, nil)
+	root := filepath.Dir(name)
+	if err != nil || !slices.ContainsFunc(work.Use, func(use *modfile.Use) bool { return resolve(root, use.Path) == own }) {
+		return err
+	}
+	var replaces []*modfile.Replace
+	for _, use := range work.Use {
+		dir := resolve(root, use.Path)
+		if dir == own {
+			continue
+		}
+		file, err := readGoMod(dir)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		l.folders = append(l.folders, folder{path: file.Module.Mod.Path, dir: dir})
+		for _, r := range file.Replace {
+			if r.New.Version == "" {
+				r.New.Path = resolve(dir, r.New.Path)
+			}
+			replaces = append(replaces, r)
+		}
+	}
+	l.replace(root, work.Replace)
+	l.replace(root, replaces)
+	return nil
 }
 
 var sourceExtensions = strings.Fields(".go .mod .s .S .c .h .cc .cpp .cxx .hh .hpp .hxx .m .f .syso")

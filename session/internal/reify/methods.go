@@ -29,6 +29,9 @@ func (r *Types) installMethods(forged *rtype.Forged, named *Named, t types.Type,
 	var promoted []Promoted
 	for selection := range types.NewMethodSet(types.NewPointer(t)).Methods() {
 		fn := selection.Obj().(*types.Func)
+		if fn.Signature().TypeParams() != nil {
+			continue // Neither an interface nor reflect can reach a generic method.
+		}
 		m := r.method(fn, env)
 		m.OnValue = onValue.Lookup(fn.Pkg(), fn.Name()) != nil
 		if path := selection.Index(); len(path) > 1 {

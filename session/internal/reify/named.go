@@ -67,7 +67,7 @@ func (r *Types) Revise(origin *types.Named) (ok bool) {
 	for _, n := range r.declared[origin.Obj().Pos()].instances {
 		n.Origin = origin
 		forged := rtype.ForgedOf(n.Type)
-		if r.installMethods(forged, n, origin, &Env{Parameters: origin.TypeParams(), Arguments: n.Arguments}) {
+		if r.installMethods(forged, n, origin, &Env{Parameters: listed(origin.TypeParams()), Arguments: n.Arguments}) {
 			ok = forged.ForgetAssertions() && ok
 		}
 	}
@@ -106,7 +106,7 @@ func (r *Types) envOf(t *types.Named, env *Env, convert func(types.Type, *Env) r
 	if t.TypeArgs().Len() == 0 {
 		return outer
 	}
-	inner := &Env{Parameters: r.origin(t).TypeParams(), outer: outer}
+	inner := &Env{Parameters: listed(r.origin(t).TypeParams()), outer: outer}
 	for argument := range t.TypeArgs().Types() {
 		inner.Arguments = append(inner.Arguments, convert(argument, env))
 	}

@@ -19,16 +19,23 @@ func Refuse(format string, args ...any) { panic(Unsupported{fmt.Errorf(format, a
 
 // Env binds the type parameters in scope. A nil Env binds none.
 type Env struct {
-	Parameters *types.TypeParamList
+	Parameters []*types.TypeParam
 	Arguments  []reflect.Type
 	// outer is the generic function around a local type.
 	outer *Env
 }
 
+// ParametersOf returns the type parameters of a function: those of its receiver, and then its own.
+func ParametersOf(fn *types.Signature) []*types.TypeParam {
+	return append(listed(fn.RecvTypeParams()), listed(fn.TypeParams())...)
+}
+
+func listed(list *types.TypeParamList) []*types.TypeParam { return slices.Collect(list.TypeParams()) }
+
 func (env *Env) lookup(p *types.TypeParam) reflect.Type {
 	for e := env; e != nil; e = e.outer {
-		if p.Index() < e.Parameters.Len() && e.Parameters.At(p.Index()) == p {
-			return e.Arguments[p.Index()]
+		if i := slices.Index(e.Parameters, p); i >= 0 {
+			return e.Arguments[i]
 		}
 	}
 	// Each method of a generic type has its own copy of the type's parameters.

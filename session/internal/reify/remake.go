@@ -19,17 +19,21 @@ func (n *Named) IsLocal() bool { return isLocal(n.Origin) }
 
 // Instance returns the type that has the given Origin and Arguments. For a local type, those begin with the arguments
 // of the function around it.
-func (r *Types) Instance(origin *types.Named, enclosing *types.TypeParamList, arguments []reflect.Type) reflect.Type {
-	own := r.origin(origin).TypeParams()
-	if len(arguments) != enclosing.Len()+own.Len() {
-		Refuse("%v takes %d type arguments, not %d", origin, enclosing.Len()+own.Len(), len(arguments))
+func (r *Types) Instance(origin *types.Named, enclosing *types.Signature, arguments []reflect.Type) reflect.Type {
+	var outer []*types.TypeParam
+	if enclosing != nil {
+		outer = ParametersOf(enclosing)
+	}
+	own := listed(r.origin(origin).TypeParams())
+	if len(arguments) != len(outer)+len(own) {
+		Refuse("%v takes %d type arguments, not %d", origin, len(outer)+len(own), len(arguments))
 	}
 	var env *Env
-	if enclosing.Len() > 0 {
-		env = &Env{Parameters: enclosing, Arguments: arguments[:enclosing.Len()]}
+	if len(outer) > 0 {
+		env = &Env{Parameters: outer, Arguments: arguments[:len(outer)]}
 	}
-	if own.Len() > 0 {
-		env = &Env{Parameters: own, Arguments: arguments[enclosing.Len():], outer: env}
+	if len(own) > 0 {
+		env = &Env{Parameters: own, Arguments: arguments[len(outer):], outer: env}
 	}
 	made := r.instance(origin, env).Type
 	r.installPending()

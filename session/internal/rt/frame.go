@@ -16,9 +16,9 @@ type Frame struct {
 	// Stop points to a word that is not zero once the cell has been stopped.
 	Stop *uint32
 	// StackTop points to the address at which the goroutine's stack begins. Native code, whose calls have no frames,
-	// counts as runaway once it uses more than StackLimit bytes.
-	StackTop   *uintptr
-	StackLimit uintptr
+	// calls Check once it uses more than StackLimit bytes, and counts as runaway past nativeLimit.
+	StackTop                *uintptr
+	StackLimit, nativeLimit uintptr
 
 	code   *Code
 	parent *Frame
@@ -44,6 +44,10 @@ type panicRecord struct {
 	origin *Frame
 }
 
+func (p *panicRecord) holds(value any) bool {
+	return *(*goruntime.Iface)(unsafe.Pointer(&p.value)) == *(*goruntime.Iface)(unsafe.Pointer(&value))
+}
+
 func (fr *Frame) location() (Location, bool) {
 	if fr.code.Files == nil || fr.Pos == 0 {
 		return Location{}, false
@@ -63,22 +67,22 @@ func (fr *Frame) stack() []Location {
 }
 
 func (t *thread) newFrame(code *Code) *Frame {
+	limit := min(t.goroutine.StackSize()+maxNativeStack, t.stackLimit())
 	return &Frame{
-		Stop: &t.run.stop, StackTop: t.goroutine.StackTop(), StackLimit: min(t.goroutine.StackSize()+maxNativeStack, maxStack),
+		Stop: &t.run.stop, StackTop: t.goroutine.StackTop(), StackLimit: min(limit, t.nextLook), nativeLimit: limit,
 		code: code, parent: t.top, thread: t,
 	}
 }
-
-func (t *thread) overflow() { t.abort(Panicked, "stack overflow: is the recursion unbounded?") }
 
 func (t *thread) enter(code *Code) *Frame {
 	fr := t.newFrame(code)
 	if t.run.stop != 0 {
 		Poll(fr)
 	}
-	if t.depth >= MaxDepth && !t.cleaningUp() || t.goroutine.StackSize() > maxStack {
+	if t.depth >= maxDepth && !t.cleaningUp() {
 		t.overflow()
 	}
+	t.watchStack(t.stackLimit())
 	t.set(fr, t.guards)
 	t.depth++
 	return fr
@@ -112,7 +116,7 @@ func (fr *Frame) identify(value any) *panicRecord {
 	fr.noteNativeCalls()
 	p := fr.thread.raised
 	fr.thread.raised = nil
-	if p != nil && *(*goruntime.Iface)(unsafe.Pointer(&p.value)) == *(*goruntime.Iface)(unsafe.Pointer(&value)) {
+	if p != nil && p.holds(value) {
 		return p
 	}
 	return &panicRecord{value, fr}
@@ -140,7 +144,9 @@ func (fr *Frame) unwind(p *panicRecord) []reflect.Value {
 	t := fr.thread
 	t.setUnwinding(!t.main && t.guards == 0)
 	for fr.panicking = p; len(fr.deferred) > 0; {
-		if next := fr.try(fr.pop().invoke); next != nil {
+		if call := fr.pop(); fr.panicking != nil && call.compiled() {
+			fr.offerPanic(call)
+		} else if next := fr.try(call.invoke); next != nil {
 			fr.panicking = next
 		}
 	}
@@ -166,12 +172,27 @@ func (fr *Frame) unwind(p *panicRecord) []reflect.Value {
 	return results
 }
 
+// offerPanic runs a deferred call of compiled code, whose recover sees only a panic of the runtime's.
+func (fr *Frame) offerPanic(call Pending) {
+	p, calls := fr.panicking, fr.nativeCalls
+	// A function of a cell that the compiled one calls is not the deferred one, and so cannot recover.
+	fr.panicking = nil
+	fr.panicking = fr.try(func() { goruntime.PanicInto(p.value, call.Signature, call.Function, call.Args) })
+	if fr.panicking != nil && fr.panicking.holds(p.value) {
+		fr.panicking, fr.nativeCalls = p, calls
+	}
+}
+
 // Pending is a call whose function and arguments have been evaluated.
 type Pending struct {
 	Function unsafe.Pointer
 	// Signature is the function's, in shapes.
 	Signature reflect.Type
 	Args      []reflect.Value
+}
+
+func (p Pending) compiled() bool {
+	return p.Function != nil && ClosureOf(p.Function) == nil && !goruntime.IsEntryPoint(p.Function)
 }
 
 func (p Pending) invoke() {

@@ -35,9 +35,9 @@ func (c *Code) Within(f func(*Frame)) {
 
 // Check is called by native code that has seen an interrupt or too large a stack.
 func Check(fr *Frame) {
-	if Poll(fr); fr.thread.goroutine.StackSize() > fr.StackLimit {
-		fr.thread.overflow()
-	}
+	Poll(fr)
+	fr.thread.watchStack(fr.nativeLimit)
+	fr.StackLimit = min(fr.nativeLimit, fr.thread.nextLook)
 }
 
 // noteNativeCalls must be called while the frame is the innermost.

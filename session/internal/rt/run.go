@@ -41,6 +41,8 @@ const (
 	cleanupTime = 200 * time.Millisecond
 	// abandonTime is how long a stopped cell may stay in compiled code before the session goes on without it.
 	abandonTime = 400 * time.Millisecond
+	// reclaimTime is how long a cell waits for the memory of a runaway recursion.
+	reclaimTime = 5 * time.Second
 )
 
 // Run is one execution of a cell, with the goroutines that it starts.
@@ -58,6 +60,8 @@ type Run struct {
 	cancel context.CancelFunc
 	// unwinding counts the goroutines that are running deferred calls because of a panic.
 	unwinding atomic.Int32
+	// overflowed counts the runaway recursions whose memory has yet to be given back.
+	overflowed atomic.Int32
 	// serving marks the run of a worker's tasks.
 	serving bool
 
@@ -119,11 +123,12 @@ func (r *Run) settle(done <-chan struct{}) {
 	case <-done:
 	case <-time.After(abandonTime):
 	}
-	r.awaitUnwinding(deadline)
+	awaitZero(&r.unwinding, deadline)
+	awaitZero(&r.overflowed, time.Now().Add(reclaimTime))
 }
 
-func (r *Run) awaitUnwinding(deadline time.Time) {
-	for r.unwinding.Load() > 0 && time.Now().Before(deadline) {
+func awaitZero(count *atomic.Int32, deadline time.Time) {
+	for count.Load() > 0 && time.Now().Before(deadline) {
 		time.Sleep(time.Millisecond)
 	}
 }

@@ -21,7 +21,7 @@ func newService() *Run {
 func EndBatch() {
 	t := currentThread()
 	if t.run.unwinding.Load() > 0 {
-		t.run.awaitUnwinding(time.Now().Add(abandonTime))
+		awaitZero(&t.run.unwinding, time.Now().Add(abandonTime))
 	}
 	if t.run.Stopped() {
 		t.halt()

@@ -2,6 +2,7 @@ package rt
 
 import (
 	"fmt"
+	"math/bits"
 	"reflect"
 	"unicode/utf8"
 	"unsafe"
@@ -29,10 +30,21 @@ func Offset(p unsafe.Pointer, i, size int) unsafe.Pointer {
 // SliceData is unsafe.SliceData.
 func SliceData(s goruntime.Slice) unsafe.Pointer { return s.Data }
 
-// SliceAt returns the n elements at p.
+// SliceAt slices the array of n elements at p.
 func SliceAt(p unsafe.Pointer, n int) goruntime.Slice {
-	if _ = make([]struct{}, n); p == nil && n > 0 {
+	if p == nil {
 		NilPanic()
+	}
+	return goruntime.Slice{Data: p, Len: n, Cap: n}
+}
+
+// UnsafeSlice is unsafe.Slice for elements of the given size.
+func UnsafeSlice(p unsafe.Pointer, n, size int) goruntime.Slice {
+	switch high, bytes := bits.Mul(uint(n), uint(size)); {
+	case p == nil && n > 0:
+		RuntimePanic("unsafe.Slice: ptr is nil and len is not zero")
+	case n < 0 || high != 0 || uintptr(bytes) > -uintptr(p):
+		RuntimePanic("unsafe.Slice: len out of range")
 	}
 	return goruntime.Slice{Data: p, Len: n, Cap: n}
 }

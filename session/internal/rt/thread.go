@@ -11,15 +11,6 @@ import (
 	"github.com/sluice/sluice/session/internal/rtype"
 )
 
-const (
-	// MaxDepth is the number of nested calls at which recursion counts as runaway.
-	MaxDepth = 200_000
-	// maxStack leaves room below the largest stack that the runtime will grow, 1 GiB.
-	maxStack = 960 << 20
-	// maxNativeStack is the stack that native code may add, a few million calls.
-	maxNativeStack = 256 << 20
-)
-
 // thread is the state of a goroutine that runs lowered code. It is the goroutine's host.Cell, which is how a new
 // goroutine learns its cell even when compiled code starts it.
 type thread struct {
@@ -36,12 +27,17 @@ type thread struct {
 	raised    *panicRecord
 	unwinding bool
 
+	// nextLook is the size of stack at which watchStack acts next, and turn is the frame that holds deepTurn.
+	nextLook   uintptr
+	turn       *Frame
+	overflowed bool
+
 	haltedAt   time.Time
 	skipDefers bool
 }
 
 func newThread(run *Run) *thread {
-	t := &thread{goroutine: goruntime.CurrentGoroutine(), run: run}
+	t := &thread{goroutine: goruntime.CurrentGoroutine(), run: run, nextLook: deepStack}
 	host.Enter(t)
 	return t
 }
@@ -49,6 +45,10 @@ func newThread(run *Run) *thread {
 // set records the goroutine's innermost frame and its guards. While it has either, it keeps its thread whatever
 // compiled code does to its profiler labels.
 func (t *thread) set(top *Frame, guards int) {
+	if t.turn != nil && t.turn == t.top && top == t.top.parent {
+		t.turn = nil
+		<-deepTurn
+	}
 	was := t.busy()
 	t.top, t.guards = top, guards
 	switch busy := t.busy(); {
@@ -56,6 +56,10 @@ func (t *thread) set(top *Frame, guards int) {
 		goruntime.HoldLocal(t)
 	case was && !busy:
 		goruntime.ReleaseLocal()
+		if t.overflowed {
+			t.overflowed = false
+			t.run.reclaim()
+		}
 	}
 }
 

@@ -8,11 +8,15 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"reflect"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/sluice/sluice/internal/goruntime"
 )
 
 // recipe is how the executable was built. A plugin shares the runtime with it, and so must be built the same way.
@@ -23,7 +27,7 @@ type recipe struct {
 }
 
 var hostRecipe = sync.OnceValue(func() (r recipe) {
-	r.env = []string{"GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false", "GOWORK=off", "GO111MODULE=on", "GOEXPERIMENT="}
+	r.env = []string{"GOROOT=", "GOFLAGS=-buildvcs=false", "GOWORK=off", "GO111MODULE=on", "GOEXPERIMENT="}
 	r.unable = errors.New("this executable was built without cgo, so it cannot load compiled code; " +
 		"install it again with a C compiler present")
 	info, ok := debug.ReadBuildInfo()
@@ -48,27 +52,49 @@ var hostRecipe = sync.OnceValue(func() (r recipe) {
 })
 
 // Toolchain is a go command of the executable's own version, with a C compiler to link with.
-type Toolchain struct{ path string }
+type Toolchain struct{ path, choice string }
 
-// Find looks on the path. Its error says, for the user, why nothing can be compiled.
+// builtBy returns where the go command that built the executable was, unless -trimpath has hidden that.
+var builtBy = func() string {
+	pc := reflect.ValueOf(runtime.Gosched).Pointer()
+	file, _ := runtime.FuncForPC(pc).FileLine(pc)
+	if root, _, ok := strings.Cut(file, "/src/runtime/"); ok {
+		return root + "/bin/go"
+	}
+	return ""
+}
+
+// Find returns the Go that built the executable. It prefers the very installation, because a package that is compiled
+// from another folder counts as another version. Failing that, the go on the path selects the version, as it would for
+// a toolchain line in a go.mod. The error says, for the user, why nothing can be compiled.
 func Find(ctx context.Context) (*Toolchain, error) {
 	if err := hostRecipe().unable; err != nil {
 		return nil, err
 	}
+	want := goruntime.Version()
+	candidates := []*Toolchain{{builtBy(), "local"}}
 	path, err := exec.LookPath("go")
 	if err != nil {
-		return nil, fmt.Errorf("there is no go command on the path; install Go %s", strings.TrimPrefix(runtime.Version(), "go"))
+		err = fmt.Errorf("there is no go command on the path; install Go %s", strings.TrimPrefix(want, "go"))
+	} else {
+		candidates = append(candidates, &Toolchain{path, "local"}, &Toolchain{path, want})
+		err = fmt.Errorf("%s cannot provide %s, which built this executable; install that version, or install Sluice again", path, want)
 	}
-	t := &Toolchain{path}
-	out, err := t.Go(ctx, os.TempDir(), "env", "GOVERSION", "CC")
-	if err != nil {
-		return nil, err
+	var cause error
+	for _, t := range candidates {
+		var out []byte
+		out, cause = t.Go(ctx, os.TempDir(), "env", "GOVERSION", "CC")
+		if version, compiler, _ := strings.Cut(string(out), "\n"); goruntime.WithoutExperiments(version) == want {
+			return t.withCompiler(compiler)
+		}
 	}
-	version, compiler, _ := strings.Cut(string(out), "\n")
-	if version != runtime.Version() {
-		return nil, fmt.Errorf("%s is %s, but this executable was built with %s; install Sluice again with it",
-			path, version, runtime.Version())
+	if path != "" && cause != nil {
+		err = fmt.Errorf("%w: %w", err, cause)
 	}
+	return nil, err
+}
+
+func (t *Toolchain) withCompiler(compiler string) (*Toolchain, error) {
 	compiler, _, _ = strings.Cut(strings.TrimSpace(compiler), " ")
 	if _, err := exec.LookPath(compiler); err != nil {
 		return nil, fmt.Errorf("there is no C compiler (%s) on the path, and Go needs one to link a plugin", compiler)
@@ -79,7 +105,7 @@ func Find(ctx context.Context) (*Toolchain, error) {
 // Go runs the go command in dir and returns its standard output.
 func (t *Toolchain) Go(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, t.path, args...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), hostRecipe().env...)
+	cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), hostRecipe().env, []string{"GOTOOLCHAIN=" + t.choice})
 	// An interrupt lets go remove its temporary files.
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, time.Second
 	var stderr bytes.Buffer

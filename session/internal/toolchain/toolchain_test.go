@@ -1,12 +1,14 @@
 package toolchain
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/sluice/sluice/internal/goruntime"
 )
 
 func TestBuildThenCache(t *testing.T) {
@@ -72,24 +74,46 @@ func TestCacheDropsLeastRecentlyUsed(t *testing.T) {
 	}
 }
 
-func TestFindSaysWhatIsMissing(t *testing.T) {
-	if err := hostRecipe().unable; err != nil {
+// fakeGo writes a go command that runs a script.
+func fakeGo(t *testing.T, script string) (path string) {
+	t.Helper()
+	path = filepath.Join(t.TempDir(), "go")
+	if script != "" {
+		if err := os.WriteFile(path, []byte("#!/bin/sh\n"+script), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return path
+}
+
+func TestFindTakesTheGoThatBuiltTheExecutable(t *testing.T) {
+	if err := Loadable(); err != nil {
 		t.Skip(err)
 	}
-	for script, want := range map[string]string{
-		"":                        "no go command",
-		"echo go1.27.5; echo gcc": "is go1.27.5, but this executable was built with " + runtime.Version(),
-		"echo " + runtime.Version() + "; echo nocc -m64": "no C compiler (nocc)",
+	defer func(original func() string) { builtBy = original }(builtBy)
+	version := goruntime.Version()
+	right, older := "echo "+version+"; echo /bin/sh", "echo go1.22.0; echo /bin/sh"
+	for _, c := range []struct{ name, builder, onPath, want string }{
+		{"still installed", right, older, "builder, local"},
+		{"not on the path", right, "", "builder, local"},
+		{"since upgraded", older, right, "path, local"},
+		{"an experiment", "", "echo " + version + "-X:nodwarf5; echo /bin/sh", "path, local"},
+		{"an older go", "", `[ "$GOTOOLCHAIN" = local ] && echo go1.22.0 || echo "$GOTOOLCHAIN"; echo /bin/sh`, "path, " + version},
+		{"no go", "", "", "no go command"},
+		{"no download", "", `[ "$GOTOOLCHAIN" = local ] || { echo offline >&2; exit 1; }; ` + older, "offline"},
+		{"no switch", "", older, "cannot provide " + version},
+		{"no C", "", "echo " + version + "; echo nocc -m64", "no C compiler (nocc)"},
 	} {
-		dir := t.TempDir()
-		t.Setenv("PATH", dir)
-		if script != "" {
-			if err := os.WriteFile(filepath.Join(dir, "go"), []byte("#!/bin/sh\n"+script), 0o700); err != nil {
-				t.Fatal(err)
-			}
+		builder, onPath := fakeGo(t, c.builder), fakeGo(t, c.onPath)
+		builtBy = func() string { return builder }
+		t.Setenv("PATH", filepath.Dir(onPath))
+		found, err := Find(t.Context())
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = map[string]string{builder: "builder", onPath: "path"}[found.path] + ", " + found.choice
 		}
-		if _, err := Find(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
 }

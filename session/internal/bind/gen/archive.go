@@ -1,7 +1,6 @@
 package main
 
 import (
-	"archive/zip"
 	"bytes"
 	"go/ast"
 	"go/format"
@@ -15,6 +14,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/gcexportdata"
+
+	"github.com/sluice/sluice/session/internal/bind/table"
 )
 
 // output is a generated file.
@@ -23,9 +24,15 @@ type output struct {
 	content []byte
 	// entries are an archive's contents. They are what is compared, since compression may differ between toolchains.
 	entries map[string][]byte
+	earlier table.Archives
 }
 
-func (o output) write() error {
+func (o output) write() (err error) {
+	if o.entries != nil {
+		if o.content, err = o.earlier.Pack(o.entries); err != nil {
+			return err
+		}
+	}
 	if o.content == nil {
 		return os.Remove(o.name)
 	}
@@ -36,25 +43,37 @@ func (o output) write() error {
 }
 
 func (o output) current() bool {
-	existing, err := os.ReadFile(o.name)
-	if err != nil || o.entries == nil {
+	existing, _ := os.ReadFile(o.name)
+	if o.entries == nil {
 		return bytes.Equal(existing, o.content)
 	}
-	archive, err := zip.NewReader(bytes.NewReader(existing), int64(len(existing)))
-	if err != nil || len(archive.File) != len(o.entries) {
+	archives, err := o.earlier.Open(existing)
+	if err != nil {
 		return false
 	}
-	for name, want := range o.entries {
-		if got, err := fs.ReadFile(archive, name); err != nil || !bytes.Equal(got, want) {
-			return false
-		}
-	}
-	return true
+	names, _ := fs.Glob(archives[len(archives)-1], "*/*")
+	return len(names) == len(o.entries) &&
+		!slices.ContainsFunc(names, func(name string) bool { return !bytes.Equal(archives.Read(name), o.entries[name]) })
 }
 
 // collect returns the export data, the doc comments and the generic source of a group.
-func collect(worlds []*world) (map[string][]byte, error) {
-	entries := collectDocs(worlds)
+func collect(g group, worlds []*world) (map[string][]byte, error) {
+	entries := map[string][]byte{}
+	// put stores an entry unless a search of its variants would find the same without it.
+	put := func(variants []string, under int, data []byte) {
+		for _, name := range variants {
+			if found, ok := entries[name]; ok || g.earlier.Find(name) != "" {
+				if bytes.Equal(data, found) || !ok && bytes.Equal(data, g.earlier.Read(name)) {
+					return
+				}
+				break
+			}
+		}
+		entries[variants[under]] = data
+	}
+	for name, data := range collectDocs(worlds) {
+		put(table.Variants(name, g.release, platforms[0]), 1, data)
+	}
 	for _, w := range worlds {
 		for path, pkg := range w.bound {
 			// An empty file set leaves out positions, and with them the paths of this machine.
@@ -62,11 +81,11 @@ func collect(worlds []*world) (map[string][]byte, error) {
 			if err := gcexportdata.Write(&data, token.NewFileSet(), pkg); err != nil {
 				return nil, err
 			}
-			if name := "types/" + entryName(path); w == worlds[0] {
-				entries[name] = data.Bytes()
-			} else if !bytes.Equal(entries[name], data.Bytes()) {
-				entries[name+"@"+w.platform] = data.Bytes()
+			under := 0
+			if w == worlds[0] {
+				under = 1 // The first platform goes without its suffix.
 			}
+			put(table.Variants("types/"+table.EntryName(path), g.release, w.platform), under, data.Bytes())
 		}
 	}
 	for path, files := range worlds[0].generic {
@@ -75,28 +94,28 @@ func collect(worlds []*world) (map[string][]byte, error) {
 			if err != nil {
 				return nil, err
 			}
-			entries["source/"+entryName(path)+"/"+filepath.Base(name)+".txt"] = source
+			entries["source/"+table.EntryName(path)+"/"+filepath.Base(name)+".txt"] = source
 		}
 	}
 	return entries, nil
 }
 
 // asArchives keeps the doc comments apart, since they change in releases that leave the types alone.
-func asArchives(entries map[string][]byte) (outputs []output, err error) {
-	for name, folder := range map[string]string{"libraries.zip": "types/", "docs.zip": "docs/"} {
+func asArchives(g group, entries map[string][]byte) (outputs []output, err error) {
+	folders := map[string]string{"libraries.zip": "types/", "docs.zip": "docs/"}
+	if g.release != "" {
+		folders = map[string]string{g.release + ".zip": ""}
+	}
+	for name, folder := range folders {
 		part := maps.Clone(entries)
 		maps.DeleteFunc(part, func(entry string, _ []byte) bool { return !strings.HasPrefix(entry, folder) })
-		content, err := compress(part)
-		if err != nil {
-			return nil, err
-		}
-		outputs = append(outputs, output{name, content, part})
+		outputs = append(outputs, output{name: name, entries: part, earlier: g.earlier})
 	}
 	return outputs, nil
 }
 
 // asFiles also returns, without content, each file that is no longer wanted.
-func asFiles(entries map[string][]byte) (outputs []output, err error) {
+func asFiles(_ group, entries map[string][]byte) (outputs []output, err error) {
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		outputs = append(outputs, output{name: "own/" + name, content: entries[name]})
 	}
@@ -110,8 +129,6 @@ func asFiles(entries map[string][]byte) (outputs []output, err error) {
 	}
 	return outputs, err
 }
-
-func entryName(importPath string) string { return strings.ReplaceAll(importPath, "/", "+") }
 
 // interpretedPart returns a file without its comments and without the bodies that cells call compiled.
 func interpretedPart(name string) ([]byte, error) {
@@ -142,20 +159,4 @@ func hasUnboundReceiver(fn *ast.FuncDecl) bool {
 	}
 	name, plain := receiver.(*ast.Ident)
 	return !plain || !name.IsExported()
-}
-
-func compress(entries map[string][]byte) ([]byte, error) {
-	var content bytes.Buffer
-	archive := zip.NewWriter(&content)
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		entry, err := archive.Create(name)
-		if err != nil {
-			return nil, err
-		}
-		if _, err := entry.Write(entries[name]); err != nil {
-			return nil, err
-		}
-	}
-	err := archive.Close()
-	return content.Bytes(), err
 }

@@ -32,7 +32,7 @@ func collectDocs(worlds []*world) map[string][]byte {
 	}
 	entries := map[string][]byte{}
 	for path, d := range docs {
-		entries["docs/"+entryName(path)] = d.Encode()
+		entries["docs/"+table.EntryName(path)] = d.Encode()
 	}
 	return entries
 }

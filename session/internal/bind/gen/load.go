@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,7 +16,11 @@ import (
 	"github.com/sluice/sluice/session/internal/bind/table"
 )
 
-const module = "github.com/sluice/sluice"
+const (
+	module = "github.com/sluice/sluice"
+	// oldest is the release from which later ones are stored as differences.
+	oldest = "go1.26"
+)
 
 // The first platform is the one from which the others are stored as differences.
 var platforms = []string{"linux_amd64", "linux_arm64", "darwin_amd64", "darwin_arm64", "windows_amd64", "windows_arm64"}
@@ -25,17 +30,21 @@ type group struct {
 	name      string
 	folder    string // of its symbols
 	platforms []string
-	store     func(entries map[string][]byte) ([]output, error)
+	store     func(g group, entries map[string][]byte) ([]output, error)
 	patterns  []string
+
+	// release is set if the group holds only what differs from the archives of the oldest release.
+	release string
+	earlier table.Archives
 }
 
 // Sluice declares the same on every platform. Package bind corrects the library types that its export data repeats.
 var sluice = group{
-	"sluice", "symbols", platforms[:1], asFiles,
-	under(module, "engine/... mllib/... display/... session/internal/bind/generic/..."),
+	name: "sluice", folder: "symbols", platforms: platforms[:1], store: asFiles,
+	patterns: append(under(module, "engine/... mllib/... display/..."), "./assist"),
 }
 
-var libraries = group{"libraries", "symbols/libraries", platforms, asArchives, slices.Concat(
+var libraries = group{name: "libraries", folder: "symbols/libraries", platforms: platforms, store: asArchives, patterns: slices.Concat(
 	[]string{"std", "builtin"},
 	under("gonum.org/v1/gonum", `blas blas/blas64 cmplxs diff/fd dsp/fourier dsp/window floats floats/scalar graph
 		graph/community graph/network graph/path graph/simple graph/topo graph/traverse integrate integrate/quad interp
@@ -44,6 +53,22 @@ var libraries = group{"libraries", "symbols/libraries", platforms, asArchives, s
 	under("gonum.org/v1/plot", `font palette palette/brewer palette/moreland plotter plotutil text vg vg/draw vg/vgimg
 		vg/vgsvg`),
 )}
+
+// differences returns the libraries of a later release.
+func differences(release string) (group, error) {
+	g := libraries
+	g.name, g.release, g.patterns = strings.ReplaceAll(release, ".", ""), release, append(slices.Clip(g.patterns), "./assist/jsonv2")
+	for _, name := range []string{"libraries.zip", "docs.zip"} {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			return g, err
+		}
+		if g.earlier, err = g.earlier.Open(data); err != nil {
+			return g, err
+		}
+	}
+	return g, nil
+}
 
 // unbound lists packages that need cgo or have nothing that a cell can call.
 var unbound = []string{"runtime/cgo", "runtime/race", module + "/engine/enginetest"}
@@ -77,7 +102,7 @@ func load(g group, platform string) (*world, error) {
 	goos, goarch, _ := strings.Cut(platform, "_")
 	roots, err := packages.Load(&packages.Config{
 		Mode: packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps,
-		Env:  append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0"),
+		Env:  append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0", "GOEXPERIMENT="),
 	}, g.patterns...)
 	if err != nil {
 		return nil, err
@@ -91,13 +116,17 @@ func load(g group, platform string) (*world, error) {
 		case slices.Contains(documentedOnly, path):
 			w.files[path] = root.GoFiles
 		case len(root.GoFiles) == 0 || slices.Contains(unbound, path) || strings.HasPrefix(path, "vendor/"):
-		case strings.Contains(path, "/bind/generic/"):
-			w.embed(root)
-		case !internal(path):
+		case !internal(path) || isAssistant(root):
 			w.bind(root)
 		}
 	}
 	return w, w.err
+}
+
+// isAssistant reports whether the package lies below bind, and so is bound for the sake of generic bodies.
+func isAssistant(p *packages.Package) bool {
+	here, _ := os.Getwd()
+	return strings.HasPrefix(p.GoFiles[0], here+string(filepath.Separator))
 }
 
 func (w *world) bind(p *packages.Package) {
@@ -112,7 +141,7 @@ func (w *world) bind(p *packages.Package) {
 // embed keeps the source of a package that exports generic code, and binds what of ours that source imports.
 func (w *world) embed(p *packages.Package) {
 	if scope := w.check(p).Scope(); !slices.ContainsFunc(scope.Names(), func(name string) bool {
-		return token.IsExported(name) && table.Generic(scope.Lookup(name))
+		return token.IsExported(name) && table.HasGenericCode(scope.Lookup(name))
 	}) {
 		return
 	}

@@ -1,5 +1,6 @@
 // Gen writes the generated parts of package bind, in whose folder it runs. With -check it writes nothing and fails
-// if they are out of date.
+// if they are out of date. Run by the oldest supported Go, it writes the bindings; run by a later one, it writes what
+// differs in that release.
 package main
 
 import (
@@ -8,6 +9,8 @@ import (
 	"log"
 	"runtime/debug"
 	"strings"
+
+	"github.com/sluice/sluice/internal/goruntime"
 )
 
 func main() {
@@ -19,9 +22,20 @@ func main() {
 	log.SetFlags(0)
 	log.SetPrefix("gen: ")
 
-	groups := []group{sluice, libraries}
-	if *own {
-		groups = groups[:1]
+	var groups []group
+	switch release := goruntime.Release(); {
+	case release == oldest && *own:
+		groups = []group{sluice}
+	case release == oldest:
+		groups = []group{sluice, libraries}
+	case *own:
+		log.Fatalf("Sluice's own bindings are written by %s; set GOTOOLCHAIN to a version of it", oldest)
+	default:
+		later, err := differences(release)
+		if err != nil {
+			log.Fatal(err)
+		}
+		groups = []group{later}
 	}
 	var stale []string
 	for _, g := range groups {
@@ -54,11 +68,11 @@ func generate(g group) ([]output, error) {
 			return nil, fmt.Errorf("%s: %w", platform, err)
 		}
 	}
-	entries, err := collect(worlds)
+	entries, err := collect(g, worlds)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := g.store(entries)
+	stored, err := g.store(g, entries)
 	if err != nil {
 		return nil, err
 	}

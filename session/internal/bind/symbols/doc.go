@@ -3,5 +3,5 @@ package symbols
 
 import "github.com/sluice/sluice/session/internal/bind/symbols/libraries"
 
-// Packages maps an import path to a function that lists the package's members; see bind.Symbol.
+// Packages maps an import path to functions that list the package's members; see bind.Symbol.
 var Packages = libraries.Packages

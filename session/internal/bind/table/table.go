@@ -1,4 +1,4 @@
-// Package table writes the source of the symbol tables that bind.Symbol reads.
+// Package table holds the formats that package bind reads and its generator writes: symbols, doc comments, archives.
 package table
 
 import (
@@ -37,4 +37,16 @@ func Generic(object types.Object) bool {
 		return false
 	}
 	return ok && generic.TypeParams().Len() > 0
+}
+
+// HasGenericCode reports whether a function or type is generic, or has a generic method.
+func HasGenericCode(object types.Object) bool {
+	if named, ok := object.Type().(*types.Named); ok && named.Obj() == object {
+		for method := range named.Methods() {
+			if Generic(method) {
+				return true
+			}
+		}
+	}
+	return Generic(object)
 }

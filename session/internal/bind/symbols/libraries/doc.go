@@ -2,5 +2,5 @@
 // Its other files are generated.
 package libraries
 
-// Packages maps an import path to a function that lists the package's members.
-var Packages = map[string]func() map[string]any{}
+// Packages maps an import path to functions that list the package's members: one for each release that added any.
+var Packages = map[string][]func() map[string]any{}

@@ -209,15 +209,15 @@ import (
 )
 
 func init() {
-	Packages["archive/tar"] = func() map[string]any {
+	Packages["archive/tar"] = append(Packages["archive/tar"], func() map[string]any {
 		return map[string]any{
 			"ErrFieldTooLong": &archive_tar_.ErrFieldTooLong, "ErrHeader": &archive_tar_.ErrHeader, "ErrInsecurePath": &archive_tar_.ErrInsecurePath, "ErrWriteAfterClose": &archive_tar_.ErrWriteAfterClose,
 			"ErrWriteTooLong": &archive_tar_.ErrWriteTooLong, "FileInfoHeader": archive_tar_.FileInfoHeader, "FileInfoNames": (*archive_tar_.FileInfoNames)(nil), "Format": (*archive_tar_.Format)(nil),
 			"Header": (*archive_tar_.Header)(nil), "NewReader": archive_tar_.NewReader, "NewWriter": archive_tar_.NewWriter, "Reader": (*archive_tar_.Reader)(nil),
 			"Writer": (*archive_tar_.Writer)(nil),
 		}
-	}
-	Packages["archive/zip"] = func() map[string]any {
+	})
+	Packages["archive/zip"] = append(Packages["archive/zip"], func() map[string]any {
 		return map[string]any{
 			"Compressor": (*archive_zip_.Compressor)(nil), "Decompressor": (*archive_zip_.Decompressor)(nil), "ErrAlgorithm": &archive_zip_.ErrAlgorithm, "ErrChecksum": &archive_zip_.ErrChecksum,
 			"ErrFormat": &archive_zip_.ErrFormat, "ErrInsecurePath": &archive_zip_.ErrInsecurePath, "File": (*archive_zip_.File)(nil), "FileHeader": (*archive_zip_.FileHeader)(nil),
@@ -225,8 +225,8 @@ func init() {
 			"ReadCloser": (*archive_zip_.ReadCloser)(nil), "Reader": (*archive_zip_.Reader)(nil), "RegisterCompressor": archive_zip_.RegisterCompressor, "RegisterDecompressor": archive_zip_.RegisterDecompressor,
 			"Writer": (*archive_zip_.Writer)(nil),
 		}
-	}
-	Packages["bufio"] = func() map[string]any {
+	})
+	Packages["bufio"] = append(Packages["bufio"], func() map[string]any {
 		return map[string]any{
 			"ErrAdvanceTooFar": &bufio_.ErrAdvanceTooFar, "ErrBadReadCount": &bufio_.ErrBadReadCount, "ErrBufferFull": &bufio_.ErrBufferFull, "ErrFinalToken": &bufio_.ErrFinalToken,
 			"ErrInvalidUnreadByte": &bufio_.ErrInvalidUnreadByte, "ErrInvalidUnreadRune": &bufio_.ErrInvalidUnreadRune, "ErrNegativeAdvance": &bufio_.ErrNegativeAdvance, "ErrNegativeCount": &bufio_.ErrNegativeCount,
@@ -235,8 +235,8 @@ func init() {
 			"Reader": (*bufio_.Reader)(nil), "ScanBytes": bufio_.ScanBytes, "ScanLines": bufio_.ScanLines, "ScanRunes": bufio_.ScanRunes,
 			"ScanWords": bufio_.ScanWords, "Scanner": (*bufio_.Scanner)(nil), "SplitFunc": (*bufio_.SplitFunc)(nil), "Writer": (*bufio_.Writer)(nil),
 		}
-	}
-	Packages["bytes"] = func() map[string]any {
+	})
+	Packages["bytes"] = append(Packages["bytes"], func() map[string]any {
 		return map[string]any{
 			"Buffer": (*bytes_.Buffer)(nil), "Clone": bytes_.Clone, "Compare": bytes_.Compare, "Contains": bytes_.Contains,
 			"ContainsAny": bytes_.ContainsAny, "ContainsFunc": bytes_.ContainsFunc, "ContainsRune": bytes_.ContainsRune, "Count": bytes_.Count,
@@ -255,58 +255,58 @@ func init() {
 			"TrimLeft": bytes_.TrimLeft, "TrimLeftFunc": bytes_.TrimLeftFunc, "TrimPrefix": bytes_.TrimPrefix, "TrimRight": bytes_.TrimRight,
 			"TrimRightFunc": bytes_.TrimRightFunc, "TrimSpace": bytes_.TrimSpace, "TrimSuffix": bytes_.TrimSuffix,
 		}
-	}
-	Packages["cmp"] = func() map[string]any {
+	})
+	Packages["cmp"] = append(Packages["cmp"], func() map[string]any {
 		return map[string]any{}
-	}
-	Packages["compress/bzip2"] = func() map[string]any {
+	})
+	Packages["compress/bzip2"] = append(Packages["compress/bzip2"], func() map[string]any {
 		return map[string]any{
 			"NewReader": compress_bzip2_.NewReader, "StructuralError": (*compress_bzip2_.StructuralError)(nil),
 		}
-	}
-	Packages["compress/flate"] = func() map[string]any {
+	})
+	Packages["compress/flate"] = append(Packages["compress/flate"], func() map[string]any {
 		return map[string]any{
 			"CorruptInputError": (*compress_flate_.CorruptInputError)(nil), "InternalError": (*compress_flate_.InternalError)(nil), "NewReader": compress_flate_.NewReader, "NewReaderDict": compress_flate_.NewReaderDict,
 			"NewWriter": compress_flate_.NewWriter, "NewWriterDict": compress_flate_.NewWriterDict, "ReadError": (*compress_flate_.ReadError)(nil), "Reader": (*compress_flate_.Reader)(nil),
 			"Resetter": (*compress_flate_.Resetter)(nil), "WriteError": (*compress_flate_.WriteError)(nil), "Writer": (*compress_flate_.Writer)(nil),
 		}
-	}
-	Packages["compress/gzip"] = func() map[string]any {
+	})
+	Packages["compress/gzip"] = append(Packages["compress/gzip"], func() map[string]any {
 		return map[string]any{
 			"ErrChecksum": &compress_gzip_.ErrChecksum, "ErrHeader": &compress_gzip_.ErrHeader, "Header": (*compress_gzip_.Header)(nil), "NewReader": compress_gzip_.NewReader,
 			"NewWriter": compress_gzip_.NewWriter, "NewWriterLevel": compress_gzip_.NewWriterLevel, "Reader": (*compress_gzip_.Reader)(nil), "Writer": (*compress_gzip_.Writer)(nil),
 		}
-	}
-	Packages["compress/lzw"] = func() map[string]any {
+	})
+	Packages["compress/lzw"] = append(Packages["compress/lzw"], func() map[string]any {
 		return map[string]any{
 			"NewReader": compress_lzw_.NewReader, "NewWriter": compress_lzw_.NewWriter, "Order": (*compress_lzw_.Order)(nil), "Reader": (*compress_lzw_.Reader)(nil),
 			"Writer": (*compress_lzw_.Writer)(nil),
 		}
-	}
-	Packages["compress/zlib"] = func() map[string]any {
+	})
+	Packages["compress/zlib"] = append(Packages["compress/zlib"], func() map[string]any {
 		return map[string]any{
 			"ErrChecksum": &compress_zlib_.ErrChecksum, "ErrDictionary": &compress_zlib_.ErrDictionary, "ErrHeader": &compress_zlib_.ErrHeader, "NewReader": compress_zlib_.NewReader,
 			"NewReaderDict": compress_zlib_.NewReaderDict, "NewWriter": compress_zlib_.NewWriter, "NewWriterLevel": compress_zlib_.NewWriterLevel, "NewWriterLevelDict": compress_zlib_.NewWriterLevelDict,
 			"Resetter": (*compress_zlib_.Resetter)(nil), "Writer": (*compress_zlib_.Writer)(nil),
 		}
-	}
-	Packages["container/heap"] = func() map[string]any {
+	})
+	Packages["container/heap"] = append(Packages["container/heap"], func() map[string]any {
 		return map[string]any{
 			"Fix": container_heap_.Fix, "Init": container_heap_.Init, "Interface": (*container_heap_.Interface)(nil), "Pop": container_heap_.Pop,
 			"Push": container_heap_.Push, "Remove": container_heap_.Remove,
 		}
-	}
-	Packages["container/list"] = func() map[string]any {
+	})
+	Packages["container/list"] = append(Packages["container/list"], func() map[string]any {
 		return map[string]any{
 			"Element": (*container_list_.Element)(nil), "List": (*container_list_.List)(nil), "New": container_list_.New,
 		}
-	}
-	Packages["container/ring"] = func() map[string]any {
+	})
+	Packages["container/ring"] = append(Packages["container/ring"], func() map[string]any {
 		return map[string]any{
 			"New": container_ring_.New, "Ring": (*container_ring_.Ring)(nil),
 		}
-	}
-	Packages["context"] = func() map[string]any {
+	})
+	Packages["context"] = append(Packages["context"], func() map[string]any {
 		return map[string]any{
 			"AfterFunc": context_.AfterFunc, "Background": context_.Background, "CancelCauseFunc": (*context_.CancelCauseFunc)(nil), "CancelFunc": (*context_.CancelFunc)(nil),
 			"Canceled": &context_.Canceled, "Cause": context_.Cause, "Context": (*context_.Context)(nil), "DeadlineExceeded": &context_.DeadlineExceeded,
@@ -314,79 +314,79 @@ func init() {
 			"WithDeadlineCause": context_.WithDeadlineCause, "WithTimeout": context_.WithTimeout, "WithTimeoutCause": context_.WithTimeoutCause, "WithValue": context_.WithValue,
 			"WithoutCancel": context_.WithoutCancel,
 		}
-	}
-	Packages["crypto"] = func() map[string]any {
+	})
+	Packages["crypto"] = append(Packages["crypto"], func() map[string]any {
 		return map[string]any{
 			"Decapsulator": (*crypto_.Decapsulator)(nil), "Decrypter": (*crypto_.Decrypter)(nil), "DecrypterOpts": (*crypto_.DecrypterOpts)(nil), "Encapsulator": (*crypto_.Encapsulator)(nil),
 			"Hash": (*crypto_.Hash)(nil), "MessageSigner": (*crypto_.MessageSigner)(nil), "PrivateKey": (*crypto_.PrivateKey)(nil), "PublicKey": (*crypto_.PublicKey)(nil),
 			"RegisterHash": crypto_.RegisterHash, "SignMessage": crypto_.SignMessage, "Signer": (*crypto_.Signer)(nil), "SignerOpts": (*crypto_.SignerOpts)(nil),
 		}
-	}
-	Packages["crypto/aes"] = func() map[string]any {
+	})
+	Packages["crypto/aes"] = append(Packages["crypto/aes"], func() map[string]any {
 		return map[string]any{
 			"KeySizeError": (*crypto_aes_.KeySizeError)(nil), "NewCipher": crypto_aes_.NewCipher,
 		}
-	}
-	Packages["crypto/cipher"] = func() map[string]any {
+	})
+	Packages["crypto/cipher"] = append(Packages["crypto/cipher"], func() map[string]any {
 		return map[string]any{
 			"AEAD": (*crypto_cipher_.AEAD)(nil), "Block": (*crypto_cipher_.Block)(nil), "BlockMode": (*crypto_cipher_.BlockMode)(nil), "NewCBCDecrypter": crypto_cipher_.NewCBCDecrypter,
 			"NewCBCEncrypter": crypto_cipher_.NewCBCEncrypter, "NewCFBDecrypter": crypto_cipher_.NewCFBDecrypter, "NewCFBEncrypter": crypto_cipher_.NewCFBEncrypter, "NewCTR": crypto_cipher_.NewCTR,
 			"NewGCM": crypto_cipher_.NewGCM, "NewGCMWithNonceSize": crypto_cipher_.NewGCMWithNonceSize, "NewGCMWithRandomNonce": crypto_cipher_.NewGCMWithRandomNonce, "NewGCMWithTagSize": crypto_cipher_.NewGCMWithTagSize,
 			"NewOFB": crypto_cipher_.NewOFB, "Stream": (*crypto_cipher_.Stream)(nil), "StreamReader": (*crypto_cipher_.StreamReader)(nil), "StreamWriter": (*crypto_cipher_.StreamWriter)(nil),
 		}
-	}
-	Packages["crypto/des"] = func() map[string]any {
+	})
+	Packages["crypto/des"] = append(Packages["crypto/des"], func() map[string]any {
 		return map[string]any{
 			"KeySizeError": (*crypto_des_.KeySizeError)(nil), "NewCipher": crypto_des_.NewCipher, "NewTripleDESCipher": crypto_des_.NewTripleDESCipher,
 		}
-	}
-	Packages["crypto/dsa"] = func() map[string]any {
+	})
+	Packages["crypto/dsa"] = append(Packages["crypto/dsa"], func() map[string]any {
 		return map[string]any{
 			"ErrInvalidPublicKey": &crypto_dsa_.ErrInvalidPublicKey, "GenerateKey": crypto_dsa_.GenerateKey, "GenerateParameters": crypto_dsa_.GenerateParameters, "ParameterSizes": (*crypto_dsa_.ParameterSizes)(nil),
 			"Parameters": (*crypto_dsa_.Parameters)(nil), "PrivateKey": (*crypto_dsa_.PrivateKey)(nil), "PublicKey": (*crypto_dsa_.PublicKey)(nil), "Sign": crypto_dsa_.Sign,
 			"Verify": crypto_dsa_.Verify,
 		}
-	}
-	Packages["crypto/ecdh"] = func() map[string]any {
+	})
+	Packages["crypto/ecdh"] = append(Packages["crypto/ecdh"], func() map[string]any {
 		return map[string]any{
 			"Curve": (*crypto_ecdh_.Curve)(nil), "KeyExchanger": (*crypto_ecdh_.KeyExchanger)(nil), "P256": crypto_ecdh_.P256, "P384": crypto_ecdh_.P384,
 			"P521": crypto_ecdh_.P521, "PrivateKey": (*crypto_ecdh_.PrivateKey)(nil), "PublicKey": (*crypto_ecdh_.PublicKey)(nil), "X25519": crypto_ecdh_.X25519,
 		}
-	}
-	Packages["crypto/ecdsa"] = func() map[string]any {
+	})
+	Packages["crypto/ecdsa"] = append(Packages["crypto/ecdsa"], func() map[string]any {
 		return map[string]any{
 			"GenerateKey": crypto_ecdsa_.GenerateKey, "ParseRawPrivateKey": crypto_ecdsa_.ParseRawPrivateKey, "ParseUncompressedPublicKey": crypto_ecdsa_.ParseUncompressedPublicKey, "PrivateKey": (*crypto_ecdsa_.PrivateKey)(nil),
 			"PublicKey": (*crypto_ecdsa_.PublicKey)(nil), "Sign": crypto_ecdsa_.Sign, "SignASN1": crypto_ecdsa_.SignASN1, "Verify": crypto_ecdsa_.Verify,
 			"VerifyASN1": crypto_ecdsa_.VerifyASN1,
 		}
-	}
-	Packages["crypto/ed25519"] = func() map[string]any {
+	})
+	Packages["crypto/ed25519"] = append(Packages["crypto/ed25519"], func() map[string]any {
 		return map[string]any{
 			"GenerateKey": crypto_ed25519_.GenerateKey, "NewKeyFromSeed": crypto_ed25519_.NewKeyFromSeed, "Options": (*crypto_ed25519_.Options)(nil), "PrivateKey": (*crypto_ed25519_.PrivateKey)(nil),
 			"PublicKey": (*crypto_ed25519_.PublicKey)(nil), "Sign": crypto_ed25519_.Sign, "Verify": crypto_ed25519_.Verify, "VerifyWithOptions": crypto_ed25519_.VerifyWithOptions,
 		}
-	}
-	Packages["crypto/elliptic"] = func() map[string]any {
+	})
+	Packages["crypto/elliptic"] = append(Packages["crypto/elliptic"], func() map[string]any {
 		return map[string]any{
 			"Curve": (*crypto_elliptic_.Curve)(nil), "CurveParams": (*crypto_elliptic_.CurveParams)(nil), "GenerateKey": crypto_elliptic_.GenerateKey, "Marshal": crypto_elliptic_.Marshal,
 			"MarshalCompressed": crypto_elliptic_.MarshalCompressed, "P224": crypto_elliptic_.P224, "P256": crypto_elliptic_.P256, "P384": crypto_elliptic_.P384,
 			"P521": crypto_elliptic_.P521, "Unmarshal": crypto_elliptic_.Unmarshal, "UnmarshalCompressed": crypto_elliptic_.UnmarshalCompressed,
 		}
-	}
-	Packages["crypto/fips140"] = func() map[string]any {
+	})
+	Packages["crypto/fips140"] = append(Packages["crypto/fips140"], func() map[string]any {
 		return map[string]any{
 			"Enabled": crypto_fips140_.Enabled, "Enforced": crypto_fips140_.Enforced, "Version": crypto_fips140_.Version, "WithoutEnforcement": crypto_fips140_.WithoutEnforcement,
 		}
-	}
-	Packages["crypto/hkdf"] = func() map[string]any {
+	})
+	Packages["crypto/hkdf"] = append(Packages["crypto/hkdf"], func() map[string]any {
 		return map[string]any{}
-	}
-	Packages["crypto/hmac"] = func() map[string]any {
+	})
+	Packages["crypto/hmac"] = append(Packages["crypto/hmac"], func() map[string]any {
 		return map[string]any{
 			"Equal": crypto_hmac_.Equal, "New": crypto_hmac_.New,
 		}
-	}
-	Packages["crypto/hpke"] = func() map[string]any {
+	})
+	Packages["crypto/hpke"] = append(Packages["crypto/hpke"], func() map[string]any {
 		return map[string]any{
 			"AEAD": (*crypto_hpke_.AEAD)(nil), "AES128GCM": crypto_hpke_.AES128GCM, "AES256GCM": crypto_hpke_.AES256GCM, "ChaCha20Poly1305": crypto_hpke_.ChaCha20Poly1305,
 			"DHKEM": crypto_hpke_.DHKEM, "ExportOnly": crypto_hpke_.ExportOnly, "HKDFSHA256": crypto_hpke_.HKDFSHA256, "HKDFSHA384": crypto_hpke_.HKDFSHA384,
@@ -398,39 +398,39 @@ func init() {
 			"PrivateKey": (*crypto_hpke_.PrivateKey)(nil), "PublicKey": (*crypto_hpke_.PublicKey)(nil), "Recipient": (*crypto_hpke_.Recipient)(nil), "SHAKE128": crypto_hpke_.SHAKE128,
 			"SHAKE256": crypto_hpke_.SHAKE256, "Seal": crypto_hpke_.Seal, "Sender": (*crypto_hpke_.Sender)(nil),
 		}
-	}
-	Packages["crypto/md5"] = func() map[string]any {
+	})
+	Packages["crypto/md5"] = append(Packages["crypto/md5"], func() map[string]any {
 		return map[string]any{
 			"New": crypto_md5_.New, "Sum": crypto_md5_.Sum,
 		}
-	}
-	Packages["crypto/mlkem"] = func() map[string]any {
+	})
+	Packages["crypto/mlkem"] = append(Packages["crypto/mlkem"], func() map[string]any {
 		return map[string]any{
 			"DecapsulationKey1024": (*crypto_mlkem_.DecapsulationKey1024)(nil), "DecapsulationKey768": (*crypto_mlkem_.DecapsulationKey768)(nil), "EncapsulationKey1024": (*crypto_mlkem_.EncapsulationKey1024)(nil), "EncapsulationKey768": (*crypto_mlkem_.EncapsulationKey768)(nil),
 			"GenerateKey1024": crypto_mlkem_.GenerateKey1024, "GenerateKey768": crypto_mlkem_.GenerateKey768, "NewDecapsulationKey1024": crypto_mlkem_.NewDecapsulationKey1024, "NewDecapsulationKey768": crypto_mlkem_.NewDecapsulationKey768,
 			"NewEncapsulationKey1024": crypto_mlkem_.NewEncapsulationKey1024, "NewEncapsulationKey768": crypto_mlkem_.NewEncapsulationKey768,
 		}
-	}
-	Packages["crypto/mlkem/mlkemtest"] = func() map[string]any {
+	})
+	Packages["crypto/mlkem/mlkemtest"] = append(Packages["crypto/mlkem/mlkemtest"], func() map[string]any {
 		return map[string]any{
 			"Encapsulate1024": crypto_mlkem_mlkemtest_.Encapsulate1024, "Encapsulate768": crypto_mlkem_mlkemtest_.Encapsulate768,
 		}
-	}
-	Packages["crypto/pbkdf2"] = func() map[string]any {
+	})
+	Packages["crypto/pbkdf2"] = append(Packages["crypto/pbkdf2"], func() map[string]any {
 		return map[string]any{}
-	}
-	Packages["crypto/rand"] = func() map[string]any {
+	})
+	Packages["crypto/rand"] = append(Packages["crypto/rand"], func() map[string]any {
 		return map[string]any{
 			"Int": crypto_rand_.Int, "Prime": crypto_rand_.Prime, "Read": crypto_rand_.Read, "Reader": &crypto_rand_.Reader,
 			"Text": crypto_rand_.Text,
 		}
-	}
-	Packages["crypto/rc4"] = func() map[string]any {
+	})
+	Packages["crypto/rc4"] = append(Packages["crypto/rc4"], func() map[string]any {
 		return map[string]any{
 			"Cipher": (*crypto_rc4_.Cipher)(nil), "KeySizeError": (*crypto_rc4_.KeySizeError)(nil), "NewCipher": crypto_rc4_.NewCipher,
 		}
-	}
-	Packages["crypto/rsa"] = func() map[string]any {
+	})
+	Packages["crypto/rsa"] = append(Packages["crypto/rsa"], func() map[string]any {
 		return map[string]any{
 			"CRTValue": (*crypto_rsa_.CRTValue)(nil), "DecryptOAEP": crypto_rsa_.DecryptOAEP, "DecryptPKCS1v15": crypto_rsa_.DecryptPKCS1v15, "DecryptPKCS1v15SessionKey": crypto_rsa_.DecryptPKCS1v15SessionKey,
 			"EncryptOAEP": crypto_rsa_.EncryptOAEP, "EncryptOAEPWithOptions": crypto_rsa_.EncryptOAEPWithOptions, "EncryptPKCS1v15": crypto_rsa_.EncryptPKCS1v15, "ErrDecryption": &crypto_rsa_.ErrDecryption,
@@ -439,38 +439,38 @@ func init() {
 			"PrivateKey": (*crypto_rsa_.PrivateKey)(nil), "PublicKey": (*crypto_rsa_.PublicKey)(nil), "SignPKCS1v15": crypto_rsa_.SignPKCS1v15, "SignPSS": crypto_rsa_.SignPSS,
 			"VerifyPKCS1v15": crypto_rsa_.VerifyPKCS1v15, "VerifyPSS": crypto_rsa_.VerifyPSS,
 		}
-	}
-	Packages["crypto/sha1"] = func() map[string]any {
+	})
+	Packages["crypto/sha1"] = append(Packages["crypto/sha1"], func() map[string]any {
 		return map[string]any{
 			"New": crypto_sha1_.New, "Sum": crypto_sha1_.Sum,
 		}
-	}
-	Packages["crypto/sha256"] = func() map[string]any {
+	})
+	Packages["crypto/sha256"] = append(Packages["crypto/sha256"], func() map[string]any {
 		return map[string]any{
 			"New": crypto_sha256_.New, "New224": crypto_sha256_.New224, "Sum224": crypto_sha256_.Sum224, "Sum256": crypto_sha256_.Sum256,
 		}
-	}
-	Packages["crypto/sha3"] = func() map[string]any {
+	})
+	Packages["crypto/sha3"] = append(Packages["crypto/sha3"], func() map[string]any {
 		return map[string]any{
 			"New224": crypto_sha3_.New224, "New256": crypto_sha3_.New256, "New384": crypto_sha3_.New384, "New512": crypto_sha3_.New512,
 			"NewCSHAKE128": crypto_sha3_.NewCSHAKE128, "NewCSHAKE256": crypto_sha3_.NewCSHAKE256, "NewSHAKE128": crypto_sha3_.NewSHAKE128, "NewSHAKE256": crypto_sha3_.NewSHAKE256,
 			"SHA3": (*crypto_sha3_.SHA3)(nil), "SHAKE": (*crypto_sha3_.SHAKE)(nil), "Sum224": crypto_sha3_.Sum224, "Sum256": crypto_sha3_.Sum256,
 			"Sum384": crypto_sha3_.Sum384, "Sum512": crypto_sha3_.Sum512, "SumSHAKE128": crypto_sha3_.SumSHAKE128, "SumSHAKE256": crypto_sha3_.SumSHAKE256,
 		}
-	}
-	Packages["crypto/sha512"] = func() map[string]any {
+	})
+	Packages["crypto/sha512"] = append(Packages["crypto/sha512"], func() map[string]any {
 		return map[string]any{
 			"New": crypto_sha512_.New, "New384": crypto_sha512_.New384, "New512_224": crypto_sha512_.New512_224, "New512_256": crypto_sha512_.New512_256,
 			"Sum384": crypto_sha512_.Sum384, "Sum512": crypto_sha512_.Sum512, "Sum512_224": crypto_sha512_.Sum512_224, "Sum512_256": crypto_sha512_.Sum512_256,
 		}
-	}
-	Packages["crypto/subtle"] = func() map[string]any {
+	})
+	Packages["crypto/subtle"] = append(Packages["crypto/subtle"], func() map[string]any {
 		return map[string]any{
 			"ConstantTimeByteEq": crypto_subtle_.ConstantTimeByteEq, "ConstantTimeCompare": crypto_subtle_.ConstantTimeCompare, "ConstantTimeCopy": crypto_subtle_.ConstantTimeCopy, "ConstantTimeEq": crypto_subtle_.ConstantTimeEq,
 			"ConstantTimeLessOrEq": crypto_subtle_.ConstantTimeLessOrEq, "ConstantTimeSelect": crypto_subtle_.ConstantTimeSelect, "WithDataIndependentTiming": crypto_subtle_.WithDataIndependentTiming, "XORBytes": crypto_subtle_.XORBytes,
 		}
-	}
-	Packages["crypto/tls"] = func() map[string]any {
+	})
+	Packages["crypto/tls"] = append(Packages["crypto/tls"], func() map[string]any {
 		return map[string]any{
 			"AlertError": (*crypto_tls_.AlertError)(nil), "Certificate": (*crypto_tls_.Certificate)(nil), "CertificateRequestInfo": (*crypto_tls_.CertificateRequestInfo)(nil), "CertificateVerificationError": (*crypto_tls_.CertificateVerificationError)(nil),
 			"CipherSuite": (*crypto_tls_.CipherSuite)(nil), "CipherSuiteName": crypto_tls_.CipherSuiteName, "CipherSuites": crypto_tls_.CipherSuites, "Client": crypto_tls_.Client,
@@ -484,8 +484,8 @@ func init() {
 			"RecordHeaderError": (*crypto_tls_.RecordHeaderError)(nil), "RenegotiationSupport": (*crypto_tls_.RenegotiationSupport)(nil), "Server": crypto_tls_.Server, "SessionState": (*crypto_tls_.SessionState)(nil),
 			"SignatureScheme": (*crypto_tls_.SignatureScheme)(nil), "VersionName": crypto_tls_.VersionName, "X509KeyPair": crypto_tls_.X509KeyPair,
 		}
-	}
-	Packages["crypto/x509"] = func() map[string]any {
+	})
+	Packages["crypto/x509"] = append(Packages["crypto/x509"], func() map[string]any {
 		return map[string]any{
 			"CertPool": (*crypto_x509_.CertPool)(nil), "Certificate": (*crypto_x509_.Certificate)(nil), "CertificateInvalidError": (*crypto_x509_.CertificateInvalidError)(nil), "CertificateRequest": (*crypto_x509_.CertificateRequest)(nil),
 			"ConstraintViolationError": (*crypto_x509_.ConstraintViolationError)(nil), "CreateCertificate": crypto_x509_.CreateCertificate, "CreateCertificateRequest": crypto_x509_.CreateCertificateRequest, "CreateRevocationList": crypto_x509_.CreateRevocationList,
@@ -501,15 +501,15 @@ func init() {
 			"SetFallbackRoots": crypto_x509_.SetFallbackRoots, "SignatureAlgorithm": (*crypto_x509_.SignatureAlgorithm)(nil), "SystemCertPool": crypto_x509_.SystemCertPool, "SystemRootsError": (*crypto_x509_.SystemRootsError)(nil),
 			"UnhandledCriticalExtension": (*crypto_x509_.UnhandledCriticalExtension)(nil), "UnknownAuthorityError": (*crypto_x509_.UnknownAuthorityError)(nil), "VerifyOptions": (*crypto_x509_.VerifyOptions)(nil),
 		}
-	}
-	Packages["crypto/x509/pkix"] = func() map[string]any {
+	})
+	Packages["crypto/x509/pkix"] = append(Packages["crypto/x509/pkix"], func() map[string]any {
 		return map[string]any{
 			"AlgorithmIdentifier": (*crypto_x509_pkix_.AlgorithmIdentifier)(nil), "AttributeTypeAndValue": (*crypto_x509_pkix_.AttributeTypeAndValue)(nil), "AttributeTypeAndValueSET": (*crypto_x509_pkix_.AttributeTypeAndValueSET)(nil), "CertificateList": (*crypto_x509_pkix_.CertificateList)(nil),
 			"Extension": (*crypto_x509_pkix_.Extension)(nil), "Name": (*crypto_x509_pkix_.Name)(nil), "RDNSequence": (*crypto_x509_pkix_.RDNSequence)(nil), "RelativeDistinguishedNameSET": (*crypto_x509_pkix_.RelativeDistinguishedNameSET)(nil),
 			"RevokedCertificate": (*crypto_x509_pkix_.RevokedCertificate)(nil), "TBSCertificateList": (*crypto_x509_pkix_.TBSCertificateList)(nil),
 		}
-	}
-	Packages["database/sql"] = func() map[string]any {
+	})
+	Packages["database/sql"] = append(Packages["database/sql"], func() map[string]any {
 		return map[string]any{
 			"ColumnType": (*database_sql_.ColumnType)(nil), "Conn": (*database_sql_.Conn)(nil), "DB": (*database_sql_.DB)(nil), "DBStats": (*database_sql_.DBStats)(nil),
 			"Drivers": database_sql_.Drivers, "ErrConnDone": &database_sql_.ErrConnDone, "ErrNoRows": &database_sql_.ErrNoRows, "ErrTxDone": &database_sql_.ErrTxDone,
@@ -520,8 +520,8 @@ func init() {
 			"Result": (*database_sql_.Result)(nil), "Row": (*database_sql_.Row)(nil), "Rows": (*database_sql_.Rows)(nil), "Scanner": (*database_sql_.Scanner)(nil),
 			"Stmt": (*database_sql_.Stmt)(nil), "Tx": (*database_sql_.Tx)(nil), "TxOptions": (*database_sql_.TxOptions)(nil),
 		}
-	}
-	Packages["database/sql/driver"] = func() map[string]any {
+	})
+	Packages["database/sql/driver"] = append(Packages["database/sql/driver"], func() map[string]any {
 		return map[string]any{
 			"Bool": &database_sql_driver_.Bool, "ColumnConverter": (*database_sql_driver_.ColumnConverter)(nil), "Conn": (*database_sql_driver_.Conn)(nil), "ConnBeginTx": (*database_sql_driver_.ConnBeginTx)(nil),
 			"ConnPrepareContext": (*database_sql_driver_.ConnPrepareContext)(nil), "Connector": (*database_sql_driver_.Connector)(nil), "DefaultParameterConverter": &database_sql_driver_.DefaultParameterConverter, "Driver": (*database_sql_driver_.Driver)(nil),
@@ -536,13 +536,13 @@ func init() {
 			"Tx": (*database_sql_driver_.Tx)(nil), "TxOptions": (*database_sql_driver_.TxOptions)(nil), "Validator": (*database_sql_driver_.Validator)(nil), "Value": (*database_sql_driver_.Value)(nil),
 			"ValueConverter": (*database_sql_driver_.ValueConverter)(nil), "Valuer": (*database_sql_driver_.Valuer)(nil),
 		}
-	}
-	Packages["debug/buildinfo"] = func() map[string]any {
+	})
+	Packages["debug/buildinfo"] = append(Packages["debug/buildinfo"], func() map[string]any {
 		return map[string]any{
 			"BuildInfo": (*debug_buildinfo_.BuildInfo)(nil), "Read": debug_buildinfo_.Read, "ReadFile": debug_buildinfo_.ReadFile,
 		}
-	}
-	Packages["debug/dwarf"] = func() map[string]any {
+	})
+	Packages["debug/dwarf"] = append(Packages["debug/dwarf"], func() map[string]any {
 		return map[string]any{
 			"AddrType": (*debug_dwarf_.AddrType)(nil), "ArrayType": (*debug_dwarf_.ArrayType)(nil), "Attr": (*debug_dwarf_.Attr)(nil), "BasicType": (*debug_dwarf_.BasicType)(nil),
 			"BoolType": (*debug_dwarf_.BoolType)(nil), "CharType": (*debug_dwarf_.CharType)(nil), "Class": (*debug_dwarf_.Class)(nil), "CommonType": (*debug_dwarf_.CommonType)(nil),
@@ -555,8 +555,8 @@ func init() {
 			"Type": (*debug_dwarf_.Type)(nil), "TypedefType": (*debug_dwarf_.TypedefType)(nil), "UcharType": (*debug_dwarf_.UcharType)(nil), "UintType": (*debug_dwarf_.UintType)(nil),
 			"UnspecifiedType": (*debug_dwarf_.UnspecifiedType)(nil), "UnsupportedType": (*debug_dwarf_.UnsupportedType)(nil), "VoidType": (*debug_dwarf_.VoidType)(nil),
 		}
-	}
-	Packages["debug/elf"] = func() map[string]any {
+	})
+	Packages["debug/elf"] = append(Packages["debug/elf"], func() map[string]any {
 		return map[string]any{
 			"Chdr32": (*debug_elf_.Chdr32)(nil), "Chdr64": (*debug_elf_.Chdr64)(nil), "Class": (*debug_elf_.Class)(nil), "CompressionType": (*debug_elf_.CompressionType)(nil),
 			"Data": (*debug_elf_.Data)(nil), "Dyn32": (*debug_elf_.Dyn32)(nil), "Dyn64": (*debug_elf_.Dyn64)(nil), "DynFlag": (*debug_elf_.DynFlag)(nil),
@@ -578,15 +578,15 @@ func init() {
 			"SymType": (*debug_elf_.SymType)(nil), "SymVis": (*debug_elf_.SymVis)(nil), "Symbol": (*debug_elf_.Symbol)(nil), "Type": (*debug_elf_.Type)(nil),
 			"Version": (*debug_elf_.Version)(nil), "VersionIndex": (*debug_elf_.VersionIndex)(nil),
 		}
-	}
-	Packages["debug/gosym"] = func() map[string]any {
+	})
+	Packages["debug/gosym"] = append(Packages["debug/gosym"], func() map[string]any {
 		return map[string]any{
 			"DecodingError": (*debug_gosym_.DecodingError)(nil), "Func": (*debug_gosym_.Func)(nil), "LineTable": (*debug_gosym_.LineTable)(nil), "NewLineTable": debug_gosym_.NewLineTable,
 			"NewTable": debug_gosym_.NewTable, "Obj": (*debug_gosym_.Obj)(nil), "Sym": (*debug_gosym_.Sym)(nil), "Table": (*debug_gosym_.Table)(nil),
 			"UnknownFileError": (*debug_gosym_.UnknownFileError)(nil), "UnknownLineError": (*debug_gosym_.UnknownLineError)(nil),
 		}
-	}
-	Packages["debug/macho"] = func() map[string]any {
+	})
+	Packages["debug/macho"] = append(Packages["debug/macho"], func() map[string]any {
 		return map[string]any{
 			"Cpu": (*debug_macho_.Cpu)(nil), "Dylib": (*debug_macho_.Dylib)(nil), "DylibCmd": (*debug_macho_.DylibCmd)(nil), "Dysymtab": (*debug_macho_.Dysymtab)(nil),
 			"DysymtabCmd": (*debug_macho_.DysymtabCmd)(nil), "ErrNotFat": &debug_macho_.ErrNotFat, "FatArch": (*debug_macho_.FatArch)(nil), "FatArchHeader": (*debug_macho_.FatArchHeader)(nil),
@@ -600,8 +600,8 @@ func init() {
 			"Segment64": (*debug_macho_.Segment64)(nil), "SegmentHeader": (*debug_macho_.SegmentHeader)(nil), "Symbol": (*debug_macho_.Symbol)(nil), "Symtab": (*debug_macho_.Symtab)(nil),
 			"SymtabCmd": (*debug_macho_.SymtabCmd)(nil), "Thread": (*debug_macho_.Thread)(nil), "Type": (*debug_macho_.Type)(nil),
 		}
-	}
-	Packages["debug/pe"] = func() map[string]any {
+	})
+	Packages["debug/pe"] = append(Packages["debug/pe"], func() map[string]any {
 		return map[string]any{
 			"COFFSymbol": (*debug_pe_.COFFSymbol)(nil), "COFFSymbolAuxFormat5": (*debug_pe_.COFFSymbolAuxFormat5)(nil), "DataDirectory": (*debug_pe_.DataDirectory)(nil), "File": (*debug_pe_.File)(nil),
 			"FileHeader": (*debug_pe_.FileHeader)(nil), "FormatError": (*debug_pe_.FormatError)(nil), "ImportDirectory": (*debug_pe_.ImportDirectory)(nil), "NewFile": debug_pe_.NewFile,
@@ -609,52 +609,52 @@ func init() {
 			"Section": (*debug_pe_.Section)(nil), "SectionHeader": (*debug_pe_.SectionHeader)(nil), "SectionHeader32": (*debug_pe_.SectionHeader32)(nil), "StringTable": (*debug_pe_.StringTable)(nil),
 			"Symbol": (*debug_pe_.Symbol)(nil),
 		}
-	}
-	Packages["debug/plan9obj"] = func() map[string]any {
+	})
+	Packages["debug/plan9obj"] = append(Packages["debug/plan9obj"], func() map[string]any {
 		return map[string]any{
 			"ErrNoSymbols": &debug_plan9obj_.ErrNoSymbols, "File": (*debug_plan9obj_.File)(nil), "FileHeader": (*debug_plan9obj_.FileHeader)(nil), "NewFile": debug_plan9obj_.NewFile,
 			"Open": debug_plan9obj_.Open, "Section": (*debug_plan9obj_.Section)(nil), "SectionHeader": (*debug_plan9obj_.SectionHeader)(nil), "Sym": (*debug_plan9obj_.Sym)(nil),
 		}
-	}
-	Packages["embed"] = func() map[string]any {
+	})
+	Packages["embed"] = append(Packages["embed"], func() map[string]any {
 		return map[string]any{
 			"FS": (*embed_.FS)(nil),
 		}
-	}
-	Packages["encoding"] = func() map[string]any {
+	})
+	Packages["encoding"] = append(Packages["encoding"], func() map[string]any {
 		return map[string]any{
 			"BinaryAppender": (*encoding_.BinaryAppender)(nil), "BinaryMarshaler": (*encoding_.BinaryMarshaler)(nil), "BinaryUnmarshaler": (*encoding_.BinaryUnmarshaler)(nil), "TextAppender": (*encoding_.TextAppender)(nil),
 			"TextMarshaler": (*encoding_.TextMarshaler)(nil), "TextUnmarshaler": (*encoding_.TextUnmarshaler)(nil),
 		}
-	}
-	Packages["encoding/ascii85"] = func() map[string]any {
+	})
+	Packages["encoding/ascii85"] = append(Packages["encoding/ascii85"], func() map[string]any {
 		return map[string]any{
 			"CorruptInputError": (*encoding_ascii85_.CorruptInputError)(nil), "Decode": encoding_ascii85_.Decode, "Encode": encoding_ascii85_.Encode, "MaxEncodedLen": encoding_ascii85_.MaxEncodedLen,
 			"NewDecoder": encoding_ascii85_.NewDecoder, "NewEncoder": encoding_ascii85_.NewEncoder,
 		}
-	}
-	Packages["encoding/asn1"] = func() map[string]any {
+	})
+	Packages["encoding/asn1"] = append(Packages["encoding/asn1"], func() map[string]any {
 		return map[string]any{
 			"BitString": (*encoding_asn1_.BitString)(nil), "Enumerated": (*encoding_asn1_.Enumerated)(nil), "Flag": (*encoding_asn1_.Flag)(nil), "Marshal": encoding_asn1_.Marshal,
 			"MarshalWithParams": encoding_asn1_.MarshalWithParams, "NullBytes": &encoding_asn1_.NullBytes, "NullRawValue": &encoding_asn1_.NullRawValue, "ObjectIdentifier": (*encoding_asn1_.ObjectIdentifier)(nil),
 			"RawContent": (*encoding_asn1_.RawContent)(nil), "RawValue": (*encoding_asn1_.RawValue)(nil), "StructuralError": (*encoding_asn1_.StructuralError)(nil), "SyntaxError": (*encoding_asn1_.SyntaxError)(nil),
 			"Unmarshal": encoding_asn1_.Unmarshal, "UnmarshalWithParams": encoding_asn1_.UnmarshalWithParams,
 		}
-	}
-	Packages["encoding/base32"] = func() map[string]any {
+	})
+	Packages["encoding/base32"] = append(Packages["encoding/base32"], func() map[string]any {
 		return map[string]any{
 			"CorruptInputError": (*encoding_base32_.CorruptInputError)(nil), "Encoding": (*encoding_base32_.Encoding)(nil), "HexEncoding": &encoding_base32_.HexEncoding, "NewDecoder": encoding_base32_.NewDecoder,
 			"NewEncoder": encoding_base32_.NewEncoder, "NewEncoding": encoding_base32_.NewEncoding, "StdEncoding": &encoding_base32_.StdEncoding,
 		}
-	}
-	Packages["encoding/base64"] = func() map[string]any {
+	})
+	Packages["encoding/base64"] = append(Packages["encoding/base64"], func() map[string]any {
 		return map[string]any{
 			"CorruptInputError": (*encoding_base64_.CorruptInputError)(nil), "Encoding": (*encoding_base64_.Encoding)(nil), "NewDecoder": encoding_base64_.NewDecoder, "NewEncoder": encoding_base64_.NewEncoder,
 			"NewEncoding": encoding_base64_.NewEncoding, "RawStdEncoding": &encoding_base64_.RawStdEncoding, "RawURLEncoding": &encoding_base64_.RawURLEncoding, "StdEncoding": &encoding_base64_.StdEncoding,
 			"URLEncoding": &encoding_base64_.URLEncoding,
 		}
-	}
-	Packages["encoding/binary"] = func() map[string]any {
+	})
+	Packages["encoding/binary"] = append(Packages["encoding/binary"], func() map[string]any {
 		return map[string]any{
 			"Append": encoding_binary_.Append, "AppendByteOrder": (*encoding_binary_.AppendByteOrder)(nil), "AppendUvarint": encoding_binary_.AppendUvarint, "AppendVarint": encoding_binary_.AppendVarint,
 			"BigEndian": &encoding_binary_.BigEndian, "ByteOrder": (*encoding_binary_.ByteOrder)(nil), "Decode": encoding_binary_.Decode, "Encode": encoding_binary_.Encode,
@@ -662,30 +662,30 @@ func init() {
 			"Read": encoding_binary_.Read, "ReadUvarint": encoding_binary_.ReadUvarint, "ReadVarint": encoding_binary_.ReadVarint, "Size": encoding_binary_.Size,
 			"Uvarint": encoding_binary_.Uvarint, "Varint": encoding_binary_.Varint, "Write": encoding_binary_.Write,
 		}
-	}
-	Packages["encoding/csv"] = func() map[string]any {
+	})
+	Packages["encoding/csv"] = append(Packages["encoding/csv"], func() map[string]any {
 		return map[string]any{
 			"ErrBareQuote": &encoding_csv_.ErrBareQuote, "ErrFieldCount": &encoding_csv_.ErrFieldCount, "ErrQuote": &encoding_csv_.ErrQuote, "ErrTrailingComma": &encoding_csv_.ErrTrailingComma,
 			"NewReader": encoding_csv_.NewReader, "NewWriter": encoding_csv_.NewWriter, "ParseError": (*encoding_csv_.ParseError)(nil), "Reader": (*encoding_csv_.Reader)(nil),
 			"Writer": (*encoding_csv_.Writer)(nil),
 		}
-	}
-	Packages["encoding/gob"] = func() map[string]any {
+	})
+	Packages["encoding/gob"] = append(Packages["encoding/gob"], func() map[string]any {
 		return map[string]any{
 			"CommonType": (*encoding_gob_.CommonType)(nil), "Decoder": (*encoding_gob_.Decoder)(nil), "Encoder": (*encoding_gob_.Encoder)(nil), "GobDecoder": (*encoding_gob_.GobDecoder)(nil),
 			"GobEncoder": (*encoding_gob_.GobEncoder)(nil), "NewDecoder": encoding_gob_.NewDecoder, "NewEncoder": encoding_gob_.NewEncoder, "Register": encoding_gob_.Register,
 			"RegisterName": encoding_gob_.RegisterName,
 		}
-	}
-	Packages["encoding/hex"] = func() map[string]any {
+	})
+	Packages["encoding/hex"] = append(Packages["encoding/hex"], func() map[string]any {
 		return map[string]any{
 			"AppendDecode": encoding_hex_.AppendDecode, "AppendEncode": encoding_hex_.AppendEncode, "Decode": encoding_hex_.Decode, "DecodeString": encoding_hex_.DecodeString,
 			"DecodedLen": encoding_hex_.DecodedLen, "Dump": encoding_hex_.Dump, "Dumper": encoding_hex_.Dumper, "Encode": encoding_hex_.Encode,
 			"EncodeToString": encoding_hex_.EncodeToString, "EncodedLen": encoding_hex_.EncodedLen, "ErrLength": &encoding_hex_.ErrLength, "InvalidByteError": (*encoding_hex_.InvalidByteError)(nil),
 			"NewDecoder": encoding_hex_.NewDecoder, "NewEncoder": encoding_hex_.NewEncoder,
 		}
-	}
-	Packages["encoding/json"] = func() map[string]any {
+	})
+	Packages["encoding/json"] = append(Packages["encoding/json"], func() map[string]any {
 		return map[string]any{
 			"Compact": encoding_json_.Compact, "Decoder": (*encoding_json_.Decoder)(nil), "Delim": (*encoding_json_.Delim)(nil), "Encoder": (*encoding_json_.Encoder)(nil),
 			"HTMLEscape": encoding_json_.HTMLEscape, "Indent": encoding_json_.Indent, "InvalidUTF8Error": (*encoding_json_.InvalidUTF8Error)(nil), "InvalidUnmarshalError": (*encoding_json_.InvalidUnmarshalError)(nil),
@@ -695,13 +695,13 @@ func init() {
 			"UnmarshalTypeError": (*encoding_json_.UnmarshalTypeError)(nil), "Unmarshaler": (*encoding_json_.Unmarshaler)(nil), "UnsupportedTypeError": (*encoding_json_.UnsupportedTypeError)(nil), "UnsupportedValueError": (*encoding_json_.UnsupportedValueError)(nil),
 			"Valid": encoding_json_.Valid,
 		}
-	}
-	Packages["encoding/pem"] = func() map[string]any {
+	})
+	Packages["encoding/pem"] = append(Packages["encoding/pem"], func() map[string]any {
 		return map[string]any{
 			"Block": (*encoding_pem_.Block)(nil), "Decode": encoding_pem_.Decode, "Encode": encoding_pem_.Encode, "EncodeToMemory": encoding_pem_.EncodeToMemory,
 		}
-	}
-	Packages["encoding/xml"] = func() map[string]any {
+	})
+	Packages["encoding/xml"] = append(Packages["encoding/xml"], func() map[string]any {
 		return map[string]any{
 			"Attr": (*encoding_xml_.Attr)(nil), "CharData": (*encoding_xml_.CharData)(nil), "Comment": (*encoding_xml_.Comment)(nil), "CopyToken": encoding_xml_.CopyToken,
 			"Decoder": (*encoding_xml_.Decoder)(nil), "Directive": (*encoding_xml_.Directive)(nil), "Encoder": (*encoding_xml_.Encoder)(nil), "EndElement": (*encoding_xml_.EndElement)(nil),
@@ -712,22 +712,22 @@ func init() {
 			"Token": (*encoding_xml_.Token)(nil), "TokenReader": (*encoding_xml_.TokenReader)(nil), "Unmarshal": encoding_xml_.Unmarshal, "UnmarshalError": (*encoding_xml_.UnmarshalError)(nil),
 			"Unmarshaler": (*encoding_xml_.Unmarshaler)(nil), "UnmarshalerAttr": (*encoding_xml_.UnmarshalerAttr)(nil), "UnsupportedTypeError": (*encoding_xml_.UnsupportedTypeError)(nil),
 		}
-	}
-	Packages["errors"] = func() map[string]any {
+	})
+	Packages["errors"] = append(Packages["errors"], func() map[string]any {
 		return map[string]any{
 			"As": errors_.As, "ErrUnsupported": &errors_.ErrUnsupported, "Is": errors_.Is, "Join": errors_.Join,
 			"New": errors_.New, "Unwrap": errors_.Unwrap,
 		}
-	}
-	Packages["expvar"] = func() map[string]any {
+	})
+	Packages["expvar"] = append(Packages["expvar"], func() map[string]any {
 		return map[string]any{
 			"Do": expvar_.Do, "Float": (*expvar_.Float)(nil), "Func": (*expvar_.Func)(nil), "Get": expvar_.Get,
 			"Handler": expvar_.Handler, "Int": (*expvar_.Int)(nil), "KeyValue": (*expvar_.KeyValue)(nil), "Map": (*expvar_.Map)(nil),
 			"NewFloat": expvar_.NewFloat, "NewInt": expvar_.NewInt, "NewMap": expvar_.NewMap, "NewString": expvar_.NewString,
 			"Publish": expvar_.Publish, "String": (*expvar_.String)(nil), "Var": (*expvar_.Var)(nil),
 		}
-	}
-	Packages["flag"] = func() map[string]any {
+	})
+	Packages["flag"] = append(Packages["flag"], func() map[string]any {
 		return map[string]any{
 			"Arg": flag_.Arg, "Args": flag_.Args, "Bool": flag_.Bool, "BoolFunc": flag_.BoolFunc,
 			"BoolVar": flag_.BoolVar, "CommandLine": &flag_.CommandLine, "Duration": flag_.Duration, "DurationVar": flag_.DurationVar,
@@ -741,8 +741,8 @@ func init() {
 			"Usage": &flag_.Usage, "Value": (*flag_.Value)(nil), "Var": flag_.Var, "Visit": flag_.Visit,
 			"VisitAll": flag_.VisitAll,
 		}
-	}
-	Packages["fmt"] = func() map[string]any {
+	})
+	Packages["fmt"] = append(Packages["fmt"], func() map[string]any {
 		return map[string]any{
 			"Append": fmt_.Append, "Appendf": fmt_.Appendf, "Appendln": fmt_.Appendln, "Errorf": fmt_.Errorf,
 			"FormatString": fmt_.FormatString, "Formatter": (*fmt_.Formatter)(nil), "Fprint": fmt_.Fprint, "Fprintf": fmt_.Fprintf,
@@ -753,8 +753,8 @@ func init() {
 			"Sscan": fmt_.Sscan, "Sscanf": fmt_.Sscanf, "Sscanln": fmt_.Sscanln, "State": (*fmt_.State)(nil),
 			"Stringer": (*fmt_.Stringer)(nil),
 		}
-	}
-	Packages["go/ast"] = func() map[string]any {
+	})
+	Packages["go/ast"] = append(Packages["go/ast"], func() map[string]any {
 		return map[string]any{
 			"ArrayType": (*go_ast_.ArrayType)(nil), "AssignStmt": (*go_ast_.AssignStmt)(nil), "BadDecl": (*go_ast_.BadDecl)(nil), "BadExpr": (*go_ast_.BadExpr)(nil),
 			"BadStmt": (*go_ast_.BadStmt)(nil), "BasicLit": (*go_ast_.BasicLit)(nil), "BinaryExpr": (*go_ast_.BinaryExpr)(nil), "BlockStmt": (*go_ast_.BlockStmt)(nil),
@@ -781,22 +781,22 @@ func init() {
 			"TypeAssertExpr": (*go_ast_.TypeAssertExpr)(nil), "TypeSpec": (*go_ast_.TypeSpec)(nil), "TypeSwitchStmt": (*go_ast_.TypeSwitchStmt)(nil), "UnaryExpr": (*go_ast_.UnaryExpr)(nil),
 			"Unparen": go_ast_.Unparen, "ValueSpec": (*go_ast_.ValueSpec)(nil), "Visitor": (*go_ast_.Visitor)(nil), "Walk": go_ast_.Walk,
 		}
-	}
-	Packages["go/build"] = func() map[string]any {
+	})
+	Packages["go/build"] = append(Packages["go/build"], func() map[string]any {
 		return map[string]any{
 			"ArchChar": go_build_.ArchChar, "Context": (*go_build_.Context)(nil), "Default": &go_build_.Default, "Directive": (*go_build_.Directive)(nil),
 			"Import": go_build_.Import, "ImportDir": go_build_.ImportDir, "ImportMode": (*go_build_.ImportMode)(nil), "IsLocalImport": go_build_.IsLocalImport,
 			"MultiplePackageError": (*go_build_.MultiplePackageError)(nil), "NoGoError": (*go_build_.NoGoError)(nil), "Package": (*go_build_.Package)(nil), "ToolDir": &go_build_.ToolDir,
 		}
-	}
-	Packages["go/build/constraint"] = func() map[string]any {
+	})
+	Packages["go/build/constraint"] = append(Packages["go/build/constraint"], func() map[string]any {
 		return map[string]any{
 			"AndExpr": (*go_build_constraint_.AndExpr)(nil), "Expr": (*go_build_constraint_.Expr)(nil), "GoVersion": go_build_constraint_.GoVersion, "IsGoBuild": go_build_constraint_.IsGoBuild,
 			"IsPlusBuild": go_build_constraint_.IsPlusBuild, "NotExpr": (*go_build_constraint_.NotExpr)(nil), "OrExpr": (*go_build_constraint_.OrExpr)(nil), "Parse": go_build_constraint_.Parse,
 			"PlusBuildLines": go_build_constraint_.PlusBuildLines, "SyntaxError": (*go_build_constraint_.SyntaxError)(nil), "TagExpr": (*go_build_constraint_.TagExpr)(nil),
 		}
-	}
-	Packages["go/constant"] = func() map[string]any {
+	})
+	Packages["go/constant"] = append(Packages["go/constant"], func() map[string]any {
 		return map[string]any{
 			"BinaryOp": go_constant_.BinaryOp, "BitLen": go_constant_.BitLen, "BoolVal": go_constant_.BoolVal, "Bytes": go_constant_.Bytes,
 			"Compare": go_constant_.Compare, "Denom": go_constant_.Denom, "Float32Val": go_constant_.Float32Val, "Float64Val": go_constant_.Float64Val,
@@ -808,58 +808,58 @@ func init() {
 			"ToInt": go_constant_.ToInt, "Uint64Val": go_constant_.Uint64Val, "UnaryOp": go_constant_.UnaryOp, "Val": go_constant_.Val,
 			"Value": (*go_constant_.Value)(nil),
 		}
-	}
-	Packages["go/doc"] = func() map[string]any {
+	})
+	Packages["go/doc"] = append(Packages["go/doc"], func() map[string]any {
 		return map[string]any{
 			"Example": (*go_doc_.Example)(nil), "Examples": go_doc_.Examples, "Filter": (*go_doc_.Filter)(nil), "Func": (*go_doc_.Func)(nil),
 			"IllegalPrefixes": &go_doc_.IllegalPrefixes, "IsPredeclared": go_doc_.IsPredeclared, "Mode": (*go_doc_.Mode)(nil), "New": go_doc_.New,
 			"NewFromFiles": go_doc_.NewFromFiles, "Note": (*go_doc_.Note)(nil), "Package": (*go_doc_.Package)(nil), "Synopsis": go_doc_.Synopsis,
 			"ToHTML": go_doc_.ToHTML, "ToText": go_doc_.ToText, "Type": (*go_doc_.Type)(nil), "Value": (*go_doc_.Value)(nil),
 		}
-	}
-	Packages["go/doc/comment"] = func() map[string]any {
+	})
+	Packages["go/doc/comment"] = append(Packages["go/doc/comment"], func() map[string]any {
 		return map[string]any{
 			"Block": (*go_doc_comment_.Block)(nil), "Code": (*go_doc_comment_.Code)(nil), "DefaultLookupPackage": go_doc_comment_.DefaultLookupPackage, "Doc": (*go_doc_comment_.Doc)(nil),
 			"DocLink": (*go_doc_comment_.DocLink)(nil), "Heading": (*go_doc_comment_.Heading)(nil), "Italic": (*go_doc_comment_.Italic)(nil), "Link": (*go_doc_comment_.Link)(nil),
 			"LinkDef": (*go_doc_comment_.LinkDef)(nil), "List": (*go_doc_comment_.List)(nil), "ListItem": (*go_doc_comment_.ListItem)(nil), "Paragraph": (*go_doc_comment_.Paragraph)(nil),
 			"Parser": (*go_doc_comment_.Parser)(nil), "Plain": (*go_doc_comment_.Plain)(nil), "Printer": (*go_doc_comment_.Printer)(nil), "Text": (*go_doc_comment_.Text)(nil),
 		}
-	}
-	Packages["go/format"] = func() map[string]any {
+	})
+	Packages["go/format"] = append(Packages["go/format"], func() map[string]any {
 		return map[string]any{
 			"Node": go_format_.Node, "Source": go_format_.Source,
 		}
-	}
-	Packages["go/importer"] = func() map[string]any {
+	})
+	Packages["go/importer"] = append(Packages["go/importer"], func() map[string]any {
 		return map[string]any{
 			"Default": go_importer_.Default, "For": go_importer_.For, "ForCompiler": go_importer_.ForCompiler, "Lookup": (*go_importer_.Lookup)(nil),
 		}
-	}
-	Packages["go/parser"] = func() map[string]any {
+	})
+	Packages["go/parser"] = append(Packages["go/parser"], func() map[string]any {
 		return map[string]any{
 			"Mode": (*go_parser_.Mode)(nil), "ParseDir": go_parser_.ParseDir, "ParseExpr": go_parser_.ParseExpr, "ParseExprFrom": go_parser_.ParseExprFrom,
 			"ParseFile": go_parser_.ParseFile,
 		}
-	}
-	Packages["go/printer"] = func() map[string]any {
+	})
+	Packages["go/printer"] = append(Packages["go/printer"], func() map[string]any {
 		return map[string]any{
 			"CommentedNode": (*go_printer_.CommentedNode)(nil), "Config": (*go_printer_.Config)(nil), "Fprint": go_printer_.Fprint, "Mode": (*go_printer_.Mode)(nil),
 		}
-	}
-	Packages["go/scanner"] = func() map[string]any {
+	})
+	Packages["go/scanner"] = append(Packages["go/scanner"], func() map[string]any {
 		return map[string]any{
 			"Error": (*go_scanner_.Error)(nil), "ErrorHandler": (*go_scanner_.ErrorHandler)(nil), "ErrorList": (*go_scanner_.ErrorList)(nil), "Mode": (*go_scanner_.Mode)(nil),
 			"PrintError": go_scanner_.PrintError, "Scanner": (*go_scanner_.Scanner)(nil),
 		}
-	}
-	Packages["go/token"] = func() map[string]any {
+	})
+	Packages["go/token"] = append(Packages["go/token"], func() map[string]any {
 		return map[string]any{
 			"File": (*go_token_.File)(nil), "FileSet": (*go_token_.FileSet)(nil), "IsExported": go_token_.IsExported, "IsIdentifier": go_token_.IsIdentifier,
 			"IsKeyword": go_token_.IsKeyword, "Lookup": go_token_.Lookup, "NewFileSet": go_token_.NewFileSet, "Pos": (*go_token_.Pos)(nil),
 			"Position": (*go_token_.Position)(nil), "Token": (*go_token_.Token)(nil),
 		}
-	}
-	Packages["go/types"] = func() map[string]any {
+	})
+	Packages["go/types"] = append(Packages["go/types"], func() map[string]any {
 		return map[string]any{
 			"Alias": (*go_types_.Alias)(nil), "ArgumentError": (*go_types_.ArgumentError)(nil), "Array": (*go_types_.Array)(nil), "AssertableTo": go_types_.AssertableTo,
 			"AssignableTo": go_types_.AssignableTo, "Basic": (*go_types_.Basic)(nil), "BasicInfo": (*go_types_.BasicInfo)(nil), "BasicKind": (*go_types_.BasicKind)(nil),
@@ -890,13 +890,13 @@ func init() {
 			"Universe": &go_types_.Universe, "Unsafe": &go_types_.Unsafe, "Var": (*go_types_.Var)(nil), "VarKind": (*go_types_.VarKind)(nil),
 			"WriteExpr": go_types_.WriteExpr, "WriteSignature": go_types_.WriteSignature, "WriteType": go_types_.WriteType,
 		}
-	}
-	Packages["go/version"] = func() map[string]any {
+	})
+	Packages["go/version"] = append(Packages["go/version"], func() map[string]any {
 		return map[string]any{
 			"Compare": go_version_.Compare, "IsValid": go_version_.IsValid, "Lang": go_version_.Lang,
 		}
-	}
-	Packages["gonum.org/v1/gonum/blas"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/blas"] = append(Packages["gonum.org/v1/gonum/blas"], func() map[string]any {
 		return map[string]any{
 			"Complex128": (*gonum_blas_.Complex128)(nil), "Complex128Level1": (*gonum_blas_.Complex128Level1)(nil), "Complex128Level2": (*gonum_blas_.Complex128Level2)(nil), "Complex128Level3": (*gonum_blas_.Complex128Level3)(nil),
 			"Complex64": (*gonum_blas_.Complex64)(nil), "Complex64Level1": (*gonum_blas_.Complex64Level1)(nil), "Complex64Level2": (*gonum_blas_.Complex64Level2)(nil), "Complex64Level3": (*gonum_blas_.Complex64Level3)(nil),
@@ -905,8 +905,8 @@ func init() {
 			"Float64Level1": (*gonum_blas_.Float64Level1)(nil), "Float64Level2": (*gonum_blas_.Float64Level2)(nil), "Float64Level3": (*gonum_blas_.Float64Level3)(nil), "Side": (*gonum_blas_.Side)(nil),
 			"SrotmParams": (*gonum_blas_.SrotmParams)(nil), "Transpose": (*gonum_blas_.Transpose)(nil), "Uplo": (*gonum_blas_.Uplo)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/blas/blas64"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/blas/blas64"] = append(Packages["gonum.org/v1/gonum/blas/blas64"], func() map[string]any {
 		return map[string]any{
 			"Asum": gonum_blas_blas64_.Asum, "Axpy": gonum_blas_blas64_.Axpy, "Band": (*gonum_blas_blas64_.Band)(nil), "BandCols": (*gonum_blas_blas64_.BandCols)(nil),
 			"Copy": gonum_blas_blas64_.Copy, "Dot": gonum_blas_blas64_.Dot, "Gbmv": gonum_blas_blas64_.Gbmv, "Gemm": gonum_blas_blas64_.Gemm,
@@ -922,8 +922,8 @@ func init() {
 			"TriangularPacked": (*gonum_blas_blas64_.TriangularPacked)(nil), "Trmm": gonum_blas_blas64_.Trmm, "Trmv": gonum_blas_blas64_.Trmv, "Trsm": gonum_blas_blas64_.Trsm,
 			"Trsv": gonum_blas_blas64_.Trsv, "Use": gonum_blas_blas64_.Use, "Vector": (*gonum_blas_blas64_.Vector)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/cmplxs"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/cmplxs"] = append(Packages["gonum.org/v1/gonum/cmplxs"], func() map[string]any {
 		return map[string]any{
 			"Abs": gonum_cmplxs_.Abs, "Add": gonum_cmplxs_.Add, "AddConst": gonum_cmplxs_.AddConst, "AddScaled": gonum_cmplxs_.AddScaled,
 			"AddScaledTo": gonum_cmplxs_.AddScaledTo, "AddTo": gonum_cmplxs_.AddTo, "Complex": gonum_cmplxs_.Complex, "Count": gonum_cmplxs_.Count,
@@ -937,16 +937,16 @@ func init() {
 			"Scale": gonum_cmplxs_.Scale, "ScaleReal": gonum_cmplxs_.ScaleReal, "ScaleRealTo": gonum_cmplxs_.ScaleRealTo, "ScaleTo": gonum_cmplxs_.ScaleTo,
 			"Span": gonum_cmplxs_.Span, "Sub": gonum_cmplxs_.Sub, "SubTo": gonum_cmplxs_.SubTo, "Sum": gonum_cmplxs_.Sum,
 		}
-	}
-	Packages["gonum.org/v1/gonum/diff/fd"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/diff/fd"] = append(Packages["gonum.org/v1/gonum/diff/fd"], func() map[string]any {
 		return map[string]any{
 			"Backward": &gonum_diff_fd_.Backward, "Backward2nd": &gonum_diff_fd_.Backward2nd, "Central": &gonum_diff_fd_.Central, "Central2nd": &gonum_diff_fd_.Central2nd,
 			"CrossLaplacian": gonum_diff_fd_.CrossLaplacian, "Derivative": gonum_diff_fd_.Derivative, "Formula": (*gonum_diff_fd_.Formula)(nil), "Forward": &gonum_diff_fd_.Forward,
 			"Forward2nd": &gonum_diff_fd_.Forward2nd, "Gradient": gonum_diff_fd_.Gradient, "Hessian": gonum_diff_fd_.Hessian, "Jacobian": gonum_diff_fd_.Jacobian,
 			"JacobianSettings": (*gonum_diff_fd_.JacobianSettings)(nil), "Laplacian": gonum_diff_fd_.Laplacian, "Point": (*gonum_diff_fd_.Point)(nil), "Settings": (*gonum_diff_fd_.Settings)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/dsp/fourier"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/dsp/fourier"] = append(Packages["gonum.org/v1/gonum/dsp/fourier"], func() map[string]any {
 		return map[string]any{
 			"CmplxFFT": (*gonum_dsp_fourier_.CmplxFFT)(nil), "CoefficientsRadix2": gonum_dsp_fourier_.CoefficientsRadix2, "CoefficientsRadix4": gonum_dsp_fourier_.CoefficientsRadix4, "DCT": (*gonum_dsp_fourier_.DCT)(nil),
 			"DST": (*gonum_dsp_fourier_.DST)(nil), "FFT": (*gonum_dsp_fourier_.FFT)(nil), "NewCmplxFFT": gonum_dsp_fourier_.NewCmplxFFT, "NewDCT": gonum_dsp_fourier_.NewDCT,
@@ -954,8 +954,8 @@ func init() {
 			"PadRadix4": gonum_dsp_fourier_.PadRadix4, "QuarterWaveFFT": (*gonum_dsp_fourier_.QuarterWaveFFT)(nil), "SequenceRadix2": gonum_dsp_fourier_.SequenceRadix2, "SequenceRadix4": gonum_dsp_fourier_.SequenceRadix4,
 			"TrimRadix2": gonum_dsp_fourier_.TrimRadix2, "TrimRadix4": gonum_dsp_fourier_.TrimRadix4,
 		}
-	}
-	Packages["gonum.org/v1/gonum/dsp/window"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/dsp/window"] = append(Packages["gonum.org/v1/gonum/dsp/window"], func() map[string]any {
 		return map[string]any{
 			"BartlettHann": gonum_dsp_window_.BartlettHann, "BartlettHannComplex": gonum_dsp_window_.BartlettHannComplex, "Blackman": gonum_dsp_window_.Blackman, "BlackmanComplex": gonum_dsp_window_.BlackmanComplex,
 			"BlackmanHarris": gonum_dsp_window_.BlackmanHarris, "BlackmanHarrisComplex": gonum_dsp_window_.BlackmanHarrisComplex, "BlackmanNuttall": gonum_dsp_window_.BlackmanNuttall, "BlackmanNuttallComplex": gonum_dsp_window_.BlackmanNuttallComplex,
@@ -965,8 +965,8 @@ func init() {
 			"Rectangular": gonum_dsp_window_.Rectangular, "RectangularComplex": gonum_dsp_window_.RectangularComplex, "Sine": gonum_dsp_window_.Sine, "SineComplex": gonum_dsp_window_.SineComplex,
 			"Triangular": gonum_dsp_window_.Triangular, "TriangularComplex": gonum_dsp_window_.TriangularComplex, "Tukey": (*gonum_dsp_window_.Tukey)(nil), "Values": (*gonum_dsp_window_.Values)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/floats"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/floats"] = append(Packages["gonum.org/v1/gonum/floats"], func() map[string]any {
 		return map[string]any{
 			"Add": gonum_floats_.Add, "AddConst": gonum_floats_.AddConst, "AddScaled": gonum_floats_.AddScaled, "AddScaledTo": gonum_floats_.AddScaledTo,
 			"AddTo": gonum_floats_.AddTo, "Argsort": gonum_floats_.Argsort, "ArgsortStable": gonum_floats_.ArgsortStable, "Count": gonum_floats_.Count,
@@ -980,14 +980,14 @@ func init() {
 			"Span": gonum_floats_.Span, "Sub": gonum_floats_.Sub, "SubTo": gonum_floats_.SubTo, "Sum": gonum_floats_.Sum,
 			"SumCompensated": gonum_floats_.SumCompensated, "Within": gonum_floats_.Within,
 		}
-	}
-	Packages["gonum.org/v1/gonum/floats/scalar"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/floats/scalar"] = append(Packages["gonum.org/v1/gonum/floats/scalar"], func() map[string]any {
 		return map[string]any{
 			"EqualWithinAbs": gonum_floats_scalar_.EqualWithinAbs, "EqualWithinAbsOrRel": gonum_floats_scalar_.EqualWithinAbsOrRel, "EqualWithinRel": gonum_floats_scalar_.EqualWithinRel, "EqualWithinULP": gonum_floats_scalar_.EqualWithinULP,
 			"NaNPayload": gonum_floats_scalar_.NaNPayload, "NaNWith": gonum_floats_scalar_.NaNWith, "ParseWithNA": gonum_floats_scalar_.ParseWithNA, "Same": gonum_floats_scalar_.Same,
 		}
-	}
-	Packages["gonum.org/v1/gonum/graph"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/graph"] = append(Packages["gonum.org/v1/gonum/graph"], func() map[string]any {
 		return map[string]any{
 			"Builder": (*gonum_graph_.Builder)(nil), "Complement": (*gonum_graph_.Complement)(nil), "Copy": gonum_graph_.Copy, "CopyWeighted": gonum_graph_.CopyWeighted,
 			"Directed": (*gonum_graph_.Directed)(nil), "DirectedBuilder": (*gonum_graph_.DirectedBuilder)(nil), "DirectedMultigraph": (*gonum_graph_.DirectedMultigraph)(nil), "DirectedMultigraphBuilder": (*gonum_graph_.DirectedMultigraphBuilder)(nil),
@@ -1006,8 +1006,8 @@ func init() {
 			"WeightedLinesOf": gonum_graph_.WeightedLinesOf, "WeightedMultigraph": (*gonum_graph_.WeightedMultigraph)(nil), "WeightedMultigraphBuilder": (*gonum_graph_.WeightedMultigraphBuilder)(nil), "WeightedUndirected": (*gonum_graph_.WeightedUndirected)(nil),
 			"WeightedUndirectedMultigraph": (*gonum_graph_.WeightedUndirectedMultigraph)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/graph/community"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/graph/community"] = append(Packages["gonum.org/v1/gonum/graph/community"], func() map[string]any {
 		return map[string]any{
 			"DirectedLayers": (*gonum_graph_community_.DirectedLayers)(nil), "DirectedMultiplex": (*gonum_graph_community_.DirectedMultiplex)(nil), "Interval": (*gonum_graph_community_.Interval)(nil), "KCliqueCommunities": gonum_graph_community_.KCliqueCommunities,
 			"Leiden": gonum_graph_community_.Leiden, "LeidenMultiplex": gonum_graph_community_.LeidenMultiplex, "LeidenScore": gonum_graph_community_.LeidenScore, "ModularMultiplexScore": gonum_graph_community_.ModularMultiplexScore,
@@ -1018,16 +1018,16 @@ func init() {
 			"Size": gonum_graph_community_.Size, "SizeMultiplex": gonum_graph_community_.SizeMultiplex, "UndirectedLayers": (*gonum_graph_community_.UndirectedLayers)(nil), "UndirectedMultiplex": (*gonum_graph_community_.UndirectedMultiplex)(nil),
 			"Weight": gonum_graph_community_.Weight, "WeightMultiplex": gonum_graph_community_.WeightMultiplex,
 		}
-	}
-	Packages["gonum.org/v1/gonum/graph/network"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/graph/network"] = append(Packages["gonum.org/v1/gonum/graph/network"], func() map[string]any {
 		return map[string]any{
 			"Betweenness": gonum_graph_network_.Betweenness, "BetweennessWeighted": gonum_graph_network_.BetweennessWeighted, "Closeness": gonum_graph_network_.Closeness, "Diffuse": gonum_graph_network_.Diffuse,
 			"DiffuseToEquilibrium": gonum_graph_network_.DiffuseToEquilibrium, "Eccentricity": gonum_graph_network_.Eccentricity, "EdgeBetweenness": gonum_graph_network_.EdgeBetweenness, "EdgeBetweennessWeighted": gonum_graph_network_.EdgeBetweennessWeighted,
 			"Farness": gonum_graph_network_.Farness, "HITS": gonum_graph_network_.HITS, "Harmonic": gonum_graph_network_.Harmonic, "HubAuthority": (*gonum_graph_network_.HubAuthority)(nil),
 			"MaxFlowDinic": gonum_graph_network_.MaxFlowDinic, "PageRank": gonum_graph_network_.PageRank, "PageRankSparse": gonum_graph_network_.PageRankSparse, "Residual": gonum_graph_network_.Residual,
 		}
-	}
-	Packages["gonum.org/v1/gonum/graph/path"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/graph/path"] = append(Packages["gonum.org/v1/gonum/graph/path"], func() map[string]any {
 		return map[string]any{
 			"AStar": gonum_graph_path_.AStar, "AllShortest": (*gonum_graph_path_.AllShortest)(nil), "BellmanFordAllFrom": gonum_graph_path_.BellmanFordAllFrom, "BellmanFordFrom": gonum_graph_path_.BellmanFordFrom,
 			"DijkstraAllFrom": gonum_graph_path_.DijkstraAllFrom, "DijkstraAllPaths": gonum_graph_path_.DijkstraAllPaths, "DijkstraFrom": gonum_graph_path_.DijkstraFrom, "DijkstraFromTo": gonum_graph_path_.DijkstraFromTo,
@@ -1036,8 +1036,8 @@ func init() {
 			"ShortestAlts": (*gonum_graph_path_.ShortestAlts)(nil), "UndirectedWeightLister": (*gonum_graph_path_.UndirectedWeightLister)(nil), "UniformCost": gonum_graph_path_.UniformCost, "Weighted": (*gonum_graph_path_.Weighted)(nil),
 			"WeightedBuilder": (*gonum_graph_path_.WeightedBuilder)(nil), "Weighting": (*gonum_graph_path_.Weighting)(nil), "YenKShortestPaths": gonum_graph_path_.YenKShortestPaths,
 		}
-	}
-	Packages["gonum.org/v1/gonum/graph/simple"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/graph/simple"] = append(Packages["gonum.org/v1/gonum/graph/simple"], func() map[string]any {
 		return map[string]any{
 			"DirectedGraph": (*gonum_graph_simple_.DirectedGraph)(nil), "DirectedMatrix": (*gonum_graph_simple_.DirectedMatrix)(nil), "Edge": (*gonum_graph_simple_.Edge)(nil), "NewDirectedGraph": gonum_graph_simple_.NewDirectedGraph,
 			"NewDirectedMatrix": gonum_graph_simple_.NewDirectedMatrix, "NewDirectedMatrixFrom": gonum_graph_simple_.NewDirectedMatrixFrom, "NewUndirectedGraph": gonum_graph_simple_.NewUndirectedGraph, "NewUndirectedMatrix": gonum_graph_simple_.NewUndirectedMatrix,
@@ -1045,8 +1045,8 @@ func init() {
 			"UndirectedGraph": (*gonum_graph_simple_.UndirectedGraph)(nil), "UndirectedMatrix": (*gonum_graph_simple_.UndirectedMatrix)(nil), "WeightedDirectedGraph": (*gonum_graph_simple_.WeightedDirectedGraph)(nil), "WeightedEdge": (*gonum_graph_simple_.WeightedEdge)(nil),
 			"WeightedUndirectedGraph": (*gonum_graph_simple_.WeightedUndirectedGraph)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/graph/topo"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/graph/topo"] = append(Packages["gonum.org/v1/gonum/graph/topo"], func() map[string]any {
 		return map[string]any{
 			"BronKerbosch": gonum_graph_topo_.BronKerbosch, "Builder": (*gonum_graph_topo_.Builder)(nil), "Clique": (*gonum_graph_topo_.Clique)(nil), "CliqueGraph": gonum_graph_topo_.CliqueGraph,
 			"CliqueGraphEdge": (*gonum_graph_topo_.CliqueGraphEdge)(nil), "ConnectedComponents": gonum_graph_topo_.ConnectedComponents, "DegeneracyOrdering": gonum_graph_topo_.DegeneracyOrdering, "DirectedCyclesIn": gonum_graph_topo_.DirectedCyclesIn,
@@ -1054,32 +1054,32 @@ func init() {
 			"PathExistsIn": gonum_graph_topo_.PathExistsIn, "Sort": gonum_graph_topo_.Sort, "SortStabilized": gonum_graph_topo_.SortStabilized, "TarjanSCC": gonum_graph_topo_.TarjanSCC,
 			"TransitiveReduce": gonum_graph_topo_.TransitiveReduce, "UndirectedCyclesIn": gonum_graph_topo_.UndirectedCyclesIn, "Unorderable": (*gonum_graph_topo_.Unorderable)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/graph/traverse"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/graph/traverse"] = append(Packages["gonum.org/v1/gonum/graph/traverse"], func() map[string]any {
 		return map[string]any{
 			"BreadthFirst": (*gonum_graph_traverse_.BreadthFirst)(nil), "DepthFirst": (*gonum_graph_traverse_.DepthFirst)(nil), "Graph": (*gonum_graph_traverse_.Graph)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/integrate"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/integrate"] = append(Packages["gonum.org/v1/gonum/integrate"], func() map[string]any {
 		return map[string]any{
 			"Romberg": gonum_integrate_.Romberg, "Simpsons": gonum_integrate_.Simpsons, "Trapezoidal": gonum_integrate_.Trapezoidal,
 		}
-	}
-	Packages["gonum.org/v1/gonum/integrate/quad"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/integrate/quad"] = append(Packages["gonum.org/v1/gonum/integrate/quad"], func() map[string]any {
 		return map[string]any{
 			"Fixed": gonum_integrate_quad_.Fixed, "FixedLocationSingler": (*gonum_integrate_quad_.FixedLocationSingler)(nil), "FixedLocationer": (*gonum_integrate_quad_.FixedLocationer)(nil), "Hermite": (*gonum_integrate_quad_.Hermite)(nil),
 			"Legendre": (*gonum_integrate_quad_.Legendre)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/interp"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/interp"] = append(Packages["gonum.org/v1/gonum/interp"], func() map[string]any {
 		return map[string]any{
 			"AkimaSpline": (*gonum_interp_.AkimaSpline)(nil), "ClampedCubic": (*gonum_interp_.ClampedCubic)(nil), "Constant": (*gonum_interp_.Constant)(nil), "DerivativePredictor": (*gonum_interp_.DerivativePredictor)(nil),
 			"FittablePredictor": (*gonum_interp_.FittablePredictor)(nil), "Fitter": (*gonum_interp_.Fitter)(nil), "FritschButland": (*gonum_interp_.FritschButland)(nil), "Function": (*gonum_interp_.Function)(nil),
 			"NaturalCubic": (*gonum_interp_.NaturalCubic)(nil), "NotAKnotCubic": (*gonum_interp_.NotAKnotCubic)(nil), "PiecewiseConstant": (*gonum_interp_.PiecewiseConstant)(nil), "PiecewiseCubic": (*gonum_interp_.PiecewiseCubic)(nil),
 			"PiecewiseLinear": (*gonum_interp_.PiecewiseLinear)(nil), "Predictor": (*gonum_interp_.Predictor)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/mat"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/mat"] = append(Packages["gonum.org/v1/gonum/mat"], func() map[string]any {
 		return map[string]any{
 			"BandCholesky": (*gonum_mat_.BandCholesky)(nil), "BandDense": (*gonum_mat_.BandDense)(nil), "Banded": (*gonum_mat_.Banded)(nil), "CDense": (*gonum_mat_.CDense)(nil),
 			"CEqual": gonum_mat_.CEqual, "CEqualApprox": gonum_mat_.CEqualApprox, "CMatrix": (*gonum_mat_.CMatrix)(nil), "CTranspose": (*gonum_mat_.CTranspose)(nil),
@@ -1119,8 +1119,8 @@ func init() {
 			"UntransposeTrier": (*gonum_mat_.UntransposeTrier)(nil), "Untransposer": (*gonum_mat_.Untransposer)(nil), "VecDense": (*gonum_mat_.VecDense)(nil), "VecDenseCopyOf": gonum_mat_.VecDenseCopyOf,
 			"Vector": (*gonum_mat_.Vector)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/mathext"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/mathext"] = append(Packages["gonum.org/v1/gonum/mathext"], func() map[string]any {
 		return map[string]any{
 			"AiryAi": gonum_mathext_.AiryAi, "AiryAiDeriv": gonum_mathext_.AiryAiDeriv, "Beta": gonum_mathext_.Beta, "CompleteB": gonum_mathext_.CompleteB,
 			"CompleteD": gonum_mathext_.CompleteD, "CompleteE": gonum_mathext_.CompleteE, "CompleteK": gonum_mathext_.CompleteK, "Digamma": gonum_mathext_.Digamma,
@@ -1129,8 +1129,8 @@ func init() {
 			"Hypergeo": gonum_mathext_.Hypergeo, "InvRegIncBeta": gonum_mathext_.InvRegIncBeta, "Lbeta": gonum_mathext_.Lbeta, "Li2": gonum_mathext_.Li2,
 			"MvLgamma": gonum_mathext_.MvLgamma, "NormalQuantile": gonum_mathext_.NormalQuantile, "RegIncBeta": gonum_mathext_.RegIncBeta, "Zeta": gonum_mathext_.Zeta,
 		}
-	}
-	Packages["gonum.org/v1/gonum/optimize"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/optimize"] = append(Packages["gonum.org/v1/gonum/optimize"], func() map[string]any {
 		return map[string]any{
 			"ArmijoConditionMet": gonum_optimize_.ArmijoConditionMet, "Available": (*gonum_optimize_.Available)(nil), "BFGS": (*gonum_optimize_.BFGS)(nil), "Backtracking": (*gonum_optimize_.Backtracking)(nil),
 			"Bisection": (*gonum_optimize_.Bisection)(nil), "CG": (*gonum_optimize_.CG)(nil), "CGVariant": (*gonum_optimize_.CGVariant)(nil), "CmaEsChol": (*gonum_optimize_.CmaEsChol)(nil),
@@ -1147,8 +1147,8 @@ func init() {
 			"Settings": (*gonum_optimize_.Settings)(nil), "Stats": (*gonum_optimize_.Stats)(nil), "Status": (*gonum_optimize_.Status)(nil), "Statuser": (*gonum_optimize_.Statuser)(nil),
 			"StepSizer": (*gonum_optimize_.StepSizer)(nil), "StrongWolfeConditionsMet": gonum_optimize_.StrongWolfeConditionsMet, "Task": (*gonum_optimize_.Task)(nil), "WeakWolfeConditionsMet": gonum_optimize_.WeakWolfeConditionsMet,
 		}
-	}
-	Packages["gonum.org/v1/gonum/spatial/kdtree"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/spatial/kdtree"] = append(Packages["gonum.org/v1/gonum/spatial/kdtree"], func() map[string]any {
 		return map[string]any{
 			"Bounder": (*gonum_spatial_kdtree_.Bounder)(nil), "Bounding": (*gonum_spatial_kdtree_.Bounding)(nil), "Comparable": (*gonum_spatial_kdtree_.Comparable)(nil), "ComparableDist": (*gonum_spatial_kdtree_.ComparableDist)(nil),
 			"Dim": (*gonum_spatial_kdtree_.Dim)(nil), "DistKeeper": (*gonum_spatial_kdtree_.DistKeeper)(nil), "Extender": (*gonum_spatial_kdtree_.Extender)(nil), "Heap": (*gonum_spatial_kdtree_.Heap)(nil),
@@ -1158,16 +1158,16 @@ func init() {
 			"Point": (*gonum_spatial_kdtree_.Point)(nil), "Points": (*gonum_spatial_kdtree_.Points)(nil), "Select": gonum_spatial_kdtree_.Select, "SortSlicer": (*gonum_spatial_kdtree_.SortSlicer)(nil),
 			"Tree": (*gonum_spatial_kdtree_.Tree)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/spatial/r2"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/spatial/r2"] = append(Packages["gonum.org/v1/gonum/spatial/r2"], func() map[string]any {
 		return map[string]any{
 			"Add": gonum_spatial_r2_.Add, "Box": (*gonum_spatial_r2_.Box)(nil), "Cos": gonum_spatial_r2_.Cos, "Cross": gonum_spatial_r2_.Cross,
 			"Dot": gonum_spatial_r2_.Dot, "NewBox": gonum_spatial_r2_.NewBox, "NewRotation": gonum_spatial_r2_.NewRotation, "Norm": gonum_spatial_r2_.Norm,
 			"Norm2": gonum_spatial_r2_.Norm2, "Rotate": gonum_spatial_r2_.Rotate, "Rotation": (*gonum_spatial_r2_.Rotation)(nil), "Scale": gonum_spatial_r2_.Scale,
 			"Sub": gonum_spatial_r2_.Sub, "Triangle": (*gonum_spatial_r2_.Triangle)(nil), "Unit": gonum_spatial_r2_.Unit, "Vec": (*gonum_spatial_r2_.Vec)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/spatial/r3"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/spatial/r3"] = append(Packages["gonum.org/v1/gonum/spatial/r3"], func() map[string]any {
 		return map[string]any{
 			"Add": gonum_spatial_r3_.Add, "Box": (*gonum_spatial_r3_.Box)(nil), "Cos": gonum_spatial_r3_.Cos, "Cross": gonum_spatial_r3_.Cross,
 			"Divergence": gonum_spatial_r3_.Divergence, "Dot": gonum_spatial_r3_.Dot, "Eye": gonum_spatial_r3_.Eye, "Gradient": gonum_spatial_r3_.Gradient,
@@ -1176,8 +1176,8 @@ func init() {
 			"Scale": gonum_spatial_r3_.Scale, "Skew": gonum_spatial_r3_.Skew, "Sub": gonum_spatial_r3_.Sub, "Triangle": (*gonum_spatial_r3_.Triangle)(nil),
 			"Unit": gonum_spatial_r3_.Unit, "Vec": (*gonum_spatial_r3_.Vec)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/stat"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/stat"] = append(Packages["gonum.org/v1/gonum/stat"], func() map[string]any {
 		return map[string]any{
 			"Bhattacharyya": gonum_stat_.Bhattacharyya, "BivariateMoment": gonum_stat_.BivariateMoment, "CC": (*gonum_stat_.CC)(nil), "CDF": gonum_stat_.CDF,
 			"ChiSquare": gonum_stat_.ChiSquare, "CircularMean": gonum_stat_.CircularMean, "Correlation": gonum_stat_.Correlation, "CorrelationMatrix": gonum_stat_.CorrelationMatrix,
@@ -1193,8 +1193,8 @@ func init() {
 			"StdErr": gonum_stat_.StdErr, "StdScore": gonum_stat_.StdScore, "TOC": gonum_stat_.TOC, "Variance": gonum_stat_.Variance,
 			"WassersteinDistance": gonum_stat_.WassersteinDistance, "WassersteinDistanceND": gonum_stat_.WassersteinDistanceND,
 		}
-	}
-	Packages["gonum.org/v1/gonum/stat/combin"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/stat/combin"] = append(Packages["gonum.org/v1/gonum/stat/combin"], func() map[string]any {
 		return map[string]any{
 			"Binomial": gonum_stat_combin_.Binomial, "Card": gonum_stat_combin_.Card, "Cartesian": gonum_stat_combin_.Cartesian, "CartesianGenerator": (*gonum_stat_combin_.CartesianGenerator)(nil),
 			"CombinationGenerator": (*gonum_stat_combin_.CombinationGenerator)(nil), "CombinationIndex": gonum_stat_combin_.CombinationIndex, "Combinations": gonum_stat_combin_.Combinations, "GeneralizedBinomial": gonum_stat_combin_.GeneralizedBinomial,
@@ -1202,8 +1202,8 @@ func init() {
 			"NewCartesianGenerator": gonum_stat_combin_.NewCartesianGenerator, "NewCombinationGenerator": gonum_stat_combin_.NewCombinationGenerator, "NewPermutationGenerator": gonum_stat_combin_.NewPermutationGenerator, "NumPermutations": gonum_stat_combin_.NumPermutations,
 			"PermutationGenerator": (*gonum_stat_combin_.PermutationGenerator)(nil), "PermutationIndex": gonum_stat_combin_.PermutationIndex, "Permutations": gonum_stat_combin_.Permutations, "SubFor": gonum_stat_combin_.SubFor,
 		}
-	}
-	Packages["gonum.org/v1/gonum/stat/distmv"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/stat/distmv"] = append(Packages["gonum.org/v1/gonum/stat/distmv"], func() map[string]any {
 		return map[string]any{
 			"Bhattacharyya": (*gonum_stat_distmv_.Bhattacharyya)(nil), "CrossEntropy": (*gonum_stat_distmv_.CrossEntropy)(nil), "Dirichlet": (*gonum_stat_distmv_.Dirichlet)(nil), "EigenSym": (*gonum_stat_distmv_.EigenSym)(nil),
 			"Hellinger": (*gonum_stat_distmv_.Hellinger)(nil), "KullbackLeibler": (*gonum_stat_distmv_.KullbackLeibler)(nil), "LogProber": (*gonum_stat_distmv_.LogProber)(nil), "NewDirichlet": gonum_stat_distmv_.NewDirichlet,
@@ -1213,8 +1213,8 @@ func init() {
 			"Quantiler": (*gonum_stat_distmv_.Quantiler)(nil), "RandLogProber": (*gonum_stat_distmv_.RandLogProber)(nil), "Rander": (*gonum_stat_distmv_.Rander)(nil), "Renyi": (*gonum_stat_distmv_.Renyi)(nil),
 			"StudentsT": (*gonum_stat_distmv_.StudentsT)(nil), "Uniform": (*gonum_stat_distmv_.Uniform)(nil), "Wasserstein": (*gonum_stat_distmv_.Wasserstein)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/stat/distuv"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/stat/distuv"] = append(Packages["gonum.org/v1/gonum/stat/distuv"], func() map[string]any {
 		return map[string]any{
 			"AlphaStable": (*gonum_stat_distuv_.AlphaStable)(nil), "Bernoulli": (*gonum_stat_distuv_.Bernoulli)(nil), "Beta": (*gonum_stat_distuv_.Beta)(nil), "Bhattacharyya": (*gonum_stat_distuv_.Bhattacharyya)(nil),
 			"Binomial": (*gonum_stat_distuv_.Binomial)(nil), "Categorical": (*gonum_stat_distuv_.Categorical)(nil), "Chi": (*gonum_stat_distuv_.Chi)(nil), "ChiSquared": (*gonum_stat_distuv_.ChiSquared)(nil),
@@ -1226,16 +1226,16 @@ func init() {
 			"Rander": (*gonum_stat_distuv_.Rander)(nil), "StudentsT": (*gonum_stat_distuv_.StudentsT)(nil), "Triangle": (*gonum_stat_distuv_.Triangle)(nil), "Uniform": (*gonum_stat_distuv_.Uniform)(nil),
 			"UnitNormal": &gonum_stat_distuv_.UnitNormal, "UnitUniform": &gonum_stat_distuv_.UnitUniform, "Weibull": (*gonum_stat_distuv_.Weibull)(nil),
 		}
-	}
-	Packages["gonum.org/v1/gonum/stat/sampleuv"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/gonum/stat/sampleuv"] = append(Packages["gonum.org/v1/gonum/stat/sampleuv"], func() map[string]any {
 		return map[string]any{
 			"ErrRejection": &gonum_stat_sampleuv_.ErrRejection, "IIDer": (*gonum_stat_sampleuv_.IIDer)(nil), "Importance": (*gonum_stat_sampleuv_.Importance)(nil), "LatinHypercube": (*gonum_stat_sampleuv_.LatinHypercube)(nil),
 			"MHProposal": (*gonum_stat_sampleuv_.MHProposal)(nil), "MetropolisHastings": (*gonum_stat_sampleuv_.MetropolisHastings)(nil), "NewWeighted": gonum_stat_sampleuv_.NewWeighted, "Rejection": (*gonum_stat_sampleuv_.Rejection)(nil),
 			"SampleUniformWeighted": (*gonum_stat_sampleuv_.SampleUniformWeighted)(nil), "Sampler": (*gonum_stat_sampleuv_.Sampler)(nil), "Weighted": (*gonum_stat_sampleuv_.Weighted)(nil), "WeightedSampler": (*gonum_stat_sampleuv_.WeightedSampler)(nil),
 			"WithoutReplacement": gonum_stat_sampleuv_.WithoutReplacement,
 		}
-	}
-	Packages["gonum.org/v1/plot"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/plot"] = append(Packages["gonum.org/v1/plot"], func() map[string]any {
 		return map[string]any{
 			"Align": plot_.Align, "Axis": (*plot_.Axis)(nil), "ConstantTicks": (*plot_.ConstantTicks)(nil), "DataRanger": (*plot_.DataRanger)(nil),
 			"DefaultFont": &plot_.DefaultFont, "DefaultTextHandler": &plot_.DefaultTextHandler, "DefaultTicks": (*plot_.DefaultTicks)(nil), "GlyphBox": (*plot_.GlyphBox)(nil),
@@ -1245,24 +1245,24 @@ func init() {
 			"Tick": (*plot_.Tick)(nil), "Ticker": (*plot_.Ticker)(nil), "TickerFunc": (*plot_.TickerFunc)(nil), "TimeTicks": (*plot_.TimeTicks)(nil),
 			"UTCUnixTime": &plot_.UTCUnixTime, "UnixTimeIn": plot_.UnixTimeIn, "Version": plot_.Version,
 		}
-	}
-	Packages["gonum.org/v1/plot/font"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/plot/font"] = append(Packages["gonum.org/v1/plot/font"], func() map[string]any {
 		return map[string]any{
 			"Cache": (*plot_font_.Cache)(nil), "Collection": (*plot_font_.Collection)(nil), "DefaultCache": &plot_font_.DefaultCache, "Extents": (*plot_font_.Extents)(nil),
 			"Face": (*plot_font_.Face)(nil), "Font": (*plot_font_.Font)(nil), "From": plot_font_.From, "Length": (*plot_font_.Length)(nil),
 			"NewCache": plot_font_.NewCache, "ParseLength": plot_font_.ParseLength, "Points": plot_font_.Points, "Typeface": (*plot_font_.Typeface)(nil),
 			"Variant": (*plot_font_.Variant)(nil),
 		}
-	}
-	Packages["gonum.org/v1/plot/palette"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/plot/palette"] = append(Packages["gonum.org/v1/plot/palette"], func() map[string]any {
 		return map[string]any{
 			"ColorMap": (*plot_palette_.ColorMap)(nil), "DivergingColorMap": (*plot_palette_.DivergingColorMap)(nil), "DivergingPalette": (*plot_palette_.DivergingPalette)(nil), "ErrNaN": &plot_palette_.ErrNaN,
 			"ErrOverflow": &plot_palette_.ErrOverflow, "ErrUnderflow": &plot_palette_.ErrUnderflow, "HSVA": (*plot_palette_.HSVA)(nil), "HSVAModel": &plot_palette_.HSVAModel,
 			"Heat": plot_palette_.Heat, "Hue": (*plot_palette_.Hue)(nil), "Palette": (*plot_palette_.Palette)(nil), "Radial": plot_palette_.Radial,
 			"Rainbow": plot_palette_.Rainbow, "Reverse": plot_palette_.Reverse,
 		}
-	}
-	Packages["gonum.org/v1/plot/palette/brewer"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/plot/palette/brewer"] = append(Packages["gonum.org/v1/plot/palette/brewer"], func() map[string]any {
 		return map[string]any{
 			"Accent": &plot_palette_brewer_.Accent, "Blues": &plot_palette_brewer_.Blues, "BrBG": &plot_palette_brewer_.BrBG, "BuGn": &plot_palette_brewer_.BuGn,
 			"BuPu": &plot_palette_brewer_.BuPu, "Color": (*plot_palette_brewer_.Color)(nil), "Dark2": &plot_palette_brewer_.Dark2, "Diverging": (*plot_palette_brewer_.Diverging)(nil),
@@ -1277,15 +1277,15 @@ func init() {
 			"Set2": &plot_palette_brewer_.Set2, "Set3": &plot_palette_brewer_.Set3, "Spectral": &plot_palette_brewer_.Spectral, "Usability": (*plot_palette_brewer_.Usability)(nil),
 			"YlGn": &plot_palette_brewer_.YlGn, "YlGnBu": &plot_palette_brewer_.YlGnBu, "YlOrBr": &plot_palette_brewer_.YlOrBr, "YlOrRd": &plot_palette_brewer_.YlOrRd,
 		}
-	}
-	Packages["gonum.org/v1/plot/palette/moreland"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/plot/palette/moreland"] = append(Packages["gonum.org/v1/plot/palette/moreland"], func() map[string]any {
 		return map[string]any{
 			"BlackBody": plot_palette_moreland_.BlackBody, "ExtendedBlackBody": plot_palette_moreland_.ExtendedBlackBody, "ExtendedKindlmann": plot_palette_moreland_.ExtendedKindlmann, "Kindlmann": plot_palette_moreland_.Kindlmann,
 			"NewLuminance": plot_palette_moreland_.NewLuminance, "NewSmoothDiverging": plot_palette_moreland_.NewSmoothDiverging, "SmoothBlueRed": plot_palette_moreland_.SmoothBlueRed, "SmoothBlueTan": plot_palette_moreland_.SmoothBlueTan,
 			"SmoothGreenPurple": plot_palette_moreland_.SmoothGreenPurple, "SmoothGreenRed": plot_palette_moreland_.SmoothGreenRed, "SmoothPurpleOrange": plot_palette_moreland_.SmoothPurpleOrange,
 		}
-	}
-	Packages["gonum.org/v1/plot/plotter"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/plot/plotter"] = append(Packages["gonum.org/v1/plot/plotter"], func() map[string]any {
 		return map[string]any{
 			"BarChart": (*plot_plotter_.BarChart)(nil), "BoxPlot": (*plot_plotter_.BoxPlot)(nil), "CheckFloats": plot_plotter_.CheckFloats, "ColorBar": (*plot_plotter_.ColorBar)(nil),
 			"Contour": (*plot_plotter_.Contour)(nil), "CopyValues": plot_plotter_.CopyValues, "CopyXYZs": plot_plotter_.CopyXYZs, "CopyXYs": plot_plotter_.CopyXYs,
@@ -1309,8 +1309,8 @@ func init() {
 			"XYer": (*plot_plotter_.XYer)(nil), "XYs": (*plot_plotter_.XYs)(nil), "YErrorBars": (*plot_plotter_.YErrorBars)(nil), "YErrorer": (*plot_plotter_.YErrorer)(nil),
 			"YErrors": (*plot_plotter_.YErrors)(nil), "YValues": (*plot_plotter_.YValues)(nil),
 		}
-	}
-	Packages["gonum.org/v1/plot/plotutil"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/plot/plotutil"] = append(Packages["gonum.org/v1/plot/plotutil"], func() map[string]any {
 		return map[string]any{
 			"AddBoxPlots": plot_plotutil_.AddBoxPlots, "AddErrorBars": plot_plotutil_.AddErrorBars, "AddLinePoints": plot_plotutil_.AddLinePoints, "AddLines": plot_plotutil_.AddLines,
 			"AddScatters": plot_plotutil_.AddScatters, "AddStackedAreaPlots": plot_plotutil_.AddStackedAreaPlots, "AddXErrorBars": plot_plotutil_.AddXErrorBars, "AddYErrorBars": plot_plotutil_.AddYErrorBars,
@@ -1318,21 +1318,21 @@ func init() {
 			"DefaultDashes": &plot_plotutil_.DefaultDashes, "DefaultGlyphShapes": &plot_plotutil_.DefaultGlyphShapes, "ErrorPoints": (*plot_plotutil_.ErrorPoints)(nil), "MeanAndConf95": plot_plotutil_.MeanAndConf95,
 			"MedianAndMinMax": plot_plotutil_.MedianAndMinMax, "NewErrorPoints": plot_plotutil_.NewErrorPoints, "Shape": plot_plotutil_.Shape, "SoftColors": &plot_plotutil_.SoftColors,
 		}
-	}
-	Packages["gonum.org/v1/plot/text"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/plot/text"] = append(Packages["gonum.org/v1/plot/text"], func() map[string]any {
 		return map[string]any{
 			"Handler": (*plot_text_.Handler)(nil), "Latex": (*plot_text_.Latex)(nil), "Plain": (*plot_text_.Plain)(nil), "Style": (*plot_text_.Style)(nil),
 			"XAlignment": (*plot_text_.XAlignment)(nil), "YAlignment": (*plot_text_.YAlignment)(nil),
 		}
-	}
-	Packages["gonum.org/v1/plot/vg"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/plot/vg"] = append(Packages["gonum.org/v1/plot/vg"], func() map[string]any {
 		return map[string]any{
 			"Canvas": (*plot_vg_.Canvas)(nil), "CanvasSizer": (*plot_vg_.CanvasSizer)(nil), "CanvasWriterTo": (*plot_vg_.CanvasWriterTo)(nil), "Initialize": plot_vg_.Initialize,
 			"Length": (*plot_vg_.Length)(nil), "MultiCanvas": plot_vg_.MultiCanvas, "ParseLength": plot_vg_.ParseLength, "Path": (*plot_vg_.Path)(nil),
 			"PathComp": (*plot_vg_.PathComp)(nil), "Point": (*plot_vg_.Point)(nil), "Points": plot_vg_.Points, "Rectangle": (*plot_vg_.Rectangle)(nil),
 		}
-	}
-	Packages["gonum.org/v1/plot/vg/draw"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/plot/vg/draw"] = append(Packages["gonum.org/v1/plot/vg/draw"], func() map[string]any {
 		return map[string]any{
 			"BoxGlyph": (*plot_vg_draw_.BoxGlyph)(nil), "Canvas": (*plot_vg_draw_.Canvas)(nil), "CircleGlyph": (*plot_vg_draw_.CircleGlyph)(nil), "Crop": plot_vg_draw_.Crop,
 			"CrossGlyph": (*plot_vg_draw_.CrossGlyph)(nil), "Formats": plot_vg_draw_.Formats, "GlyphDrawer": (*plot_vg_draw_.GlyphDrawer)(nil), "GlyphStyle": (*plot_vg_draw_.GlyphStyle)(nil),
@@ -1341,61 +1341,61 @@ func init() {
 			"RingGlyph": (*plot_vg_draw_.RingGlyph)(nil), "SquareGlyph": (*plot_vg_draw_.SquareGlyph)(nil), "TextHandler": (*plot_vg_draw_.TextHandler)(nil), "TextStyle": (*plot_vg_draw_.TextStyle)(nil),
 			"Tiles": (*plot_vg_draw_.Tiles)(nil), "TriangleGlyph": (*plot_vg_draw_.TriangleGlyph)(nil), "XAlignment": (*plot_vg_draw_.XAlignment)(nil), "YAlignment": (*plot_vg_draw_.YAlignment)(nil),
 		}
-	}
-	Packages["gonum.org/v1/plot/vg/vgimg"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/plot/vg/vgimg"] = append(Packages["gonum.org/v1/plot/vg/vgimg"], func() map[string]any {
 		return map[string]any{
 			"Canvas": (*plot_vg_vgimg_.Canvas)(nil), "JpegCanvas": (*plot_vg_vgimg_.JpegCanvas)(nil), "New": plot_vg_vgimg_.New, "NewWith": plot_vg_vgimg_.NewWith,
 			"PngCanvas": (*plot_vg_vgimg_.PngCanvas)(nil), "TiffCanvas": (*plot_vg_vgimg_.TiffCanvas)(nil), "UseBackgroundColor": plot_vg_vgimg_.UseBackgroundColor, "UseDPI": plot_vg_vgimg_.UseDPI,
 			"UseImage": plot_vg_vgimg_.UseImage, "UseImageWithContext": plot_vg_vgimg_.UseImageWithContext, "UseWH": plot_vg_vgimg_.UseWH,
 		}
-	}
-	Packages["gonum.org/v1/plot/vg/vgsvg"] = func() map[string]any {
+	})
+	Packages["gonum.org/v1/plot/vg/vgsvg"] = append(Packages["gonum.org/v1/plot/vg/vgsvg"], func() map[string]any {
 		return map[string]any{
 			"Canvas": (*plot_vg_vgsvg_.Canvas)(nil), "EmbedFonts": plot_vg_vgsvg_.EmbedFonts, "New": plot_vg_vgsvg_.New, "NewWith": plot_vg_vgsvg_.NewWith,
 			"UseWH": plot_vg_vgsvg_.UseWH,
 		}
-	}
-	Packages["hash"] = func() map[string]any {
+	})
+	Packages["hash"] = append(Packages["hash"], func() map[string]any {
 		return map[string]any{
 			"Cloner": (*hash_.Cloner)(nil), "Hash": (*hash_.Hash)(nil), "Hash32": (*hash_.Hash32)(nil), "Hash64": (*hash_.Hash64)(nil),
 			"XOF": (*hash_.XOF)(nil),
 		}
-	}
-	Packages["hash/adler32"] = func() map[string]any {
+	})
+	Packages["hash/adler32"] = append(Packages["hash/adler32"], func() map[string]any {
 		return map[string]any{
 			"Checksum": hash_adler32_.Checksum, "New": hash_adler32_.New,
 		}
-	}
-	Packages["hash/crc32"] = func() map[string]any {
+	})
+	Packages["hash/crc32"] = append(Packages["hash/crc32"], func() map[string]any {
 		return map[string]any{
 			"Checksum": hash_crc32_.Checksum, "ChecksumIEEE": hash_crc32_.ChecksumIEEE, "IEEETable": &hash_crc32_.IEEETable, "MakeTable": hash_crc32_.MakeTable,
 			"New": hash_crc32_.New, "NewIEEE": hash_crc32_.NewIEEE, "Table": (*hash_crc32_.Table)(nil), "Update": hash_crc32_.Update,
 		}
-	}
-	Packages["hash/crc64"] = func() map[string]any {
+	})
+	Packages["hash/crc64"] = append(Packages["hash/crc64"], func() map[string]any {
 		return map[string]any{
 			"Checksum": hash_crc64_.Checksum, "MakeTable": hash_crc64_.MakeTable, "New": hash_crc64_.New, "Table": (*hash_crc64_.Table)(nil),
 			"Update": hash_crc64_.Update,
 		}
-	}
-	Packages["hash/fnv"] = func() map[string]any {
+	})
+	Packages["hash/fnv"] = append(Packages["hash/fnv"], func() map[string]any {
 		return map[string]any{
 			"New128": hash_fnv_.New128, "New128a": hash_fnv_.New128a, "New32": hash_fnv_.New32, "New32a": hash_fnv_.New32a,
 			"New64": hash_fnv_.New64, "New64a": hash_fnv_.New64a,
 		}
-	}
-	Packages["hash/maphash"] = func() map[string]any {
+	})
+	Packages["hash/maphash"] = append(Packages["hash/maphash"], func() map[string]any {
 		return map[string]any{
 			"Bytes": hash_maphash_.Bytes, "Hash": (*hash_maphash_.Hash)(nil), "MakeSeed": hash_maphash_.MakeSeed, "Seed": (*hash_maphash_.Seed)(nil),
 			"String": hash_maphash_.String,
 		}
-	}
-	Packages["html"] = func() map[string]any {
+	})
+	Packages["html"] = append(Packages["html"], func() map[string]any {
 		return map[string]any{
 			"EscapeString": html_.EscapeString, "UnescapeString": html_.UnescapeString,
 		}
-	}
-	Packages["html/template"] = func() map[string]any {
+	})
+	Packages["html/template"] = append(Packages["html/template"], func() map[string]any {
 		return map[string]any{
 			"CSS": (*html_template_.CSS)(nil), "Error": (*html_template_.Error)(nil), "ErrorCode": (*html_template_.ErrorCode)(nil), "FuncMap": (*html_template_.FuncMap)(nil),
 			"HTML": (*html_template_.HTML)(nil), "HTMLAttr": (*html_template_.HTMLAttr)(nil), "HTMLEscape": html_template_.HTMLEscape, "HTMLEscapeString": html_template_.HTMLEscapeString,
@@ -1404,8 +1404,8 @@ func init() {
 			"New": html_template_.New, "ParseFS": html_template_.ParseFS, "ParseFiles": html_template_.ParseFiles, "ParseGlob": html_template_.ParseGlob,
 			"Srcset": (*html_template_.Srcset)(nil), "Template": (*html_template_.Template)(nil), "URL": (*html_template_.URL)(nil), "URLQueryEscaper": html_template_.URLQueryEscaper,
 		}
-	}
-	Packages["image"] = func() map[string]any {
+	})
+	Packages["image"] = append(Packages["image"], func() map[string]any {
 		return map[string]any{
 			"Alpha": (*image_.Alpha)(nil), "Alpha16": (*image_.Alpha16)(nil), "Black": &image_.Black, "CMYK": (*image_.CMYK)(nil),
 			"Config": (*image_.Config)(nil), "Decode": image_.Decode, "DecodeConfig": image_.DecodeConfig, "ErrFormat": &image_.ErrFormat,
@@ -1420,8 +1420,8 @@ func init() {
 			"White": &image_.White, "YCbCr": (*image_.YCbCr)(nil), "YCbCrSubsampleRatio": (*image_.YCbCrSubsampleRatio)(nil), "ZP": &image_.ZP,
 			"ZR": &image_.ZR,
 		}
-	}
-	Packages["image/color"] = func() map[string]any {
+	})
+	Packages["image/color"] = append(Packages["image/color"], func() map[string]any {
 		return map[string]any{
 			"Alpha": (*image_color_.Alpha)(nil), "Alpha16": (*image_color_.Alpha16)(nil), "Alpha16Model": &image_color_.Alpha16Model, "AlphaModel": &image_color_.AlphaModel,
 			"Black": &image_color_.Black, "CMYK": (*image_color_.CMYK)(nil), "CMYKModel": &image_color_.CMYKModel, "CMYKToRGB": image_color_.CMYKToRGB,
@@ -1433,43 +1433,43 @@ func init() {
 			"RGBToYCbCr": image_color_.RGBToYCbCr, "Transparent": &image_color_.Transparent, "White": &image_color_.White, "YCbCr": (*image_color_.YCbCr)(nil),
 			"YCbCrModel": &image_color_.YCbCrModel, "YCbCrToRGB": image_color_.YCbCrToRGB,
 		}
-	}
-	Packages["image/color/palette"] = func() map[string]any {
+	})
+	Packages["image/color/palette"] = append(Packages["image/color/palette"], func() map[string]any {
 		return map[string]any{
 			"Plan9": &image_color_palette_.Plan9, "WebSafe": &image_color_palette_.WebSafe,
 		}
-	}
-	Packages["image/draw"] = func() map[string]any {
+	})
+	Packages["image/draw"] = append(Packages["image/draw"], func() map[string]any {
 		return map[string]any{
 			"Draw": image_draw_.Draw, "DrawMask": image_draw_.DrawMask, "Drawer": (*image_draw_.Drawer)(nil), "FloydSteinberg": &image_draw_.FloydSteinberg,
 			"Image": (*image_draw_.Image)(nil), "Op": (*image_draw_.Op)(nil), "Quantizer": (*image_draw_.Quantizer)(nil), "RGBA64Image": (*image_draw_.RGBA64Image)(nil),
 		}
-	}
-	Packages["image/gif"] = func() map[string]any {
+	})
+	Packages["image/gif"] = append(Packages["image/gif"], func() map[string]any {
 		return map[string]any{
 			"Decode": image_gif_.Decode, "DecodeAll": image_gif_.DecodeAll, "DecodeConfig": image_gif_.DecodeConfig, "Encode": image_gif_.Encode,
 			"EncodeAll": image_gif_.EncodeAll, "GIF": (*image_gif_.GIF)(nil), "Options": (*image_gif_.Options)(nil),
 		}
-	}
-	Packages["image/jpeg"] = func() map[string]any {
+	})
+	Packages["image/jpeg"] = append(Packages["image/jpeg"], func() map[string]any {
 		return map[string]any{
 			"Decode": image_jpeg_.Decode, "DecodeConfig": image_jpeg_.DecodeConfig, "Encode": image_jpeg_.Encode, "FormatError": (*image_jpeg_.FormatError)(nil),
 			"Options": (*image_jpeg_.Options)(nil), "Reader": (*image_jpeg_.Reader)(nil), "UnsupportedError": (*image_jpeg_.UnsupportedError)(nil),
 		}
-	}
-	Packages["image/png"] = func() map[string]any {
+	})
+	Packages["image/png"] = append(Packages["image/png"], func() map[string]any {
 		return map[string]any{
 			"CompressionLevel": (*image_png_.CompressionLevel)(nil), "Decode": image_png_.Decode, "DecodeConfig": image_png_.DecodeConfig, "Encode": image_png_.Encode,
 			"Encoder": (*image_png_.Encoder)(nil), "EncoderBuffer": (*image_png_.EncoderBuffer)(nil), "EncoderBufferPool": (*image_png_.EncoderBufferPool)(nil), "FormatError": (*image_png_.FormatError)(nil),
 			"UnsupportedError": (*image_png_.UnsupportedError)(nil),
 		}
-	}
-	Packages["index/suffixarray"] = func() map[string]any {
+	})
+	Packages["index/suffixarray"] = append(Packages["index/suffixarray"], func() map[string]any {
 		return map[string]any{
 			"Index": (*index_suffixarray_.Index)(nil), "New": index_suffixarray_.New,
 		}
-	}
-	Packages["io"] = func() map[string]any {
+	})
+	Packages["io"] = append(Packages["io"], func() map[string]any {
 		return map[string]any{
 			"ByteReader": (*io_.ByteReader)(nil), "ByteScanner": (*io_.ByteScanner)(nil), "ByteWriter": (*io_.ByteWriter)(nil), "Closer": (*io_.Closer)(nil),
 			"Copy": io_.Copy, "CopyBuffer": io_.CopyBuffer, "CopyN": io_.CopyN, "Discard": &io_.Discard,
@@ -1485,8 +1485,8 @@ func init() {
 			"WriteSeeker": (*io_.WriteSeeker)(nil), "WriteString": io_.WriteString, "Writer": (*io_.Writer)(nil), "WriterAt": (*io_.WriterAt)(nil),
 			"WriterTo": (*io_.WriterTo)(nil),
 		}
-	}
-	Packages["io/fs"] = func() map[string]any {
+	})
+	Packages["io/fs"] = append(Packages["io/fs"], func() map[string]any {
 		return map[string]any{
 			"DirEntry": (*io_fs_.DirEntry)(nil), "ErrClosed": &io_fs_.ErrClosed, "ErrExist": &io_fs_.ErrExist, "ErrInvalid": &io_fs_.ErrInvalid,
 			"ErrNotExist": &io_fs_.ErrNotExist, "ErrPermission": &io_fs_.ErrPermission, "FS": (*io_fs_.FS)(nil), "File": (*io_fs_.File)(nil),
@@ -1498,17 +1498,17 @@ func init() {
 			"Sub": io_fs_.Sub, "SubFS": (*io_fs_.SubFS)(nil), "ValidPath": io_fs_.ValidPath, "WalkDir": io_fs_.WalkDir,
 			"WalkDirFunc": (*io_fs_.WalkDirFunc)(nil),
 		}
-	}
-	Packages["io/ioutil"] = func() map[string]any {
+	})
+	Packages["io/ioutil"] = append(Packages["io/ioutil"], func() map[string]any {
 		return map[string]any{
 			"Discard": &io_ioutil_.Discard, "NopCloser": io_ioutil_.NopCloser, "ReadAll": io_ioutil_.ReadAll, "ReadDir": io_ioutil_.ReadDir,
 			"ReadFile": io_ioutil_.ReadFile, "TempDir": io_ioutil_.TempDir, "TempFile": io_ioutil_.TempFile, "WriteFile": io_ioutil_.WriteFile,
 		}
-	}
-	Packages["iter"] = func() map[string]any {
+	})
+	Packages["iter"] = append(Packages["iter"], func() map[string]any {
 		return map[string]any{}
-	}
-	Packages["log"] = func() map[string]any {
+	})
+	Packages["log"] = append(Packages["log"], func() map[string]any {
 		return map[string]any{
 			"Default": log_.Default, "Fatal": log_.Fatal, "Fatalf": log_.Fatalf, "Fatalln": log_.Fatalln,
 			"Flags": log_.Flags, "Logger": (*log_.Logger)(nil), "New": log_.New, "Output": log_.Output,
@@ -1516,8 +1516,8 @@ func init() {
 			"Print": log_.Print, "Printf": log_.Printf, "Println": log_.Println, "SetFlags": log_.SetFlags,
 			"SetOutput": log_.SetOutput, "SetPrefix": log_.SetPrefix, "Writer": log_.Writer,
 		}
-	}
-	Packages["log/slog"] = func() map[string]any {
+	})
+	Packages["log/slog"] = append(Packages["log/slog"], func() map[string]any {
 		return map[string]any{
 			"Any": log_slog_.Any, "AnyValue": log_slog_.AnyValue, "Attr": (*log_slog_.Attr)(nil), "Bool": log_slog_.Bool,
 			"BoolValue": log_slog_.BoolValue, "Debug": log_slog_.Debug, "DebugContext": log_slog_.DebugContext, "Default": log_slog_.Default,
@@ -1535,11 +1535,11 @@ func init() {
 			"Uint64Value": log_slog_.Uint64Value, "Value": (*log_slog_.Value)(nil), "Warn": log_slog_.Warn, "WarnContext": log_slog_.WarnContext,
 			"With": log_slog_.With,
 		}
-	}
-	Packages["maps"] = func() map[string]any {
+	})
+	Packages["maps"] = append(Packages["maps"], func() map[string]any {
 		return map[string]any{}
-	}
-	Packages["math"] = func() map[string]any {
+	})
+	Packages["math"] = append(Packages["math"], func() map[string]any {
 		return map[string]any{
 			"Abs": math_.Abs, "Acos": math_.Acos, "Acosh": math_.Acosh, "Asin": math_.Asin,
 			"Asinh": math_.Asinh, "Atan": math_.Atan, "Atan2": math_.Atan2, "Atanh": math_.Atanh,
@@ -1559,15 +1559,15 @@ func init() {
 			"Sqrt": math_.Sqrt, "Tan": math_.Tan, "Tanh": math_.Tanh, "Trunc": math_.Trunc,
 			"Y0": math_.Y0, "Y1": math_.Y1, "Yn": math_.Yn,
 		}
-	}
-	Packages["math/big"] = func() map[string]any {
+	})
+	Packages["math/big"] = append(Packages["math/big"], func() map[string]any {
 		return map[string]any{
 			"Accuracy": (*math_big_.Accuracy)(nil), "ErrNaN": (*math_big_.ErrNaN)(nil), "Float": (*math_big_.Float)(nil), "Int": (*math_big_.Int)(nil),
 			"Jacobi": math_big_.Jacobi, "NewFloat": math_big_.NewFloat, "NewInt": math_big_.NewInt, "NewRat": math_big_.NewRat,
 			"ParseFloat": math_big_.ParseFloat, "Rat": (*math_big_.Rat)(nil), "RoundingMode": (*math_big_.RoundingMode)(nil), "Word": (*math_big_.Word)(nil),
 		}
-	}
-	Packages["math/bits"] = func() map[string]any {
+	})
+	Packages["math/bits"] = append(Packages["math/bits"], func() map[string]any {
 		return map[string]any{
 			"Add": math_bits_.Add, "Add32": math_bits_.Add32, "Add64": math_bits_.Add64, "Div": math_bits_.Div,
 			"Div32": math_bits_.Div32, "Div64": math_bits_.Div64, "LeadingZeros": math_bits_.LeadingZeros, "LeadingZeros16": math_bits_.LeadingZeros16,
@@ -1583,8 +1583,8 @@ func init() {
 			"TrailingZeros": math_bits_.TrailingZeros, "TrailingZeros16": math_bits_.TrailingZeros16, "TrailingZeros32": math_bits_.TrailingZeros32, "TrailingZeros64": math_bits_.TrailingZeros64,
 			"TrailingZeros8": math_bits_.TrailingZeros8,
 		}
-	}
-	Packages["math/cmplx"] = func() map[string]any {
+	})
+	Packages["math/cmplx"] = append(Packages["math/cmplx"], func() map[string]any {
 		return map[string]any{
 			"Abs": math_cmplx_.Abs, "Acos": math_cmplx_.Acos, "Acosh": math_cmplx_.Acosh, "Asin": math_cmplx_.Asin,
 			"Asinh": math_cmplx_.Asinh, "Atan": math_cmplx_.Atan, "Atanh": math_cmplx_.Atanh, "Conj": math_cmplx_.Conj,
@@ -1594,8 +1594,8 @@ func init() {
 			"Pow": math_cmplx_.Pow, "Rect": math_cmplx_.Rect, "Sin": math_cmplx_.Sin, "Sinh": math_cmplx_.Sinh,
 			"Sqrt": math_cmplx_.Sqrt, "Tan": math_cmplx_.Tan, "Tanh": math_cmplx_.Tanh,
 		}
-	}
-	Packages["math/rand"] = func() map[string]any {
+	})
+	Packages["math/rand"] = append(Packages["math/rand"], func() map[string]any {
 		return map[string]any{
 			"ExpFloat64": math_rand_.ExpFloat64, "Float32": math_rand_.Float32, "Float64": math_rand_.Float64, "Int": math_rand_.Int,
 			"Int31": math_rand_.Int31, "Int31n": math_rand_.Int31n, "Int63": math_rand_.Int63, "Int63n": math_rand_.Int63n,
@@ -1604,8 +1604,8 @@ func init() {
 			"Seed": math_rand_.Seed, "Shuffle": math_rand_.Shuffle, "Source": (*math_rand_.Source)(nil), "Source64": (*math_rand_.Source64)(nil),
 			"Uint32": math_rand_.Uint32, "Uint64": math_rand_.Uint64, "Zipf": (*math_rand_.Zipf)(nil),
 		}
-	}
-	Packages["math/rand/v2"] = func() map[string]any {
+	})
+	Packages["math/rand/v2"] = append(Packages["math/rand/v2"], func() map[string]any {
 		return map[string]any{
 			"ChaCha8": (*math_rand_v2_.ChaCha8)(nil), "ExpFloat64": math_rand_v2_.ExpFloat64, "Float32": math_rand_v2_.Float32, "Float64": math_rand_v2_.Float64,
 			"Int": math_rand_v2_.Int, "Int32": math_rand_v2_.Int32, "Int32N": math_rand_v2_.Int32N, "Int64": math_rand_v2_.Int64,
@@ -1615,26 +1615,26 @@ func init() {
 			"Uint": math_rand_v2_.Uint, "Uint32": math_rand_v2_.Uint32, "Uint32N": math_rand_v2_.Uint32N, "Uint64": math_rand_v2_.Uint64,
 			"Uint64N": math_rand_v2_.Uint64N, "UintN": math_rand_v2_.UintN, "Zipf": (*math_rand_v2_.Zipf)(nil),
 		}
-	}
-	Packages["mime"] = func() map[string]any {
+	})
+	Packages["mime"] = append(Packages["mime"], func() map[string]any {
 		return map[string]any{
 			"AddExtensionType": mime_.AddExtensionType, "ErrInvalidMediaParameter": &mime_.ErrInvalidMediaParameter, "ExtensionsByType": mime_.ExtensionsByType, "FormatMediaType": mime_.FormatMediaType,
 			"ParseMediaType": mime_.ParseMediaType, "TypeByExtension": mime_.TypeByExtension, "WordDecoder": (*mime_.WordDecoder)(nil), "WordEncoder": (*mime_.WordEncoder)(nil),
 		}
-	}
-	Packages["mime/multipart"] = func() map[string]any {
+	})
+	Packages["mime/multipart"] = append(Packages["mime/multipart"], func() map[string]any {
 		return map[string]any{
 			"ErrMessageTooLarge": &mime_multipart_.ErrMessageTooLarge, "File": (*mime_multipart_.File)(nil), "FileContentDisposition": mime_multipart_.FileContentDisposition, "FileHeader": (*mime_multipart_.FileHeader)(nil),
 			"Form": (*mime_multipart_.Form)(nil), "NewReader": mime_multipart_.NewReader, "NewWriter": mime_multipart_.NewWriter, "Part": (*mime_multipart_.Part)(nil),
 			"Reader": (*mime_multipart_.Reader)(nil), "Writer": (*mime_multipart_.Writer)(nil),
 		}
-	}
-	Packages["mime/quotedprintable"] = func() map[string]any {
+	})
+	Packages["mime/quotedprintable"] = append(Packages["mime/quotedprintable"], func() map[string]any {
 		return map[string]any{
 			"NewReader": mime_quotedprintable_.NewReader, "NewWriter": mime_quotedprintable_.NewWriter, "Reader": (*mime_quotedprintable_.Reader)(nil), "Writer": (*mime_quotedprintable_.Writer)(nil),
 		}
-	}
-	Packages["net"] = func() map[string]any {
+	})
+	Packages["net"] = append(Packages["net"], func() map[string]any {
 		return map[string]any{
 			"Addr": (*net_.Addr)(nil), "AddrError": (*net_.AddrError)(nil), "Buffers": (*net_.Buffers)(nil), "CIDRMask": net_.CIDRMask,
 			"Conn": (*net_.Conn)(nil), "DNSConfigError": (*net_.DNSConfigError)(nil), "DNSError": (*net_.DNSError)(nil), "DefaultResolver": &net_.DefaultResolver,
@@ -1661,8 +1661,8 @@ func init() {
 			"UDPAddrFromAddrPort": net_.UDPAddrFromAddrPort, "UDPConn": (*net_.UDPConn)(nil), "UnixAddr": (*net_.UnixAddr)(nil), "UnixConn": (*net_.UnixConn)(nil),
 			"UnixListener": (*net_.UnixListener)(nil), "UnknownNetworkError": (*net_.UnknownNetworkError)(nil),
 		}
-	}
-	Packages["net/http"] = func() map[string]any {
+	})
+	Packages["net/http"] = append(Packages["net/http"], func() map[string]any {
 		return map[string]any{
 			"AllowQuerySemicolons": net_http_.AllowQuerySemicolons, "CanonicalHeaderKey": net_http_.CanonicalHeaderKey, "Client": (*net_http_.Client)(nil), "ClientConn": (*net_http_.ClientConn)(nil),
 			"CloseNotifier": (*net_http_.CloseNotifier)(nil), "ConnState": (*net_http_.ConnState)(nil), "Cookie": (*net_http_.Cookie)(nil), "CookieJar": (*net_http_.CookieJar)(nil),
@@ -1691,35 +1691,35 @@ func init() {
 			"Server": (*net_http_.Server)(nil), "ServerContextKey": &net_http_.ServerContextKey, "SetCookie": net_http_.SetCookie, "StatusText": net_http_.StatusText,
 			"StripPrefix": net_http_.StripPrefix, "TimeoutHandler": net_http_.TimeoutHandler, "Transport": (*net_http_.Transport)(nil),
 		}
-	}
-	Packages["net/http/cgi"] = func() map[string]any {
+	})
+	Packages["net/http/cgi"] = append(Packages["net/http/cgi"], func() map[string]any {
 		return map[string]any{
 			"Handler": (*net_http_cgi_.Handler)(nil), "Request": net_http_cgi_.Request, "RequestFromMap": net_http_cgi_.RequestFromMap, "Serve": net_http_cgi_.Serve,
 		}
-	}
-	Packages["net/http/cookiejar"] = func() map[string]any {
+	})
+	Packages["net/http/cookiejar"] = append(Packages["net/http/cookiejar"], func() map[string]any {
 		return map[string]any{
 			"Jar": (*net_http_cookiejar_.Jar)(nil), "New": net_http_cookiejar_.New, "Options": (*net_http_cookiejar_.Options)(nil), "PublicSuffixList": (*net_http_cookiejar_.PublicSuffixList)(nil),
 		}
-	}
-	Packages["net/http/fcgi"] = func() map[string]any {
+	})
+	Packages["net/http/fcgi"] = append(Packages["net/http/fcgi"], func() map[string]any {
 		return map[string]any{
 			"ErrConnClosed": &net_http_fcgi_.ErrConnClosed, "ErrRequestAborted": &net_http_fcgi_.ErrRequestAborted, "ProcessEnv": net_http_fcgi_.ProcessEnv, "Serve": net_http_fcgi_.Serve,
 		}
-	}
-	Packages["net/http/httptest"] = func() map[string]any {
+	})
+	Packages["net/http/httptest"] = append(Packages["net/http/httptest"], func() map[string]any {
 		return map[string]any{
 			"NewRecorder": net_http_httptest_.NewRecorder, "NewRequest": net_http_httptest_.NewRequest, "NewRequestWithContext": net_http_httptest_.NewRequestWithContext, "NewServer": net_http_httptest_.NewServer,
 			"NewTLSServer": net_http_httptest_.NewTLSServer, "NewUnstartedServer": net_http_httptest_.NewUnstartedServer, "ResponseRecorder": (*net_http_httptest_.ResponseRecorder)(nil), "Server": (*net_http_httptest_.Server)(nil),
 		}
-	}
-	Packages["net/http/httptrace"] = func() map[string]any {
+	})
+	Packages["net/http/httptrace"] = append(Packages["net/http/httptrace"], func() map[string]any {
 		return map[string]any{
 			"ClientTrace": (*net_http_httptrace_.ClientTrace)(nil), "ContextClientTrace": net_http_httptrace_.ContextClientTrace, "DNSDoneInfo": (*net_http_httptrace_.DNSDoneInfo)(nil), "DNSStartInfo": (*net_http_httptrace_.DNSStartInfo)(nil),
 			"GotConnInfo": (*net_http_httptrace_.GotConnInfo)(nil), "WithClientTrace": net_http_httptrace_.WithClientTrace, "WroteRequestInfo": (*net_http_httptrace_.WroteRequestInfo)(nil),
 		}
-	}
-	Packages["net/http/httputil"] = func() map[string]any {
+	})
+	Packages["net/http/httputil"] = append(Packages["net/http/httputil"], func() map[string]any {
 		return map[string]any{
 			"BufferPool": (*net_http_httputil_.BufferPool)(nil), "ClientConn": (*net_http_httputil_.ClientConn)(nil), "DumpRequest": net_http_httputil_.DumpRequest, "DumpRequestOut": net_http_httputil_.DumpRequestOut,
 			"DumpResponse": net_http_httputil_.DumpResponse, "ErrClosed": &net_http_httputil_.ErrClosed, "ErrLineTooLong": &net_http_httputil_.ErrLineTooLong, "ErrPersistEOF": &net_http_httputil_.ErrPersistEOF,
@@ -1727,21 +1727,21 @@ func init() {
 			"NewProxyClientConn": net_http_httputil_.NewProxyClientConn, "NewServerConn": net_http_httputil_.NewServerConn, "NewSingleHostReverseProxy": net_http_httputil_.NewSingleHostReverseProxy, "ProxyRequest": (*net_http_httputil_.ProxyRequest)(nil),
 			"ReverseProxy": (*net_http_httputil_.ReverseProxy)(nil), "ServerConn": (*net_http_httputil_.ServerConn)(nil),
 		}
-	}
-	Packages["net/http/pprof"] = func() map[string]any {
+	})
+	Packages["net/http/pprof"] = append(Packages["net/http/pprof"], func() map[string]any {
 		return map[string]any{
 			"Cmdline": net_http_pprof_.Cmdline, "Handler": net_http_pprof_.Handler, "Index": net_http_pprof_.Index, "Profile": net_http_pprof_.Profile,
 			"Symbol": net_http_pprof_.Symbol, "Trace": net_http_pprof_.Trace,
 		}
-	}
-	Packages["net/mail"] = func() map[string]any {
+	})
+	Packages["net/mail"] = append(Packages["net/mail"], func() map[string]any {
 		return map[string]any{
 			"Address": (*net_mail_.Address)(nil), "AddressParser": (*net_mail_.AddressParser)(nil), "ErrHeaderNotPresent": &net_mail_.ErrHeaderNotPresent, "Header": (*net_mail_.Header)(nil),
 			"Message": (*net_mail_.Message)(nil), "ParseAddress": net_mail_.ParseAddress, "ParseAddressList": net_mail_.ParseAddressList, "ParseDate": net_mail_.ParseDate,
 			"ReadMessage": net_mail_.ReadMessage,
 		}
-	}
-	Packages["net/netip"] = func() map[string]any {
+	})
+	Packages["net/netip"] = append(Packages["net/netip"], func() map[string]any {
 		return map[string]any{
 			"Addr": (*net_netip_.Addr)(nil), "AddrFrom16": net_netip_.AddrFrom16, "AddrFrom4": net_netip_.AddrFrom4, "AddrFromSlice": net_netip_.AddrFromSlice,
 			"AddrPort": (*net_netip_.AddrPort)(nil), "AddrPortFrom": net_netip_.AddrPortFrom, "IPv4Unspecified": net_netip_.IPv4Unspecified, "IPv6LinkLocalAllNodes": net_netip_.IPv6LinkLocalAllNodes,
@@ -1749,8 +1749,8 @@ func init() {
 			"MustParseAddrPort": net_netip_.MustParseAddrPort, "MustParsePrefix": net_netip_.MustParsePrefix, "ParseAddr": net_netip_.ParseAddr, "ParseAddrPort": net_netip_.ParseAddrPort,
 			"ParsePrefix": net_netip_.ParsePrefix, "Prefix": (*net_netip_.Prefix)(nil), "PrefixFrom": net_netip_.PrefixFrom,
 		}
-	}
-	Packages["net/rpc"] = func() map[string]any {
+	})
+	Packages["net/rpc"] = append(Packages["net/rpc"], func() map[string]any {
 		return map[string]any{
 			"Accept": net_rpc_.Accept, "Call": (*net_rpc_.Call)(nil), "Client": (*net_rpc_.Client)(nil), "ClientCodec": (*net_rpc_.ClientCodec)(nil),
 			"DefaultServer": &net_rpc_.DefaultServer, "Dial": net_rpc_.Dial, "DialHTTP": net_rpc_.DialHTTP, "DialHTTPPath": net_rpc_.DialHTTPPath,
@@ -1759,36 +1759,36 @@ func init() {
 			"Response": (*net_rpc_.Response)(nil), "ServeCodec": net_rpc_.ServeCodec, "ServeConn": net_rpc_.ServeConn, "ServeRequest": net_rpc_.ServeRequest,
 			"Server": (*net_rpc_.Server)(nil), "ServerCodec": (*net_rpc_.ServerCodec)(nil), "ServerError": (*net_rpc_.ServerError)(nil),
 		}
-	}
-	Packages["net/rpc/jsonrpc"] = func() map[string]any {
+	})
+	Packages["net/rpc/jsonrpc"] = append(Packages["net/rpc/jsonrpc"], func() map[string]any {
 		return map[string]any{
 			"Dial": net_rpc_jsonrpc_.Dial, "NewClient": net_rpc_jsonrpc_.NewClient, "NewClientCodec": net_rpc_jsonrpc_.NewClientCodec, "NewServerCodec": net_rpc_jsonrpc_.NewServerCodec,
 			"ServeConn": net_rpc_jsonrpc_.ServeConn,
 		}
-	}
-	Packages["net/smtp"] = func() map[string]any {
+	})
+	Packages["net/smtp"] = append(Packages["net/smtp"], func() map[string]any {
 		return map[string]any{
 			"Auth": (*net_smtp_.Auth)(nil), "CRAMMD5Auth": net_smtp_.CRAMMD5Auth, "Client": (*net_smtp_.Client)(nil), "Dial": net_smtp_.Dial,
 			"NewClient": net_smtp_.NewClient, "PlainAuth": net_smtp_.PlainAuth, "SendMail": net_smtp_.SendMail, "ServerInfo": (*net_smtp_.ServerInfo)(nil),
 		}
-	}
-	Packages["net/textproto"] = func() map[string]any {
+	})
+	Packages["net/textproto"] = append(Packages["net/textproto"], func() map[string]any {
 		return map[string]any{
 			"CanonicalMIMEHeaderKey": net_textproto_.CanonicalMIMEHeaderKey, "Conn": (*net_textproto_.Conn)(nil), "Dial": net_textproto_.Dial, "Error": (*net_textproto_.Error)(nil),
 			"MIMEHeader": (*net_textproto_.MIMEHeader)(nil), "NewConn": net_textproto_.NewConn, "NewReader": net_textproto_.NewReader, "NewWriter": net_textproto_.NewWriter,
 			"Pipeline": (*net_textproto_.Pipeline)(nil), "ProtocolError": (*net_textproto_.ProtocolError)(nil), "Reader": (*net_textproto_.Reader)(nil), "TrimBytes": net_textproto_.TrimBytes,
 			"TrimString": net_textproto_.TrimString, "Writer": (*net_textproto_.Writer)(nil),
 		}
-	}
-	Packages["net/url"] = func() map[string]any {
+	})
+	Packages["net/url"] = append(Packages["net/url"], func() map[string]any {
 		return map[string]any{
 			"Error": (*net_url_.Error)(nil), "EscapeError": (*net_url_.EscapeError)(nil), "InvalidHostError": (*net_url_.InvalidHostError)(nil), "JoinPath": net_url_.JoinPath,
 			"Parse": net_url_.Parse, "ParseQuery": net_url_.ParseQuery, "ParseRequestURI": net_url_.ParseRequestURI, "PathEscape": net_url_.PathEscape,
 			"PathUnescape": net_url_.PathUnescape, "QueryEscape": net_url_.QueryEscape, "QueryUnescape": net_url_.QueryUnescape, "URL": (*net_url_.URL)(nil),
 			"User": net_url_.User, "UserPassword": net_url_.UserPassword, "Userinfo": (*net_url_.Userinfo)(nil), "Values": (*net_url_.Values)(nil),
 		}
-	}
-	Packages["os"] = func() map[string]any {
+	})
+	Packages["os"] = append(Packages["os"], func() map[string]any {
 		return map[string]any{
 			"Args": &os_.Args, "Chdir": os_.Chdir, "Chmod": os_.Chmod, "Chown": os_.Chown,
 			"Chtimes": os_.Chtimes, "Clearenv": os_.Clearenv, "CopyFS": os_.CopyFS, "Create": os_.Create,
@@ -1814,35 +1814,35 @@ func init() {
 			"Truncate": os_.Truncate, "Unsetenv": os_.Unsetenv, "UserCacheDir": os_.UserCacheDir, "UserConfigDir": os_.UserConfigDir,
 			"UserHomeDir": os_.UserHomeDir, "WriteFile": os_.WriteFile,
 		}
-	}
-	Packages["os/exec"] = func() map[string]any {
+	})
+	Packages["os/exec"] = append(Packages["os/exec"], func() map[string]any {
 		return map[string]any{
 			"Cmd": (*os_exec_.Cmd)(nil), "Command": os_exec_.Command, "CommandContext": os_exec_.CommandContext, "ErrDot": &os_exec_.ErrDot,
 			"ErrNotFound": &os_exec_.ErrNotFound, "ErrWaitDelay": &os_exec_.ErrWaitDelay, "Error": (*os_exec_.Error)(nil), "ExitError": (*os_exec_.ExitError)(nil),
 			"LookPath": os_exec_.LookPath,
 		}
-	}
-	Packages["os/signal"] = func() map[string]any {
+	})
+	Packages["os/signal"] = append(Packages["os/signal"], func() map[string]any {
 		return map[string]any{
 			"Ignore": os_signal_.Ignore, "Ignored": os_signal_.Ignored, "Notify": os_signal_.Notify, "NotifyContext": os_signal_.NotifyContext,
 			"Reset": os_signal_.Reset, "Stop": os_signal_.Stop,
 		}
-	}
-	Packages["os/user"] = func() map[string]any {
+	})
+	Packages["os/user"] = append(Packages["os/user"], func() map[string]any {
 		return map[string]any{
 			"Current": os_user_.Current, "Group": (*os_user_.Group)(nil), "Lookup": os_user_.Lookup, "LookupGroup": os_user_.LookupGroup,
 			"LookupGroupId": os_user_.LookupGroupId, "LookupId": os_user_.LookupId, "UnknownGroupError": (*os_user_.UnknownGroupError)(nil), "UnknownGroupIdError": (*os_user_.UnknownGroupIdError)(nil),
 			"UnknownUserError": (*os_user_.UnknownUserError)(nil), "UnknownUserIdError": (*os_user_.UnknownUserIdError)(nil), "User": (*os_user_.User)(nil),
 		}
-	}
-	Packages["path"] = func() map[string]any {
+	})
+	Packages["path"] = append(Packages["path"], func() map[string]any {
 		return map[string]any{
 			"Base": path_.Base, "Clean": path_.Clean, "Dir": path_.Dir, "ErrBadPattern": &path_.ErrBadPattern,
 			"Ext": path_.Ext, "IsAbs": path_.IsAbs, "Join": path_.Join, "Match": path_.Match,
 			"Split": path_.Split,
 		}
-	}
-	Packages["path/filepath"] = func() map[string]any {
+	})
+	Packages["path/filepath"] = append(Packages["path/filepath"], func() map[string]any {
 		return map[string]any{
 			"Abs": path_filepath_.Abs, "Base": path_filepath_.Base, "Clean": path_filepath_.Clean, "Dir": path_filepath_.Dir,
 			"ErrBadPattern": &path_filepath_.ErrBadPattern, "EvalSymlinks": path_filepath_.EvalSymlinks, "Ext": path_filepath_.Ext, "FromSlash": path_filepath_.FromSlash,
@@ -1852,13 +1852,13 @@ func init() {
 			"ToSlash": path_filepath_.ToSlash, "VolumeName": path_filepath_.VolumeName, "Walk": path_filepath_.Walk, "WalkDir": path_filepath_.WalkDir,
 			"WalkFunc": (*path_filepath_.WalkFunc)(nil),
 		}
-	}
-	Packages["plugin"] = func() map[string]any {
+	})
+	Packages["plugin"] = append(Packages["plugin"], func() map[string]any {
 		return map[string]any{
 			"Open": plugin_.Open, "Plugin": (*plugin_.Plugin)(nil), "Symbol": (*plugin_.Symbol)(nil),
 		}
-	}
-	Packages["reflect"] = func() map[string]any {
+	})
+	Packages["reflect"] = append(Packages["reflect"], func() map[string]any {
 		return map[string]any{
 			"Append": reflect_.Append, "AppendSlice": reflect_.AppendSlice, "ArrayOf": reflect_.ArrayOf, "ChanDir": (*reflect_.ChanDir)(nil),
 			"ChanOf": reflect_.ChanOf, "Copy": reflect_.Copy, "DeepEqual": reflect_.DeepEqual, "FuncOf": reflect_.FuncOf,
@@ -1871,23 +1871,23 @@ func init() {
 			"Swapper": reflect_.Swapper, "Type": (*reflect_.Type)(nil), "TypeOf": reflect_.TypeOf, "Value": (*reflect_.Value)(nil),
 			"ValueError": (*reflect_.ValueError)(nil), "ValueOf": reflect_.ValueOf, "VisibleFields": reflect_.VisibleFields, "Zero": reflect_.Zero,
 		}
-	}
-	Packages["regexp"] = func() map[string]any {
+	})
+	Packages["regexp"] = append(Packages["regexp"], func() map[string]any {
 		return map[string]any{
 			"Compile": regexp_.Compile, "CompilePOSIX": regexp_.CompilePOSIX, "Match": regexp_.Match, "MatchReader": regexp_.MatchReader,
 			"MatchString": regexp_.MatchString, "MustCompile": regexp_.MustCompile, "MustCompilePOSIX": regexp_.MustCompilePOSIX, "QuoteMeta": regexp_.QuoteMeta,
 			"Regexp": (*regexp_.Regexp)(nil),
 		}
-	}
-	Packages["regexp/syntax"] = func() map[string]any {
+	})
+	Packages["regexp/syntax"] = append(Packages["regexp/syntax"], func() map[string]any {
 		return map[string]any{
 			"Compile": regexp_syntax_.Compile, "EmptyOp": (*regexp_syntax_.EmptyOp)(nil), "EmptyOpContext": regexp_syntax_.EmptyOpContext, "Error": (*regexp_syntax_.Error)(nil),
 			"ErrorCode": (*regexp_syntax_.ErrorCode)(nil), "Flags": (*regexp_syntax_.Flags)(nil), "Inst": (*regexp_syntax_.Inst)(nil), "InstOp": (*regexp_syntax_.InstOp)(nil),
 			"IsWordChar": regexp_syntax_.IsWordChar, "Op": (*regexp_syntax_.Op)(nil), "Parse": regexp_syntax_.Parse, "Prog": (*regexp_syntax_.Prog)(nil),
 			"Regexp": (*regexp_syntax_.Regexp)(nil),
 		}
-	}
-	Packages["runtime"] = func() map[string]any {
+	})
+	Packages["runtime"] = append(Packages["runtime"], func() map[string]any {
 		return map[string]any{
 			"BlockProfile": runtime_.BlockProfile, "BlockProfileRecord": (*runtime_.BlockProfileRecord)(nil), "Breakpoint": runtime_.Breakpoint, "CPUProfile": runtime_.CPUProfile,
 			"Caller": runtime_.Caller, "Callers": runtime_.Callers, "CallersFrames": runtime_.CallersFrames, "Cleanup": (*runtime_.Cleanup)(nil),
@@ -1902,14 +1902,14 @@ func init() {
 			"StackRecord": (*runtime_.StackRecord)(nil), "StartTrace": runtime_.StartTrace, "StopTrace": runtime_.StopTrace, "ThreadCreateProfile": runtime_.ThreadCreateProfile,
 			"TypeAssertionError": (*runtime_.TypeAssertionError)(nil), "UnlockOSThread": runtime_.UnlockOSThread, "Version": runtime_.Version,
 		}
-	}
-	Packages["runtime/coverage"] = func() map[string]any {
+	})
+	Packages["runtime/coverage"] = append(Packages["runtime/coverage"], func() map[string]any {
 		return map[string]any{
 			"ClearCounters": runtime_coverage_.ClearCounters, "WriteCounters": runtime_coverage_.WriteCounters, "WriteCountersDir": runtime_coverage_.WriteCountersDir, "WriteMeta": runtime_coverage_.WriteMeta,
 			"WriteMetaDir": runtime_coverage_.WriteMetaDir,
 		}
-	}
-	Packages["runtime/debug"] = func() map[string]any {
+	})
+	Packages["runtime/debug"] = append(Packages["runtime/debug"], func() map[string]any {
 		return map[string]any{
 			"BuildInfo": (*runtime_debug_.BuildInfo)(nil), "BuildSetting": (*runtime_debug_.BuildSetting)(nil), "CrashOptions": (*runtime_debug_.CrashOptions)(nil), "FreeOSMemory": runtime_debug_.FreeOSMemory,
 			"GCStats": (*runtime_debug_.GCStats)(nil), "Module": (*runtime_debug_.Module)(nil), "ParseBuildInfo": runtime_debug_.ParseBuildInfo, "PrintStack": runtime_debug_.PrintStack,
@@ -1917,33 +1917,33 @@ func init() {
 			"SetMaxStack": runtime_debug_.SetMaxStack, "SetMaxThreads": runtime_debug_.SetMaxThreads, "SetMemoryLimit": runtime_debug_.SetMemoryLimit, "SetPanicOnFault": runtime_debug_.SetPanicOnFault,
 			"SetTraceback": runtime_debug_.SetTraceback, "Stack": runtime_debug_.Stack, "WriteHeapDump": runtime_debug_.WriteHeapDump,
 		}
-	}
-	Packages["runtime/metrics"] = func() map[string]any {
+	})
+	Packages["runtime/metrics"] = append(Packages["runtime/metrics"], func() map[string]any {
 		return map[string]any{
 			"All": runtime_metrics_.All, "Description": (*runtime_metrics_.Description)(nil), "Float64Histogram": (*runtime_metrics_.Float64Histogram)(nil), "Read": runtime_metrics_.Read,
 			"Sample": (*runtime_metrics_.Sample)(nil), "Value": (*runtime_metrics_.Value)(nil), "ValueKind": (*runtime_metrics_.ValueKind)(nil),
 		}
-	}
-	Packages["runtime/pprof"] = func() map[string]any {
+	})
+	Packages["runtime/pprof"] = append(Packages["runtime/pprof"], func() map[string]any {
 		return map[string]any{
 			"Do": runtime_pprof_.Do, "ForLabels": runtime_pprof_.ForLabels, "Label": runtime_pprof_.Label, "LabelSet": (*runtime_pprof_.LabelSet)(nil),
 			"Labels": runtime_pprof_.Labels, "Lookup": runtime_pprof_.Lookup, "NewProfile": runtime_pprof_.NewProfile, "Profile": (*runtime_pprof_.Profile)(nil),
 			"Profiles": runtime_pprof_.Profiles, "SetGoroutineLabels": runtime_pprof_.SetGoroutineLabels, "StartCPUProfile": runtime_pprof_.StartCPUProfile, "StopCPUProfile": runtime_pprof_.StopCPUProfile,
 			"WithLabels": runtime_pprof_.WithLabels, "WriteHeapProfile": runtime_pprof_.WriteHeapProfile,
 		}
-	}
-	Packages["runtime/trace"] = func() map[string]any {
+	})
+	Packages["runtime/trace"] = append(Packages["runtime/trace"], func() map[string]any {
 		return map[string]any{
 			"FlightRecorder": (*runtime_trace_.FlightRecorder)(nil), "FlightRecorderConfig": (*runtime_trace_.FlightRecorderConfig)(nil), "IsEnabled": runtime_trace_.IsEnabled, "Log": runtime_trace_.Log,
 			"Logf": runtime_trace_.Logf, "NewFlightRecorder": runtime_trace_.NewFlightRecorder, "NewTask": runtime_trace_.NewTask, "Region": (*runtime_trace_.Region)(nil),
 			"Start": runtime_trace_.Start, "StartRegion": runtime_trace_.StartRegion, "Stop": runtime_trace_.Stop, "Task": (*runtime_trace_.Task)(nil),
 			"WithRegion": runtime_trace_.WithRegion,
 		}
-	}
-	Packages["slices"] = func() map[string]any {
+	})
+	Packages["slices"] = append(Packages["slices"], func() map[string]any {
 		return map[string]any{}
-	}
-	Packages["sort"] = func() map[string]any {
+	})
+	Packages["sort"] = append(Packages["sort"], func() map[string]any {
 		return map[string]any{
 			"Find": sort_.Find, "Float64Slice": (*sort_.Float64Slice)(nil), "Float64s": sort_.Float64s, "Float64sAreSorted": sort_.Float64sAreSorted,
 			"IntSlice": (*sort_.IntSlice)(nil), "Interface": (*sort_.Interface)(nil), "Ints": sort_.Ints, "IntsAreSorted": sort_.IntsAreSorted,
@@ -1952,8 +1952,8 @@ func init() {
 			"SliceStable": sort_.SliceStable, "Sort": sort_.Sort, "Stable": sort_.Stable, "StringSlice": (*sort_.StringSlice)(nil),
 			"Strings": sort_.Strings, "StringsAreSorted": sort_.StringsAreSorted,
 		}
-	}
-	Packages["strconv"] = func() map[string]any {
+	})
+	Packages["strconv"] = append(Packages["strconv"], func() map[string]any {
 		return map[string]any{
 			"AppendBool": strconv_.AppendBool, "AppendFloat": strconv_.AppendFloat, "AppendInt": strconv_.AppendInt, "AppendQuote": strconv_.AppendQuote,
 			"AppendQuoteRune": strconv_.AppendQuoteRune, "AppendQuoteRuneToASCII": strconv_.AppendQuoteRuneToASCII, "AppendQuoteRuneToGraphic": strconv_.AppendQuoteRuneToGraphic, "AppendQuoteToASCII": strconv_.AppendQuoteToASCII,
@@ -1966,8 +1966,8 @@ func init() {
 			"QuoteToASCII": strconv_.QuoteToASCII, "QuoteToGraphic": strconv_.QuoteToGraphic, "QuotedPrefix": strconv_.QuotedPrefix, "Unquote": strconv_.Unquote,
 			"UnquoteChar": strconv_.UnquoteChar,
 		}
-	}
-	Packages["strings"] = func() map[string]any {
+	})
+	Packages["strings"] = append(Packages["strings"], func() map[string]any {
 		return map[string]any{
 			"Builder": (*strings_.Builder)(nil), "Clone": strings_.Clone, "Compare": strings_.Compare, "Contains": strings_.Contains,
 			"ContainsAny": strings_.ContainsAny, "ContainsFunc": strings_.ContainsFunc, "ContainsRune": strings_.ContainsRune, "Count": strings_.Count,
@@ -1985,20 +1985,20 @@ func init() {
 			"TrimFunc": strings_.TrimFunc, "TrimLeft": strings_.TrimLeft, "TrimLeftFunc": strings_.TrimLeftFunc, "TrimPrefix": strings_.TrimPrefix,
 			"TrimRight": strings_.TrimRight, "TrimRightFunc": strings_.TrimRightFunc, "TrimSpace": strings_.TrimSpace, "TrimSuffix": strings_.TrimSuffix,
 		}
-	}
-	Packages["structs"] = func() map[string]any {
+	})
+	Packages["structs"] = append(Packages["structs"], func() map[string]any {
 		return map[string]any{
 			"HostLayout": (*structs_.HostLayout)(nil),
 		}
-	}
-	Packages["sync"] = func() map[string]any {
+	})
+	Packages["sync"] = append(Packages["sync"], func() map[string]any {
 		return map[string]any{
 			"Cond": (*sync_.Cond)(nil), "Locker": (*sync_.Locker)(nil), "Map": (*sync_.Map)(nil), "Mutex": (*sync_.Mutex)(nil),
 			"NewCond": sync_.NewCond, "Once": (*sync_.Once)(nil), "OnceFunc": sync_.OnceFunc, "Pool": (*sync_.Pool)(nil),
 			"RWMutex": (*sync_.RWMutex)(nil), "WaitGroup": (*sync_.WaitGroup)(nil),
 		}
-	}
-	Packages["sync/atomic"] = func() map[string]any {
+	})
+	Packages["sync/atomic"] = append(Packages["sync/atomic"], func() map[string]any {
 		return map[string]any{
 			"AddInt32": sync_atomic_.AddInt32, "AddInt64": sync_atomic_.AddInt64, "AddUint32": sync_atomic_.AddUint32, "AddUint64": sync_atomic_.AddUint64,
 			"AddUintptr": sync_atomic_.AddUintptr, "AndInt32": sync_atomic_.AndInt32, "AndInt64": sync_atomic_.AndInt64, "AndUint32": sync_atomic_.AndUint32,
@@ -2013,8 +2013,8 @@ func init() {
 			"SwapUint64": sync_atomic_.SwapUint64, "SwapUintptr": sync_atomic_.SwapUintptr, "Uint32": (*sync_atomic_.Uint32)(nil), "Uint64": (*sync_atomic_.Uint64)(nil),
 			"Uintptr": (*sync_atomic_.Uintptr)(nil), "Value": (*sync_atomic_.Value)(nil),
 		}
-	}
-	Packages["testing"] = func() map[string]any {
+	})
+	Packages["testing"] = append(Packages["testing"], func() map[string]any {
 		return map[string]any{
 			"AllocsPerRun": testing_.AllocsPerRun, "B": (*testing_.B)(nil), "Benchmark": testing_.Benchmark, "BenchmarkResult": (*testing_.BenchmarkResult)(nil),
 			"Cover": (*testing_.Cover)(nil), "CoverBlock": (*testing_.CoverBlock)(nil), "CoverMode": testing_.CoverMode, "Coverage": testing_.Coverage,
@@ -2024,59 +2024,59 @@ func init() {
 			"RunExamples": testing_.RunExamples, "RunTests": testing_.RunTests, "Short": testing_.Short, "T": (*testing_.T)(nil),
 			"TB": (*testing_.TB)(nil), "Testing": testing_.Testing, "Verbose": testing_.Verbose,
 		}
-	}
-	Packages["testing/cryptotest"] = func() map[string]any {
+	})
+	Packages["testing/cryptotest"] = append(Packages["testing/cryptotest"], func() map[string]any {
 		return map[string]any{
 			"SetGlobalRandom": testing_cryptotest_.SetGlobalRandom,
 		}
-	}
-	Packages["testing/fstest"] = func() map[string]any {
+	})
+	Packages["testing/fstest"] = append(Packages["testing/fstest"], func() map[string]any {
 		return map[string]any{
 			"MapFS": (*testing_fstest_.MapFS)(nil), "MapFile": (*testing_fstest_.MapFile)(nil), "TestFS": testing_fstest_.TestFS,
 		}
-	}
-	Packages["testing/iotest"] = func() map[string]any {
+	})
+	Packages["testing/iotest"] = append(Packages["testing/iotest"], func() map[string]any {
 		return map[string]any{
 			"DataErrReader": testing_iotest_.DataErrReader, "ErrReader": testing_iotest_.ErrReader, "ErrTimeout": &testing_iotest_.ErrTimeout, "HalfReader": testing_iotest_.HalfReader,
 			"NewReadLogger": testing_iotest_.NewReadLogger, "NewWriteLogger": testing_iotest_.NewWriteLogger, "OneByteReader": testing_iotest_.OneByteReader, "TestReader": testing_iotest_.TestReader,
 			"TimeoutReader": testing_iotest_.TimeoutReader, "TruncateWriter": testing_iotest_.TruncateWriter,
 		}
-	}
-	Packages["testing/quick"] = func() map[string]any {
+	})
+	Packages["testing/quick"] = append(Packages["testing/quick"], func() map[string]any {
 		return map[string]any{
 			"Check": testing_quick_.Check, "CheckEqual": testing_quick_.CheckEqual, "CheckEqualError": (*testing_quick_.CheckEqualError)(nil), "CheckError": (*testing_quick_.CheckError)(nil),
 			"Config": (*testing_quick_.Config)(nil), "Generator": (*testing_quick_.Generator)(nil), "SetupError": (*testing_quick_.SetupError)(nil), "Value": testing_quick_.Value,
 		}
-	}
-	Packages["testing/slogtest"] = func() map[string]any {
+	})
+	Packages["testing/slogtest"] = append(Packages["testing/slogtest"], func() map[string]any {
 		return map[string]any{
 			"Run": testing_slogtest_.Run, "TestHandler": testing_slogtest_.TestHandler,
 		}
-	}
-	Packages["testing/synctest"] = func() map[string]any {
+	})
+	Packages["testing/synctest"] = append(Packages["testing/synctest"], func() map[string]any {
 		return map[string]any{
 			"Test": testing_synctest_.Test, "Wait": testing_synctest_.Wait,
 		}
-	}
-	Packages["text/scanner"] = func() map[string]any {
+	})
+	Packages["text/scanner"] = append(Packages["text/scanner"], func() map[string]any {
 		return map[string]any{
 			"Position": (*text_scanner_.Position)(nil), "Scanner": (*text_scanner_.Scanner)(nil), "TokenString": text_scanner_.TokenString,
 		}
-	}
-	Packages["text/tabwriter"] = func() map[string]any {
+	})
+	Packages["text/tabwriter"] = append(Packages["text/tabwriter"], func() map[string]any {
 		return map[string]any{
 			"NewWriter": text_tabwriter_.NewWriter, "Writer": (*text_tabwriter_.Writer)(nil),
 		}
-	}
-	Packages["text/template"] = func() map[string]any {
+	})
+	Packages["text/template"] = append(Packages["text/template"], func() map[string]any {
 		return map[string]any{
 			"ExecError": (*text_template_.ExecError)(nil), "FuncMap": (*text_template_.FuncMap)(nil), "HTMLEscape": text_template_.HTMLEscape, "HTMLEscapeString": text_template_.HTMLEscapeString,
 			"HTMLEscaper": text_template_.HTMLEscaper, "IsTrue": text_template_.IsTrue, "JSEscape": text_template_.JSEscape, "JSEscapeString": text_template_.JSEscapeString,
 			"JSEscaper": text_template_.JSEscaper, "Must": text_template_.Must, "New": text_template_.New, "ParseFS": text_template_.ParseFS,
 			"ParseFiles": text_template_.ParseFiles, "ParseGlob": text_template_.ParseGlob, "Template": (*text_template_.Template)(nil), "URLQueryEscaper": text_template_.URLQueryEscaper,
 		}
-	}
-	Packages["text/template/parse"] = func() map[string]any {
+	})
+	Packages["text/template/parse"] = append(Packages["text/template/parse"], func() map[string]any {
 		return map[string]any{
 			"ActionNode": (*text_template_parse_.ActionNode)(nil), "BoolNode": (*text_template_parse_.BoolNode)(nil), "BranchNode": (*text_template_parse_.BranchNode)(nil), "BreakNode": (*text_template_parse_.BreakNode)(nil),
 			"ChainNode": (*text_template_parse_.ChainNode)(nil), "CommandNode": (*text_template_parse_.CommandNode)(nil), "CommentNode": (*text_template_parse_.CommentNode)(nil), "ContinueNode": (*text_template_parse_.ContinueNode)(nil),
@@ -2087,8 +2087,8 @@ func init() {
 			"RangeNode": (*text_template_parse_.RangeNode)(nil), "StringNode": (*text_template_parse_.StringNode)(nil), "TemplateNode": (*text_template_parse_.TemplateNode)(nil), "TextNode": (*text_template_parse_.TextNode)(nil),
 			"Tree": (*text_template_parse_.Tree)(nil), "VariableNode": (*text_template_parse_.VariableNode)(nil), "WithNode": (*text_template_parse_.WithNode)(nil),
 		}
-	}
-	Packages["time"] = func() map[string]any {
+	})
+	Packages["time"] = append(Packages["time"], func() map[string]any {
 		return map[string]any{
 			"After": time_.After, "AfterFunc": time_.AfterFunc, "Date": time_.Date, "Duration": (*time_.Duration)(nil),
 			"FixedZone": time_.FixedZone, "LoadLocation": time_.LoadLocation, "LoadLocationFromTZData": time_.LoadLocationFromTZData, "Local": &time_.Local,
@@ -2099,11 +2099,11 @@ func init() {
 			"Unix": time_.Unix, "UnixMicro": time_.UnixMicro, "UnixMilli": time_.UnixMilli, "Until": time_.Until,
 			"Weekday": (*time_.Weekday)(nil),
 		}
-	}
-	Packages["time/tzdata"] = func() map[string]any {
+	})
+	Packages["time/tzdata"] = append(Packages["time/tzdata"], func() map[string]any {
 		return map[string]any{}
-	}
-	Packages["unicode"] = func() map[string]any {
+	})
+	Packages["unicode"] = append(Packages["unicode"], func() map[string]any {
 		return map[string]any{
 			"ASCII_Hex_Digit": &unicode_.ASCII_Hex_Digit, "Adlam": &unicode_.Adlam, "Ahom": &unicode_.Ahom, "Anatolian_Hieroglyphs": &unicode_.Anatolian_Hieroglyphs,
 			"Arabic": &unicode_.Arabic, "Armenian": &unicode_.Armenian, "Avestan": &unicode_.Avestan, "AzeriCase": &unicode_.AzeriCase,
@@ -2177,25 +2177,25 @@ func init() {
 			"White_Space": &unicode_.White_Space, "Yezidi": &unicode_.Yezidi, "Yi": &unicode_.Yi, "Z": &unicode_.Z,
 			"Zanabazar_Square": &unicode_.Zanabazar_Square, "Zl": &unicode_.Zl, "Zp": &unicode_.Zp, "Zs": &unicode_.Zs,
 		}
-	}
-	Packages["unicode/utf16"] = func() map[string]any {
+	})
+	Packages["unicode/utf16"] = append(Packages["unicode/utf16"], func() map[string]any {
 		return map[string]any{
 			"AppendRune": unicode_utf16_.AppendRune, "Decode": unicode_utf16_.Decode, "DecodeRune": unicode_utf16_.DecodeRune, "Encode": unicode_utf16_.Encode,
 			"EncodeRune": unicode_utf16_.EncodeRune, "IsSurrogate": unicode_utf16_.IsSurrogate, "RuneLen": unicode_utf16_.RuneLen,
 		}
-	}
-	Packages["unicode/utf8"] = func() map[string]any {
+	})
+	Packages["unicode/utf8"] = append(Packages["unicode/utf8"], func() map[string]any {
 		return map[string]any{
 			"AppendRune": unicode_utf8_.AppendRune, "DecodeLastRune": unicode_utf8_.DecodeLastRune, "DecodeLastRuneInString": unicode_utf8_.DecodeLastRuneInString, "DecodeRune": unicode_utf8_.DecodeRune,
 			"DecodeRuneInString": unicode_utf8_.DecodeRuneInString, "EncodeRune": unicode_utf8_.EncodeRune, "FullRune": unicode_utf8_.FullRune, "FullRuneInString": unicode_utf8_.FullRuneInString,
 			"RuneCount": unicode_utf8_.RuneCount, "RuneCountInString": unicode_utf8_.RuneCountInString, "RuneLen": unicode_utf8_.RuneLen, "RuneStart": unicode_utf8_.RuneStart,
 			"Valid": unicode_utf8_.Valid, "ValidRune": unicode_utf8_.ValidRune, "ValidString": unicode_utf8_.ValidString,
 		}
-	}
-	Packages["unique"] = func() map[string]any {
+	})
+	Packages["unique"] = append(Packages["unique"], func() map[string]any {
 		return map[string]any{}
-	}
-	Packages["weak"] = func() map[string]any {
+	})
+	Packages["weak"] = append(Packages["weak"], func() map[string]any {
 		return map[string]any{}
-	}
+	})
 }

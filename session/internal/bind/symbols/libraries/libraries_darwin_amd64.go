@@ -8,13 +8,13 @@ import (
 )
 
 func init() {
-	Packages["log/syslog"] = func() map[string]any {
+	Packages["log/syslog"] = append(Packages["log/syslog"], func() map[string]any {
 		return map[string]any{
 			"Dial": log_syslog_.Dial, "New": log_syslog_.New, "NewLogger": log_syslog_.NewLogger, "Priority": (*log_syslog_.Priority)(nil),
 			"Writer": (*log_syslog_.Writer)(nil),
 		}
-	}
-	Packages["syscall"] = func() map[string]any {
+	})
+	Packages["syscall"] = append(Packages["syscall"], func() map[string]any {
 		return map[string]any{
 			"Accept": syscall_.Accept, "Access": syscall_.Access, "Adjtime": syscall_.Adjtime, "Bind": syscall_.Bind,
 			"BpfBuflen": syscall_.BpfBuflen, "BpfDatalink": syscall_.BpfDatalink, "BpfHdr": (*syscall_.BpfHdr)(nil), "BpfHeadercmpl": syscall_.BpfHeadercmpl,
@@ -82,5 +82,5 @@ func init() {
 			"Utimes": syscall_.Utimes, "UtimesNano": syscall_.UtimesNano, "Wait4": syscall_.Wait4, "WaitStatus": (*syscall_.WaitStatus)(nil),
 			"Write": syscall_.Write,
 		}
-	}
+	})
 }

@@ -8,13 +8,13 @@ import (
 )
 
 func init() {
-	Packages["log/syslog"] = func() map[string]any {
+	Packages["log/syslog"] = append(Packages["log/syslog"], func() map[string]any {
 		return map[string]any{
 			"Dial": log_syslog_.Dial, "New": log_syslog_.New, "NewLogger": log_syslog_.NewLogger, "Priority": (*log_syslog_.Priority)(nil),
 			"Writer": (*log_syslog_.Writer)(nil),
 		}
-	}
-	Packages["syscall"] = func() map[string]any {
+	})
+	Packages["syscall"] = append(Packages["syscall"], func() map[string]any {
 		return map[string]any{
 			"Accept": syscall_.Accept, "Accept4": syscall_.Accept4, "Access": syscall_.Access, "Acct": syscall_.Acct,
 			"Adjtimex": syscall_.Adjtimex, "AllThreadsSyscall": syscall_.AllThreadsSyscall, "AllThreadsSyscall6": syscall_.AllThreadsSyscall6, "AttachLsf": syscall_.AttachLsf,
@@ -94,5 +94,5 @@ func init() {
 			"Utime": syscall_.Utime, "Utimes": syscall_.Utimes, "UtimesNano": syscall_.UtimesNano, "Utsname": (*syscall_.Utsname)(nil),
 			"Wait4": syscall_.Wait4, "WaitStatus": (*syscall_.WaitStatus)(nil), "Write": syscall_.Write,
 		}
-	}
+	})
 }

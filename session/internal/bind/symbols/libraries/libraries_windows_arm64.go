@@ -7,10 +7,10 @@ import (
 )
 
 func init() {
-	Packages["log/syslog"] = func() map[string]any {
+	Packages["log/syslog"] = append(Packages["log/syslog"], func() map[string]any {
 		return map[string]any{}
-	}
-	Packages["syscall"] = func() map[string]any {
+	})
+	Packages["syscall"] = append(Packages["syscall"], func() map[string]any {
 		return map[string]any{
 			"Accept": syscall_.Accept, "AcceptEx": syscall_.AcceptEx, "AddrinfoW": (*syscall_.AddrinfoW)(nil), "Bind": syscall_.Bind,
 			"ByHandleFileInformation": (*syscall_.ByHandleFileInformation)(nil), "BytePtrFromString": syscall_.BytePtrFromString, "ByteSliceFromString": syscall_.ByteSliceFromString, "CancelIo": syscall_.CancelIo,
@@ -96,5 +96,5 @@ func init() {
 			"Win32FileAttributeData": (*syscall_.Win32FileAttributeData)(nil), "Win32finddata": (*syscall_.Win32finddata)(nil), "Write": syscall_.Write, "WriteConsole": syscall_.WriteConsole,
 			"WriteFile": syscall_.WriteFile,
 		}
-	}
+	})
 }

@@ -12,3 +12,12 @@ func Comparable[T comparable](seed maphash.Seed, v T) uint64 { return assist.Has
 
 // WriteComparable stands for maphash.WriteComparable.
 func WriteComparable[T comparable](h *maphash.Hash, v T) { assist.MutateHash(h, v) }
+
+// ComparableHasher stands for maphash.ComparableHasher of Go 1.27.
+type ComparableHasher[T comparable] struct{}
+
+// Hash adds v to h.
+func (ComparableHasher[T]) Hash(h *maphash.Hash, v T) { assist.MutateHash(h, v) }
+
+// Equal is ==.
+func (ComparableHasher[T]) Equal(a, b T) bool { return a == b }

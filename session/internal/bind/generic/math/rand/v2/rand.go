@@ -14,3 +14,11 @@ func N[Int integer](n Int) Int {
 	}
 	panic("invalid argument to N")
 }
+
+// Rand_N stands for the method Rand.N of Go 1.27.
+func Rand_N[Int integer](r *rand.Rand, n Int) Int {
+	if n > 0 {
+		return Int(r.Uint64N(uint64(n)))
+	}
+	panic("invalid argument to N")
+}
