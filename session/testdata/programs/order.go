@@ -22,7 +22,7 @@ func main() {
 	yes := func() bool { n++; return true }
 	for _, a := range []bool{true, false} {
 		fmt.Println(n, a && yes(), n)
-		fmt.Println(n+1, a || yes(), []int{n}, a && (yes() || yes()), point{n, 0}, !(a && n > 0 && yes()))
+		fmt.Println(n+1, a || yes(), []int{n}, a && (yes() || yes()), point{n, 0}.x, !(a && n > 0 && yes()))
 		fmt.Println(pair(n, a && pair(n, a && yes()).x%2 == 0), n, next())
 		sum, ok := n*2, a && yes()
 		fmt.Println(sum, ok, n, map[bool]int{a && yes(): 1}[true])
