@@ -6,6 +6,9 @@ JUPYTER_PACKAGES := jupyterlab nbconvert jupyter_client jupyter_console jupyter_
 SPARK_VERSION := 4.1
 PEER_PACKAGES := python=3.12 pyspark=$(SPARK_VERSION) openjdk=17 scikit-learn gensim r-rsparse r-data.table
 DATA ?= ../shared/data
+# The bindings hold the types and doc comments of these two.
+GO_1_26 := GOTOOLCHAIN=go1.26.8
+GO_1_27 := GOTOOLCHAIN=go1.27.3
 GOLANGCI_VERSION := 2.12.2
 
 JUPYTER := $(abspath $(TOOLS))/jupyter
@@ -18,7 +21,7 @@ AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo -n) env
 CREATE := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 FIND_SPARK := from importlib.util import find_spec; print(*find_spec("pyspark").submodule_search_locations)
 
-.PHONY: bench bench-cluster bench-kernel chromium peers build test lab notebooks generate lint cross clean jupyter spark linter
+.PHONY: bench bench-cluster bench-kernel chromium peers build test test-go1.27 lab notebooks generate lint cross clean jupyter spark linter
 
 build:
 	go build -o sluice .
@@ -33,6 +36,13 @@ test: jupyter spark chromium
 	SLUICE_TEST_SPARK= go test -vet=off -race -short -timeout 20m \
 		$$(go list ./engine/... ./internal/... ./session/... ./kernel/... ./repl/... | grep -v -e /internal/bind -e /clustertest -e /e2e)
 
+# Only these packages depend on the release. The slowest tests are left to 1.26.
+test-go1.27:
+	cd session/internal/bind && $(GO_1_27) go run ./gen -check
+	SLUICE_TEST_SPARK= $(GO_1_27) go test -vet=off -timeout 20m \
+		-skip 'TestRandomPrograms|TestTranscripts/engine.*/always|TestRunawayRecursion|TestRecursionThrough' \
+		./session/... ./internal/goruntime ./internal/value/...
+
 lab: jupyter
 	PATH="$(JUPYTER)/bin:$$PATH" go run . lab --prefix "$(JUPYTER)" -- notebooks $(LABFLAGS)
 
@@ -41,12 +51,12 @@ notebooks: build
 	for notebook in notebooks/*.ipynb; do ./sluice run "$$notebook" -o "$$notebook" >/dev/null || exit; done
 
 # Regenerates the bindings through which cells reach packages. After a change to the API or the generic code of
-# engine, mllib or display, "cd session/internal/bind && go run ./gen -own" is enough, and quicker.
+# engine, mllib or display, "cd session/internal/bind && go run ./gen -own" under Go 1.26 is enough, and quicker.
 generate:
-	go generate ./session/internal/bind
+	cd session/internal/bind && $(GO_1_26) go run ./gen && $(GO_1_27) go run ./gen
 
 lint: linter
-	cd session/internal/bind && go run ./gen -check
+	cd session/internal/bind && $(GO_1_26) go run ./gen -check
 	go mod tidy -diff
 	go vet ./...
 	"$(LINTER)/bin/golangci-lint" run ./...
