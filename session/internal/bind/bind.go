@@ -108,8 +108,9 @@ func Source(importPath string) (checkAs string, files map[string][]byte) {
 	checkAs, files = importPath, map[string][]byte{}
 	names, _ := fs.Glob(own, "own/source/"+table.EntryName(importPath)+"/*.txt")
 	if names == nil {
-		checkAs = genericFolder + importPath
-		names, _ = fs.Glob(own, "generic/"+importPath+"/*.go")
+		// The bodies call each other under the path that they are checked as.
+		checkAs = genericFolder + ImportPath(importPath)
+		names, _ = fs.Glob(own, "generic/"+ImportPath(importPath)+"/*.go")
 	}
 	for _, name := range names {
 		files[strings.TrimSuffix(path.Base(name), ".txt")], _ = own.ReadFile(name)

@@ -175,7 +175,7 @@ func (b *body) Function(fn *ssa.Function) lower.Callee {
 		declared := object.Origin().Signature()
 		return b.linker.method(methodCall{
 			name: object.Name(), receiver: b.Type(receiver.Type()), signature: b.Type(fn.Signature),
-			own: arguments[declared.RecvTypeParams().Len():], constraints: constraintsOf(declared),
+			own: arguments[len(arguments)-declared.TypeParams().Len():], constraints: constraintsOf(declared),
 		})
 	}
 	switch e := b.refs[object]; {
