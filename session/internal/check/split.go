@@ -113,7 +113,14 @@ func declaresFunc(rest []lexeme) bool {
 	}
 	for i, l := range rest {
 		if l.tok == token.RPAREN && l.depth == 0 {
-			return i+2 < len(rest) && rest[i+1].tok == token.IDENT && rest[i+2].tok == token.LPAREN
+			if i+1 == len(rest) || rest[i+1].tok != token.IDENT {
+				return false
+			}
+			// Brackets hold a method's type parameters if parameters follow, and otherwise the type arguments of a result.
+			next := slices.IndexFunc(rest[i+2:], func(l lexeme) bool {
+				return l.depth == 0 && l.tok != token.LBRACK && l.tok != token.RBRACK
+			})
+			return next >= 0 && rest[i+2+next].tok == token.LPAREN
 		}
 	}
 	return false

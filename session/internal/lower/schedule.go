@@ -199,7 +199,7 @@ func isScratch(instr ssa.Instruction) bool {
 		}
 		array, ok := element.X.(*ssa.Alloc)
 		return ok && array.Comment == "varargs"
-	case *ssa.Slice, *ssa.Extract, *ssa.MakeClosure, *ssa.Convert, *ssa.ChangeInterface:
+	case *ssa.Slice, *ssa.Extract, *ssa.MakeClosure, *ssa.MakeMap, *ssa.Convert, *ssa.ChangeInterface:
 		return true
 	}
 	return false

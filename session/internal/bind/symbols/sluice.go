@@ -28,7 +28,7 @@ import (
 )
 
 func init() {
-	Packages["github.com/sluice/sluice/display"] = func() map[string]any {
+	Packages["github.com/sluice/sluice/display"] = append(Packages["github.com/sluice/sluice/display"], func() map[string]any {
 		return map[string]any{
 			"Bar": display_.Bar, "Bins": (*display_.Bins)(nil), "BlockLoad": display_.BlockLoad, "BlockTime": display_.BlockTime,
 			"CacheDuring": display_.CacheDuring, "CacheHistory": display_.CacheHistory, "Chart": (*display_.Chart)(nil), "HTML": (*display_.HTML)(nil),
@@ -37,8 +37,8 @@ func init() {
 			"Overlay": display_.Overlay, "Scatter": display_.Scatter, "Show": display_.Show, "Timeline": display_.Timeline,
 			"Title": (*display_.Title)(nil), "TopWords": display_.TopWords, "XLabel": (*display_.XLabel)(nil), "YLabel": (*display_.YLabel)(nil),
 		}
-	}
-	Packages["github.com/sluice/sluice/engine"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/engine"] = append(Packages["github.com/sluice/sluice/engine"], func() map[string]any {
 		return map[string]any{
 			"BackslashQuotes": &engine_.BackslashQuotes, "BadRows": (*engine_.BadRows)(nil), "CheckpointDir": (*engine_.CheckpointDir)(nil), "ColumnNumbers": engine_.ColumnNumbers,
 			"Columns": engine_.Columns, "Context": (*engine_.Context)(nil), "ContextOption": (*engine_.ContextOption)(nil), "DateLayout": engine_.DateLayout,
@@ -55,8 +55,8 @@ func init() {
 			"SparkConf": engine_.SparkConf, "Step": engine_.Step, "Storage": (*engine_.Storage)(nil), "Summary": (*engine_.Summary)(nil),
 			"TreeOption": (*engine_.TreeOption)(nil), "WeightedOption": (*engine_.WeightedOption)(nil), "WithReplacement": &engine_.WithReplacement, "Worker": (*engine_.Worker)(nil),
 		}
-	}
-	Packages["github.com/sluice/sluice/engine/algo"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/engine/algo"] = append(Packages["github.com/sluice/sluice/engine/algo"], func() map[string]any {
 		return map[string]any{
 			"Begin": engine_algo_.Begin, "Call": (*engine_algo_.Call)(nil), "Changed": engine_algo_.Changed, "Checkpoint": engine_algo_.Checkpoint,
 			"Checkpointer": (*engine_algo_.Checkpointer)(nil), "Column": (*engine_algo_.Column)(nil), "Context": engine_algo_.Context, "Current": engine_algo_.Current,
@@ -67,16 +67,16 @@ func init() {
 			"Release": engine_algo_.Release, "Round": (*engine_algo_.Round)(nil), "SharedRow": (*engine_algo_.SharedRow)(nil), "Step": (*engine_algo_.Step)(nil),
 			"Stream": (*engine_algo_.Stream)(nil), "Survey": engine_algo_.Survey, "Task": (*engine_algo_.Task)(nil), "Watch": engine_algo_.Watch,
 		}
-	}
-	Packages["github.com/sluice/sluice/internal/dataflow/diagnosis"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/internal/dataflow/diagnosis"] = append(Packages["github.com/sluice/sluice/internal/dataflow/diagnosis"], func() map[string]any {
 		return map[string]any{
 			"Duration": internal_dataflow_diagnosis_.Duration, "Finding": (*internal_dataflow_diagnosis_.Finding)(nil), "Job": (*internal_dataflow_diagnosis_.Job)(nil), "Kind": (*internal_dataflow_diagnosis_.Kind)(nil),
 			"NameShuffle": internal_dataflow_diagnosis_.NameShuffle, "New": internal_dataflow_diagnosis_.New, "NewTrail": internal_dataflow_diagnosis_.NewTrail, "Pass": (*internal_dataflow_diagnosis_.Pass)(nil),
 			"Plural": internal_dataflow_diagnosis_.Plural, "Record": (*internal_dataflow_diagnosis_.Record)(nil), "Release": (*internal_dataflow_diagnosis_.Release)(nil), "Root": (*internal_dataflow_diagnosis_.Root)(nil),
 			"Size": internal_dataflow_diagnosis_.Size, "Standing": (*internal_dataflow_diagnosis_.Standing)(nil), "Stopwatch": (*internal_dataflow_diagnosis_.Stopwatch)(nil), "Tracker": (*internal_dataflow_diagnosis_.Tracker)(nil),
 		}
-	}
-	Packages["github.com/sluice/sluice/internal/dataflow/lineage"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/internal/dataflow/lineage"] = append(Packages["github.com/sluice/sluice/internal/dataflow/lineage"], func() map[string]any {
 		return map[string]any{
 			"Behind": internal_dataflow_lineage_.Behind, "Broadcast": (*internal_dataflow_lineage_.Broadcast)(nil), "Cache": (*internal_dataflow_lineage_.Cache)(nil), "Caller": (*internal_dataflow_lineage_.Caller)(nil),
 			"Dataset": (*internal_dataflow_lineage_.Dataset)(nil), "Engine": (*internal_dataflow_lineage_.Engine)(nil), "Exchange": (*internal_dataflow_lineage_.Exchange)(nil), "Input": (*internal_dataflow_lineage_.Input)(nil),
@@ -87,8 +87,8 @@ func init() {
 			"Stream": (*internal_dataflow_lineage_.Stream)(nil), "Tally": (*internal_dataflow_lineage_.Tally)(nil), "Task": (*internal_dataflow_lineage_.Task)(nil), "Transform": internal_dataflow_lineage_.Transform,
 			"Watch": internal_dataflow_lineage_.Watch, "Within": internal_dataflow_lineage_.Within,
 		}
-	}
-	Packages["github.com/sluice/sluice/internal/dataflow/op"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/internal/dataflow/op"] = append(Packages["github.com/sluice/sluice/internal/dataflow/op"], func() map[string]any {
 		return map[string]any{
 			"Aggregate": internal_dataflow_op_.Aggregate, "AggregateByKey": internal_dataflow_op_.AggregateByKey, "BadRows": (*internal_dataflow_op_.BadRows)(nil), "BroadcastValue": internal_dataflow_op_.BroadcastValue,
 			"Cartesian": internal_dataflow_op_.Cartesian, "Coalesce": internal_dataflow_op_.Coalesce, "Cogroup": internal_dataflow_op_.Cogroup, "Collect": internal_dataflow_op_.Collect,
@@ -118,14 +118,14 @@ func init() {
 			"TakeSample": internal_dataflow_op_.TakeSample, "TextFile": internal_dataflow_op_.TextFile, "TextLines": internal_dataflow_op_.TextLines, "TryMap": internal_dataflow_op_.TryMap,
 			"Union": internal_dataflow_op_.Union, "Zip": internal_dataflow_op_.Zip, "ZipWithIndex": internal_dataflow_op_.ZipWithIndex, "ZipWithUniqueID": internal_dataflow_op_.ZipWithUniqueID,
 		}
-	}
-	Packages["github.com/sluice/sluice/internal/dataflow/reuse"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/internal/dataflow/reuse"] = append(Packages["github.com/sluice/sluice/internal/dataflow/reuse"], func() map[string]any {
 		return map[string]any{
 			"BeforeLoop": internal_dataflow_reuse_.BeforeLoop, "Data": (*internal_dataflow_reuse_.Data)(nil), "Decide": internal_dataflow_reuse_.Decide, "Decision": (*internal_dataflow_reuse_.Decision)(nil),
 			"Loop": (*internal_dataflow_reuse_.Loop)(nil), "Node": (*internal_dataflow_reuse_.Node)(nil), "Op": (*internal_dataflow_reuse_.Op)(nil),
 		}
-	}
-	Packages["github.com/sluice/sluice/internal/dataflow/scheduler"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/internal/dataflow/scheduler"] = append(Packages["github.com/sluice/sluice/internal/dataflow/scheduler"], func() map[string]any {
 		return map[string]any{
 			"BeforeLoop": internal_dataflow_scheduler_.BeforeLoop, "Borrow": internal_dataflow_scheduler_.Borrow, "Checkpoint": internal_dataflow_scheduler_.Checkpoint, "Config": (*internal_dataflow_scheduler_.Config)(nil),
 			"ContextOf": internal_dataflow_scheduler_.ContextOf, "ErrNoCheckpointFolder": &internal_dataflow_scheduler_.ErrNoCheckpointFolder, "Function": (*internal_dataflow_scheduler_.Function)(nil), "Haul": (*internal_dataflow_scheduler_.Haul)(nil),
@@ -134,14 +134,14 @@ func init() {
 			"Runtime": (*internal_dataflow_scheduler_.Runtime)(nil), "ServeTasks": internal_dataflow_scheduler_.ServeTasks, "StageTimes": (*internal_dataflow_scheduler_.StageTimes)(nil), "Summary": (*internal_dataflow_scheduler_.Summary)(nil),
 			"TaskTime": (*internal_dataflow_scheduler_.TaskTime)(nil),
 		}
-	}
-	Packages["github.com/sluice/sluice/internal/dataflow/site"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/internal/dataflow/site"] = append(Packages["github.com/sluice/sluice/internal/dataflow/site"], func() map[string]any {
 		return map[string]any{
 			"HelperAt": internal_dataflow_site_.HelperAt, "Here": internal_dataflow_site_.Here, "Known": internal_dataflow_site_.Known, "Library": internal_dataflow_site_.Library,
 			"Mark": (*internal_dataflow_site_.Mark)(nil), "Site": (*internal_dataflow_site_.Site)(nil), "Transparent": internal_dataflow_site_.Transparent,
 		}
-	}
-	Packages["github.com/sluice/sluice/internal/dataflow/storage"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/internal/dataflow/storage"] = append(Packages["github.com/sluice/sluice/internal/dataflow/storage"], func() map[string]any {
 		return map[string]any{
 			"Block": (*internal_dataflow_storage_.Block)(nil), "Disk": (*internal_dataflow_storage_.Disk)(nil), "ErrDisk": &internal_dataflow_storage_.ErrDisk, "ErrLost": &internal_dataflow_storage_.ErrLost,
 			"File": (*internal_dataflow_storage_.File)(nil), "History": (*internal_dataflow_storage_.History)(nil), "Level": (*internal_dataflow_storage_.Level)(nil), "New": internal_dataflow_storage_.New,
@@ -149,8 +149,8 @@ func init() {
 			"Store": (*internal_dataflow_storage_.Store)(nil), "System": (*internal_dataflow_storage_.System)(nil), "Trace": (*internal_dataflow_storage_.Trace)(nil), "Usage": (*internal_dataflow_storage_.Usage)(nil),
 			"Writer": (*internal_dataflow_storage_.Writer)(nil),
 		}
-	}
-	Packages["github.com/sluice/sluice/internal/format/textfile"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/internal/format/textfile"] = append(Packages["github.com/sluice/sluice/internal/format/textfile"], func() map[string]any {
 		return map[string]any{
 			"Blank": internal_format_textfile_.Blank, "Canonical": internal_format_textfile_.Canonical, "Changed": internal_format_textfile_.Changed, "Cursor": (*internal_format_textfile_.Cursor)(nil),
 			"Dates": (*internal_format_textfile_.Dates)(nil), "Dialect": (*internal_format_textfile_.Dialect)(nil), "ErrEncoding": &internal_format_textfile_.ErrEncoding, "ErrFileEncoding": &internal_format_textfile_.ErrFileEncoding,
@@ -160,14 +160,14 @@ func init() {
 			"Quoting": (*internal_format_textfile_.Quoting)(nil), "Reader": (*internal_format_textfile_.Reader)(nil), "Records": (*internal_format_textfile_.Records)(nil), "Separators": &internal_format_textfile_.Separators,
 			"Source": (*internal_format_textfile_.Source)(nil), "Split": (*internal_format_textfile_.Split)(nil), "Splits": internal_format_textfile_.Splits, "Table": (*internal_format_textfile_.Table)(nil),
 		}
-	}
-	Packages["github.com/sluice/sluice/internal/output/progress"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/internal/output/progress"] = append(Packages["github.com/sluice/sluice/internal/output/progress"], func() map[string]any {
 		return map[string]any{
 			"Begin": internal_output_progress_.Begin, "Board": (*internal_output_progress_.Board)(nil), "Current": internal_output_progress_.Current, "NewBoard": internal_output_progress_.NewBoard,
 			"Stage": (*internal_output_progress_.Stage)(nil), "Work": (*internal_output_progress_.Work)(nil),
 		}
-	}
-	Packages["github.com/sluice/sluice/internal/value"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/internal/value"] = append(Packages["github.com/sluice/sluice/internal/value"], func() map[string]any {
 		return map[string]any{
 			"Border": (*internal_value_.Border)(nil), "Captures": (*internal_value_.Captures)(nil), "Changeable": internal_value_.Changeable, "Class": (*internal_value_.Class)(nil),
 			"Clone": internal_value_.Clone, "Decode": internal_value_.Decode, "Detach": internal_value_.Detach, "Digest": internal_value_.Digest,
@@ -177,28 +177,28 @@ func init() {
 			"Own": internal_value_.Own, "Rule": (*internal_value_.Rule)(nil), "RuleOf": internal_value_.RuleOf, "SharedByCapture": internal_value_.SharedByCapture,
 			"Size": internal_value_.Size,
 		}
-	}
-	Packages["github.com/sluice/sluice/internal/value/batch"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/internal/value/batch"] = append(Packages["github.com/sluice/sluice/internal/value/batch"], func() map[string]any {
 		return map[string]any{
 			"Batch": (*internal_value_batch_.Batch)(nil), "Buffer": (*internal_value_batch_.Buffer)(nil), "Field": (*internal_value_batch_.Field)(nil), "Header": (*internal_value_batch_.Header)(nil),
 			"Of": internal_value_batch_.Of, "Pick": internal_value_batch_.Pick, "Type": (*internal_value_batch_.Type)(nil), "TypeOf": internal_value_batch_.TypeOf,
 		}
-	}
-	Packages["github.com/sluice/sluice/internal/value/funcs"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/internal/value/funcs"] = append(Packages["github.com/sluice/sluice/internal/value/funcs"], func() map[string]any {
 		return map[string]any{
 			"Interpreted": internal_value_funcs_.Interpreted, "MakerOf": internal_value_funcs_.MakerOf, "Register": internal_value_funcs_.Register, "Registered": (*internal_value_funcs_.Registered)(nil),
 			"Remember": internal_value_funcs_.Remember,
 		}
-	}
-	Packages["github.com/sluice/sluice/internal/value/udf"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/internal/value/udf"] = append(Packages["github.com/sluice/sluice/internal/value/udf"], func() map[string]any {
 		return map[string]any{
 			"Access": (*internal_value_udf_.Access)(nil), "Adopt": internal_value_udf_.Adopt, "Adopter": (*internal_value_udf_.Adopter)(nil), "Advance": internal_value_udf_.Advance,
 			"At": internal_value_udf_.At, "Column": (*internal_value_udf_.Column)(nil), "Driver": (*internal_value_udf_.Driver)(nil), "Func": (*internal_value_udf_.Func)(nil),
 			"Loop": (*internal_value_udf_.Loop)(nil), "LoopOver": internal_value_udf_.LoopOver, "Reflect": internal_value_udf_.Reflect, "Register": internal_value_udf_.Register,
 			"Remaker": (*internal_value_udf_.Remaker)(nil), "Remember": internal_value_udf_.Remember, "Shared": (*internal_value_udf_.Shared)(nil),
 		}
-	}
-	Packages["github.com/sluice/sluice/mllib/als"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/mllib/als"] = append(Packages["github.com/sluice/sluice/mllib/als"], func() map[string]any {
 		return map[string]any{
 			"Alpha": mllib_als_.Alpha, "AnalyzeBlocks": mllib_als_.AnalyzeBlocks, "AtK": mllib_als_.AtK, "BlockCost": (*mllib_als_.BlockCost)(nil),
 			"BlockCosts": mllib_als_.BlockCosts, "BlockStats": (*mllib_als_.BlockStats)(nil), "BlockTime": (*mllib_als_.BlockTime)(nil), "Blocks": mllib_als_.Blocks,
@@ -209,8 +209,8 @@ func init() {
 			"RecommendOption": (*mllib_als_.RecommendOption)(nil), "RegParam": mllib_als_.RegParam, "SaveOption": (*mllib_als_.SaveOption)(nil), "SaveRated": &mllib_als_.SaveRated,
 			"Score": (*mllib_als_.Score)(nil), "Seed": mllib_als_.Seed, "Similar": (*mllib_als_.Similar)(nil), "SuggestBlocks": mllib_als_.SuggestBlocks,
 		}
-	}
-	Packages["github.com/sluice/sluice/mllib/graph"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/mllib/graph"] = append(Packages["github.com/sluice/sluice/mllib/graph"], func() map[string]any {
 		return map[string]any{
 			"ActiveDirection": mllib_graph_.ActiveDirection, "Blocks": (*mllib_graph_.Blocks)(nil), "BlocksOfLists": mllib_graph_.BlocksOfLists, "BlocksOfRows": mllib_graph_.BlocksOfRows,
 			"Direction": (*mllib_graph_.Direction)(nil), "EdgeBlock": (*mllib_graph_.EdgeBlock)(nil), "EdgeList": (*mllib_graph_.EdgeList)(nil), "Home": (*mllib_graph_.Home)(nil),
@@ -218,8 +218,8 @@ func init() {
 			"ReadEdges": mllib_graph_.ReadEdges, "ResetProb": mllib_graph_.ResetProb, "Route": (*mllib_graph_.Route)(nil), "Table": (*mllib_graph_.Table)(nil),
 			"Tolerance": mllib_graph_.Tolerance, "Vectors": (*mllib_graph_.Vectors)(nil), "VertexBlock": (*mllib_graph_.VertexBlock)(nil),
 		}
-	}
-	Packages["github.com/sluice/sluice/mllib/lda"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/mllib/lda"] = append(Packages["github.com/sluice/sluice/mllib/lda"], func() map[string]any {
 		return map[string]any{
 			"CheckpointInterval": mllib_lda_.CheckpointInterval, "DocConcentration": mllib_lda_.DocConcentration, "Document": (*mllib_lda_.Document)(nil), "Fit": mllib_lda_.Fit,
 			"K": mllib_lda_.K, "LearningDecay": mllib_lda_.LearningDecay, "LearningOffset": mllib_lda_.LearningOffset, "Load": mllib_lda_.Load,
@@ -228,15 +228,15 @@ func init() {
 			"ReproduceLeak": &mllib_lda_.ReproduceLeak, "Seed": mllib_lda_.Seed, "SubsamplingRate": mllib_lda_.SubsamplingRate, "Topic": (*mllib_lda_.Topic)(nil),
 			"TopicConcentration": mllib_lda_.TopicConcentration, "Topics": (*mllib_lda_.Topics)(nil), "VocabSize": mllib_lda_.VocabSize, "ZeroBased": &mllib_lda_.ZeroBased,
 		}
-	}
-	Packages["github.com/sluice/sluice/mllib/matrix"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/mllib/matrix"] = append(Packages["github.com/sluice/sluice/mllib/matrix"], func() map[string]any {
 		return map[string]any{
 			"BlockSize": (*mllib_matrix_.BlockSize)(nil), "Format": (*mllib_matrix_.Format)(nil), "FromGonum": mllib_matrix_.FromGonum, "Header": (*mllib_matrix_.Header)(nil),
 			"Matrix": (*mllib_matrix_.Matrix)(nil), "Option": (*mllib_matrix_.Option)(nil), "Read": mllib_matrix_.Read, "Separator": (*mllib_matrix_.Separator)(nil),
 			"Size": mllib_matrix_.Size, "ZeroBased": &mllib_matrix_.ZeroBased,
 		}
-	}
-	Packages["github.com/sluice/sluice/mllib/text"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/mllib/text"] = append(Packages["github.com/sluice/sluice/mllib/text"], func() map[string]any {
 		return map[string]any{
 			"Binary": &mllib_text_.Binary, "English": mllib_text_.English, "IDs": (*mllib_text_.IDs)(nil), "IndexIDs": mllib_text_.IndexIDs,
 			"IndexRatings": mllib_text_.IndexRatings, "Load": mllib_text_.Load, "LoadIDs": mllib_text_.LoadIDs, "MaxDF": mllib_text_.MaxDF,
@@ -244,8 +244,8 @@ func init() {
 			"StopWords": mllib_text_.StopWords, "Tokens": mllib_text_.Tokens, "Vectorize": mllib_text_.Vectorize, "Verbatim": &mllib_text_.Verbatim,
 			"VocabSize": mllib_text_.VocabSize, "Vocabulary": (*mllib_text_.Vocabulary)(nil),
 		}
-	}
-	Packages["github.com/sluice/sluice/session/internal/bind/assist"] = func() map[string]any {
+	})
+	Packages["github.com/sluice/sluice/session/internal/bind/assist"] = append(Packages["github.com/sluice/sluice/session/internal/bind/assist"], func() map[string]any {
 		return map[string]any{
 			"AddCleanup": session_internal_bind_assist_.AddCleanup, "AppendSeq": session_internal_bind_assist_.AppendSeq, "BinarySearch": session_internal_bind_assist_.BinarySearch, "Compare": session_internal_bind_assist_.Compare,
 			"DriverValue": session_internal_bind_assist_.DriverValue, "Equal": session_internal_bind_assist_.Equal, "EqualMaps": session_internal_bind_assist_.EqualMaps, "ExpandHKDF": session_internal_bind_assist_.ExpandHKDF,
@@ -256,5 +256,5 @@ func init() {
 			"OnceValue": session_internal_bind_assist_.OnceValue, "Pull": session_internal_bind_assist_.Pull, "Strengthen": session_internal_bind_assist_.Strengthen, "Weaken": session_internal_bind_assist_.Weaken,
 			"YieldElements": session_internal_bind_assist_.YieldElements, "YieldKeys": session_internal_bind_assist_.YieldKeys, "YieldValues": session_internal_bind_assist_.YieldValues,
 		}
-	}
+	})
 }
