@@ -21,7 +21,6 @@ const (
 	BoldRed Style = "1;31"
 	Green   Style = "32"
 	Yellow  Style = "33"
-	Blue    Style = "34"
 	Magenta Style = "35"
 	Cyan    Style = "36"
 )

@@ -207,6 +207,3 @@ func Label(s string, limit int) string {
 	}
 	return string(runes)
 }
-
-// ByteSize writes a size as a table does, such as "1.2 MB".
-func ByteSize(n float64) string { return byteSize(n) }

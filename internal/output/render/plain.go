@@ -101,7 +101,7 @@ func (p *printer) omit(mark, reason string) {
 func (p *printer) tagged(v reflect.Value, tag string, depth int) {
 	if tag == tagBytes {
 		if n, ok := number(reflect.Indirect(v)); ok {
-			p.write(byteSize(n))
+			p.write(ByteSize(n))
 			return
 		}
 	}
@@ -240,8 +240,8 @@ func (p *printer) elements(n int, element func(i int)) {
 	}
 }
 
-// byteSize formats a number of bytes in decimal units, such as "1.2 MB".
-func byteSize(n float64) string {
+// ByteSize formats a number of bytes in decimal units, such as "1.2 MB".
+func ByteSize(n float64) string {
 	if -1000 < n && n < 1000 {
 		return fmt.Sprintf("%.0f B", n)
 	}

@@ -142,8 +142,8 @@ func TestByteSize(t *testing.T) {
 		0: "0 B", 999: "999 B", 1000: "1.0 kB", 999_949: "999.9 kB", 999_950: "1.0 MB", 1_234_567: "1.2 MB",
 		-2500: "-2.5 kB", math.MaxUint64: "18.4 EB",
 	} {
-		if got := byteSize(n); got != want {
-			t.Errorf("byteSize(%v) = %q, want %q", n, got, want)
+		if got := ByteSize(n); got != want {
+			t.Errorf("ByteSize(%v) = %q, want %q", n, got, want)
 		}
 	}
 }

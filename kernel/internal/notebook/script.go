@@ -31,6 +31,9 @@ var (
 // parseScript returns the notebook that Jupytext would have written a script from.
 func parseScript(source string) (*Notebook, error) {
 	source = strings.ReplaceAll(source, "\r\n", "\n")
+	if !strings.Contains(source, "\n") { // Go would read it all as one line, and often as one comment.
+		source = strings.ReplaceAll(source, "\r", "\n")
+	}
 	front := header.FindString(source)
 	if m := formatName.FindStringSubmatch(front); m != nil && m[1] != "percent" && m[1] != "hydrogen" {
 		return nil, fmt.Errorf(`the script is in Jupytext's %s format; convert it with "jupytext --to go:percent"`, m[1])

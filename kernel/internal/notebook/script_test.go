@@ -33,6 +33,7 @@ func TestCommentsOfOtherScripts(t *testing.T) {
 		{"// %%\ns := `\n// %env`\nf(\n// %env\n)", "s := `\n// %env`\nf(\n// %env\n)", ""},
 		{"// %%\nx\n// !rm data", "x\n// !rm data", "line 3 is taken for a comment"},
 		{"// %%\n%pwd\n// %reset", "%pwd\n// %reset", ""},
+		{"// %%\r// %pwd\rx", "%pwd\nx", ""},
 		{"// %reset\nx", "// %reset\nx", ""},
 		{hydrogen + "// %%\n// %reset", "// %reset", ""},
 	} {
