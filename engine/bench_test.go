@@ -76,3 +76,24 @@ func BenchmarkSortBeyondMemory(b *testing.B) {
 		count(b, engine.SortByKey(pairs))
 	}
 }
+
+// BenchmarkSlicesThroughFunctions measures the copies that keep cached rows safe from a compiled function.
+func BenchmarkSlicesThroughFunctions(b *testing.B) {
+	vectors := engine.Map(open(b).Range(0, 500_000), func(int) []float64 { return make([]float64, 16) }).Cache()
+	count(b, vectors)
+	for b.Loop() {
+		count(b, engine.Map(vectors, func(v []float64) float64 { return v[0] }))
+	}
+}
+
+func BenchmarkBroadcastLookup(b *testing.B) {
+	entries := map[int]int{}
+	for i := range 100_000 {
+		entries[i] = i
+	}
+	table := engine.Broadcast(entries)
+	found := engine.Map(open(b).Range(0, 5_000_000), func(i int) int { return table.Value()[i%100_000] })
+	for b.Loop() {
+		count(b, found)
+	}
+}

@@ -74,3 +74,17 @@ func ExampleContext_PersistentRDDs() {
 	// evens MemoryOnly 4 4000 4
 	// 0
 }
+
+func ExampleMap_changingARow() {
+	sc, err := engine.NewContext()
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = sc.Close() }()
+	rows := engine.Parallelize(sc, [][]int{{1, 2}})
+	fmt.Println(engine.Map(rows, func(row []int) []int { row[0] = 9; return row }).Collect())
+	fmt.Println(rows.Collect())
+	// Output:
+	// [[9 2]] <nil>
+	// [[1 2]] <nil>
+}

@@ -158,3 +158,8 @@ func TestLibraryValuesSurviveEveryJourney(t *testing.T) {
 		})
 	}
 }
+
+func TestSaveRefusesWhatWouldLoadAsSomethingElse(t *testing.T) {
+	names := engine.Parallelize(open(t), []unique.Handle[string]{unique.Make("a")})
+	mentions(t, names.Save(t.TempDir()+"/saved"), "only its own package can rebuild")
+}

@@ -51,6 +51,9 @@ type Rule struct {
 // Copied reports whether a pointer to the type is followed when rows are copied.
 func (r Rule) Copied() bool { return r.Class < Constant }
 
+// Rebuildable reports whether another process may make a value from its fields.
+func (r Rule) Rebuildable() bool { return !r.closed || r.portable }
+
 var rules sync.Map
 
 // RuleOf returns the rule for t.

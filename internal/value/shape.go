@@ -150,7 +150,7 @@ func (b builder) follows(t reflect.Type) bool {
 }
 
 func (b builder) structure(s *shape, r Rule) {
-	closed := r.closed && (b.purpose != exported || !r.portable)
+	closed := r.closed && (b.purpose != exported || !r.Rebuildable())
 	switch {
 	case r.Class == Live:
 		return

@@ -10,6 +10,7 @@ import (
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
 	"github.com/sluice/sluice/internal/format/saved"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
 )
 
@@ -85,7 +86,7 @@ func (w *lineWriter) add(rows batch.Batch) bool {
 		}
 		return true
 	}
-	for _, row := range rows.Value().Seq2() {
+	for _, row := range value.Lend(rows.Clone()).Value().Seq2() { // A String method may write.
 		w.write(fmt.Sprint(row.Interface()))
 	}
 	return true
@@ -108,7 +109,9 @@ func (w *lineWriter) write(line string) {
 func Save(n *lineage.Node, path string, options []Option) error {
 	d := derive("Save", n.Type.Go, n)
 	layout, err := saved.LayoutOf(n.Type.Go)
-	d.check(err)
+	if d.check(err); err == nil {
+		d.check(layout.Lasting())
+	}
 	return d.save(path, options, func(folder *saved.Draft) error {
 		written, err := gather(n, scheduler.Job{Action: d.Operator}, parts{folder.Desk(), layout}.rows)
 		if err != nil {

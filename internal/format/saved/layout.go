@@ -7,16 +7,19 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/sluice/sluice/internal/value"
 )
 
 // Layout is a row type that can be saved.
 type Layout struct {
-	typ    reflect.Type
-	kind   reflect.Kind
-	self   marshalling
-	key    *Layout
-	elem   *Layout
-	fields []field
+	fleeting error
+	typ      reflect.Type
+	kind     reflect.Kind
+	self     marshalling
+	key      *Layout
+	elem     *Layout
+	fields   []field
 	// description spells the structure and leaves out the names of types, so it is the same for a cell's type and a
 	// program's.
 	description string
@@ -66,12 +69,18 @@ func marshallingOf(t reflect.Type) marshalling {
 	return byFields
 }
 
+// Lasting fails if loading would rebuild fields of a library's type that only the library can make.
+func (l *Layout) Lasting() error { return l.fleeting }
+
 // LayoutOf fails if values of t cannot outlive the process.
 func LayoutOf(t reflect.Type) (*Layout, error) { return layoutOf(t, "row", nil) }
 
 func layoutOf(t reflect.Type, path string, outer []*Layout) (l *Layout, err error) {
 	l = &Layout{typ: t, kind: t.Kind(), self: marshallingOf(t)}
 	outer = append(outer, l)
+	if l.self == byFields && !value.RuleOf(t).Rebuildable() && outer[0].fleeting == nil {
+		outer[0].fleeting = fmt.Errorf("%s has type %v, which only its own package can rebuild; map it to its content", path, t)
+	}
 	// part returns the layout and the description of a type within t.
 	part := func(inner reflect.Type, path string) (*Layout, string) {
 		if i := slices.IndexFunc(outer, func(o *Layout) bool { return o.typ == inner }); i >= 0 {

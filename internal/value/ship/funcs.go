@@ -10,7 +10,10 @@ import (
 	"unsafe"
 
 	"github.com/sluice/sluice/internal/goruntime"
+	"github.com/sluice/sluice/internal/value"
+	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/funcs"
+	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // Stand-ins for compiled functions.
@@ -58,6 +61,34 @@ func funcStandIn(v reflect.Value) (any, error) {
 	}
 	return nil, fmt.Errorf("the compiled function %s captures variables or is generic; declare it with engine.Register",
 		path.Base(symbol.Name))
+}
+
+// watch returns a check that fails once a compiled function has changed what it was sent with, which the driver would
+// never see. It returns nil if there is no such thing.
+func watch(f udf.Remaker) func() error {
+	if reflect.TypeOf(f).Kind() != reflect.Func {
+		return nil
+	}
+	var held any
+	standIn, _ := funcStandIn(reflect.ValueOf(f)) // It has just travelled.
+	switch s := standIn.(type) {
+	case funcs.Registered:
+		held = s.Argument
+	case code:
+		held = s.receiver
+	}
+	if held == nil {
+		return nil
+	}
+	one := batch.Of(held)
+	before := value.Digest(one.Type.Go, one.Base)
+	return func() error {
+		if value.Digest(one.Type.Go, one.Base) != before {
+			return fmt.Errorf("the function changed a worker's copy of the %v that it was sent with. "+
+				"Return the value, or use an engine.Accumulator", one.Type.Go)
+		}
+		return nil
+	}
 }
 
 // receiverOf returns the type of a method value's receiver, or nil if the symbol is anything else.

@@ -58,7 +58,9 @@ func arrive(content any, pointer reflect.Type) reflect.Value {
 	object := reflect.New(pointer.Elem())
 	object.Elem().Set(reflect.ValueOf(content))
 	if fn, ok := object.Interface().(*udf.Func); ok {
-		*fn = *fn.Remake.Func()
+		if *fn = *fn.Remake.Func(); fn.Check == nil {
+			fn.Check = watch(fn.Remake)
+		}
 	}
 	return object
 }

@@ -1,11 +1,15 @@
 package ship
 
 import (
+	"container/list"
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io/fs"
+	"log/slog"
 	"math/big"
+	"net/netip"
 	"os"
 	"reflect"
 	"regexp"
@@ -14,6 +18,9 @@ import (
 	"sync"
 	"testing"
 	"time"
+	"unique"
+
+	"golang.org/x/text/language"
 
 	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/udf"
@@ -59,6 +66,41 @@ func TestValuesArriveEqual(t *testing.T) {
 	}
 	if now := time.Now(); sent(t, now) != now.Round(0) {
 		t.Error("a local time has kept its monotonic reading, or lost its zone")
+	}
+}
+
+func TestLibraryValuesKeepTheirMeaning(t *testing.T) {
+	home := netip.MustParseAddr("10.0.0.1")
+	for _, v := range []any{home, netip.Addr{}, netip.PrefixFrom(home, 8), netip.AddrPortFrom(home, 80), language.BritishEnglish} {
+		if got := sent(t, v); got != v {
+			t.Errorf("%#v arrived as %#v", v, got)
+		}
+	}
+	queue := list.New()
+	queue.PushBack(home)
+	if got := sent(t, queue).Front(); got.Value != home || got.Next() != nil {
+		t.Errorf("the list starts with %+v", got)
+	}
+	if got := sent(t, strings.NewReplacer("a", "b")).Replace("a"); got != "b" {
+		t.Errorf("the replacer gave %q", got)
+	}
+	limit := &strconv.NumError{Num: "9", Err: strconv.ErrRange}
+	if got := sent(t, fmt.Errorf("row: %w", limit)); !errors.Is(got, limit) || errors.Is(got, &strconv.NumError{Num: "8"}) {
+		t.Errorf("%v matches the wrong sentinels", got)
+	}
+}
+
+func TestAWriteToWhatAFunctionCameWithIsSeen(t *testing.T) {
+	build := func(counts []int) func(int) int { return func(i int) int { counts[0] += i; return 0 } }
+	counts := []int{0}
+	count := build(counts)
+	udf.Register(t.Name()+fmt.Sprint(time.Now()), build)(count, [][]int{counts})
+	fn := sent(t, udf.Of1x1(count))
+	for n := range 2 {
+		fn.Loop(1, []udf.Column{batch.Of([]int{n}).Column(), batch.Of([]int{0}).Column()}, new(int))
+		if err := fn.Check(); (err != nil) != (n > 0) {
+			t.Errorf("after adding %d: %v", n, err)
+		}
 	}
 }
 
@@ -130,6 +172,8 @@ func TestRefusals(t *testing.T) {
 	for want, v := range map[string]any{
 		"chan int": make(chan int), "*os.File": tree{label: os.Stdin}, "*sync.Mutex": new(sync.Mutex), "nested": deep,
 		"engine.Register": prefixed(os.Args[0]), "two functions": twice, "context": t.Context(),
+		"hashes differently": [1]struct{ seed maphash.Seed }{{maphash.MakeSeed()}}, "slog.Value": slog.StringValue("a"),
+		"unique.Handle": unique.Make("a"),
 	} {
 		if err := Check(v); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want an error about %s, got %v", want, err)
