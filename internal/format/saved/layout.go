@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/internal/value"
+	"github.com/sluice/sluice/internal/value/batch"
 )
 
 // Layout is a row type that can be saved.
@@ -78,7 +79,7 @@ func LayoutOf(t reflect.Type) (*Layout, error) { return layoutOf(t, "row", nil) 
 func layoutOf(t reflect.Type, path string, outer []*Layout) (l *Layout, err error) {
 	l = &Layout{typ: t, kind: t.Kind(), self: marshallingOf(t)}
 	outer = append(outer, l)
-	if l.self == byFields && !value.RuleOf(t).Rebuildable() && outer[0].fleeting == nil {
+	if l.self == byFields && !batch.TypeOf(t).Flat && !value.RuleOf(t).Rebuildable() && outer[0].fleeting == nil {
 		outer[0].fleeting = fmt.Errorf("%s has type %v, which only its own package can rebuild; map it to its content", path, t)
 	}
 	// part returns the layout and the description of a type within t.
