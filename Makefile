@@ -4,6 +4,7 @@ TOOLS ?= .tools
 PYTHON ?= python3
 JUPYTER_PACKAGES := jupyterlab nbconvert jupyter_client jupyter_console jupyter_kernel_test papermill setuptools
 SPARK_VERSION := 4.1
+TABLE_PACKAGES := numpy pandas pyarrow polars
 PEER_PACKAGES := python=3.12 pyspark=$(SPARK_VERSION) openjdk=17 scikit-learn gensim r-rsparse r-data.table
 DATA ?= ../shared/data
 # The bindings hold the types and doc comments of these two.
@@ -32,7 +33,7 @@ test: jupyter spark chromium
 	[ ! -d "$(SPARK)/lib/jvm" ] || export JAVA_HOME="$(SPARK)/lib/jvm"; \
 	SLUICE_TEST_SPARK="$$("$(SPARK)/bin/python" -c '$(FIND_SPARK)')" && \
 	export SLUICE_TEST_SPARK && SLUICE_TEST_PYTHON="$(JUPYTER)/bin/python" SLUICE_TEST_PYSPARK="$(SPARK)/bin/python" \
-		go test -vet=off -timeout 20m ./...
+		SLUICE_TEST_TABLES="$(SPARK)/bin/python" go test -vet=off -timeout 20m ./...
 	SLUICE_TEST_SPARK= go test -vet=off -race -short -timeout 20m \
 		$$(go list ./engine/... ./internal/... ./session/... ./kernel/... ./repl/... | grep -v -e /internal/bind -e /clustertest -e /e2e)
 
@@ -70,7 +71,7 @@ PRODUCT := . ./engine/... ./mllib/... ./display/...
 cross:
 	GOOS=darwin GOARCH=arm64 $(CROSS_BUILD) -gcflags='all=$(QUICKLY)' -gcflags=runtime= -gcflags=syscall= $(PRODUCT)
 	GOOS=windows GOARCH=amd64 $(CROSS_BUILD) -gcflags='all=$(QUICKLY)' -gcflags=runtime= -gcflags=syscall= $(PRODUCT)
-	GOOS=linux GOARCH=amd64 $(CROSS_BUILD) -gcflags='./...=$(QUICKLY)' -gcflags='github.com/parquet-go/parquet-go=$(QUICKLY)' $(PRODUCT)
+	GOOS=linux GOARCH=amd64 $(CROSS_BUILD) -gcflags='./...=$(QUICKLY)' $(PRODUCT)
 
 # WORKLOADS picks some of the files in bench/_cells, and leaves out the kernel. Those of LDA need the public data sets in DATA.
 bench: build peers $(if $(WORKLOADS),,bench-kernel)
@@ -101,13 +102,14 @@ jupyter:
 			$(PYTHON) -m venv "$(JUPYTER)" && "$(JUPYTER)/bin/python" -m pip install --quiet $(JUPYTER_PACKAGES)) && \
 		echo "$(JUPYTER_PACKAGES)" > "$(JUPYTER)/ready"; }
 
-# Spark checks the saved models. Without micromamba, Java 17 or 21 must be on the machine.
+# Spark checks the saved models, and with pandas, Polars and DuckDB the Parquet files.
+# Without micromamba, Java 17 or 21 must be on the machine.
 spark:
-	@[ "$$(cat "$(SPARK)/ready" 2>/dev/null)" = "$(SPARK_VERSION)" ] || { \
+	@[ "$$(cat "$(SPARK)/ready" 2>/dev/null)" = "$(SPARK_VERSION) $(TABLE_PACKAGES)" ] || { \
 		echo "Installing Spark in $(SPARK)" && rm -rf "$(SPARK)" && \
-		$(if $(MICROMAMBA),$(CREATE) "$(SPARK)" python=3.12 pyspark=$(SPARK_VERSION) numpy openjdk=17, \
-			$(PYTHON) -m venv "$(SPARK)" && "$(SPARK)/bin/python" -m pip install --quiet "pyspark==$(SPARK_VERSION).*" numpy) && \
-		echo "$(SPARK_VERSION)" > "$(SPARK)/ready"; }
+		$(if $(MICROMAMBA),$(CREATE) "$(SPARK)" python=3.12 pyspark=$(SPARK_VERSION) $(TABLE_PACKAGES) python-duckdb openjdk=17, \
+			$(PYTHON) -m venv "$(SPARK)" && "$(SPARK)/bin/python" -m pip install --quiet "pyspark==$(SPARK_VERSION).*" $(TABLE_PACKAGES) duckdb) && \
+		echo "$(SPARK_VERSION) $(TABLE_PACKAGES)" > "$(SPARK)/ready"; }
 
 # A browser cannot go in a private environment. Where apt cannot install one, the test of JupyterLab is skipped.
 chromium:

@@ -27,7 +27,8 @@ func ReadJSONLines[T any](sc *Context, path string, options ...Option) RDD[T] {
 }
 
 // ReadParquet reads Parquet files into structs, with a partition for each row group. Fields are as for [ReadJSONLines],
-// with the tag `parquet:"name"`. It takes [DateLayout] and [SkipBadRows].
+// with the tag `parquet:"name"`, and only their columns are read. Durations and times of day are time.Duration. A UUID
+// is a string, and a decimal is a number or, with every digit, a string. It takes [DateLayout] and [SkipBadRows].
 func ReadParquet[T any](sc *Context, path string, options ...Option) RDD[T] {
 	return wrap[T](op.ReadParquet((*scheduler.Runtime)(sc), path, reflect.TypeFor[T](), op.Options(options)))
 }

@@ -19,12 +19,12 @@ const (
 
 type savedFactor[ID int32 | int64] struct {
 	ID       ID        `parquet:"id"`
-	Features []float32 `parquet:"features,list,optional"`
+	Features []float32 `parquet:"features"`
 }
 
 type savedRated struct {
 	User     int64   `parquet:"user"`
-	Products []int64 `parquet:"items,list"`
+	Products []int64 `parquet:"items"`
 }
 
 // savedFit is what a model knows of its fit. Spark saves none of it.

@@ -25,7 +25,7 @@ type savedModel struct {
 }
 
 type savedWords struct {
-	Words []string `parquet:"words,list"`
+	Words []string `parquet:"words"`
 }
 
 // savedParams holds the settings that Spark saves too.

@@ -10,12 +10,12 @@ import (
 const dataTable = "data"
 
 type vocabularyRow struct {
-	Terms []string `parquet:"vocabulary,list,optional"`
+	Terms []string `parquet:"vocabulary"`
 }
 
 // idsRow has a list for each column that Spark indexed.
 type idsRow struct {
-	Columns [][]string `parquet:"labelsArray,list,optional" parquet-element:",list"`
+	Columns [][]string `parquet:"labelsArray"`
 }
 
 // Save writes a folder that [Load] reads, and that Spark reads as a CountVectorizerModel from the column "words" to

@@ -3,6 +3,7 @@ package op
 import (
 	"fmt"
 	"reflect"
+	"unsafe"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
@@ -15,27 +16,36 @@ import (
 
 // rowGroup is a partition of a Parquet source.
 type rowGroup struct {
-	file    textfile.Split
-	index   int
-	before  int64 // How many rows of the file precede it.
-	columns map[string]int
+	file  *parquetFile
+	index int
+}
+
+type parquetFile struct {
+	textfile.Split
+	footer *parquet.File
 }
 
 // ReadParquet makes structs from Parquet files, with a partition for each row group.
 func ReadParquet(rt *scheduler.Runtime, path string, row reflect.Type, options []Option) *lineage.Node {
 	d := root(rt, "ReadParquet", row)
 	s := d.settings(options, skipOption, dateOption)
-	names, err := record.Columns(row, "parquet")
+	_, err := record.ParquetFields(row)
 	d.check(err)
-	var groups []rowGroup
-	for _, file := range d.splits(path, 1) {
-		found, err := rowGroups(file, names)
-		if groups = append(groups, found...); err != nil {
-			d.check(fmt.Errorf("%s: %w", file.Path, err))
+	source := &parquetSource{row: d.Type, format: s.format, skipping: skipping{s.badRows, d.ID}}
+	for _, split := range d.splits(path, 1) {
+		file := &parquetFile{Split: split}
+		if d.Err == nil {
+			d.check(source.readFooter(file))
+		}
+		if d.Err != nil {
+			break
+		}
+		for i := range file.footer.Groups() {
+			source.groups = append(source.groups, rowGroup{file, i})
 		}
 	}
-	d.Partitions = len(groups)
-	return d.reads(rt, (&parquetSource{groups: groups, row: d.Type, format: s.format, skipping: skipping{s.badRows, d.ID}}).open)
+	d.Partitions = len(source.groups)
+	return d.reads(rt, source.open)
 }
 
 // parquetSource is what the tasks of ReadParquet need.
@@ -47,70 +57,90 @@ type parquetSource struct {
 	skipping skipping
 }
 
-func (s *parquetSource) open(t *lineage.Task) lineage.Stream {
-	return s.groups[t.Partition].stream(t, record.NewTree(s.row.Go, "parquet", s.format), s.row.Buffer(), s.skipping.begin(t))
-}
-
-func rowGroups(split textfile.Split, names []string) ([]rowGroup, error) {
-	raw, size, err := split.Raw()
+func (s *parquetSource) readFooter(file *parquetFile) error {
+	raw, size, err := file.Raw()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { _ = raw.Close() }() // It was only read.
-	file, err := parquet.Open(raw, size)
+	if file.footer, err = parquet.Open(raw, size); err != nil {
+		return fmt.Errorf("%s: %w", file.Path, err)
+	}
+	target, _, err := s.target(file)
 	if err != nil {
-		return nil, fmt.Errorf("it is not a whole Parquet file, or is compressed from outside: %w", err)
+		return err
 	}
-	columns := map[string]int{}
-	for _, name := range names {
-		if columns[name], err = textfile.FindColumn(file.Columns(), name); err != nil {
-			return nil, err
-		} else if columns[name] < 0 {
-			return nil, fmt.Errorf("there is no column %q among %.30q: tag the field `parquet:\"name\"`", name, file.Columns())
-		}
+	if err := file.footer.Select(target); err != nil {
+		return fmt.Errorf("%s: %w", file.Path, err)
 	}
-	var groups []rowGroup
-	var before int64
-	for i, rows := range file.Groups() {
-		groups, before = append(groups, rowGroup{split, i, before, columns}), before+rows
-	}
-	return groups, nil
+	return nil
 }
 
-func (g rowGroup) stream(t *lineage.Task, tree *record.Tree, out *batch.Buffer, skipper *skipper) lineage.Stream {
-	must := func(err error) {
-		if t.Must(g.file.ChangedMidway(err != nil)); err != nil {
-			t.Must(fmt.Errorf("%s: %w", g.file.Path, err))
+// folderField is a field that a key=value folder fills.
+type folderField struct {
+	offset uintptr
+	set    func(unsafe.Pointer)
+}
+
+// target divides the fields of a row between a file's columns and its folders.
+func (s *parquetSource) target(file *parquetFile) (target parquet.Target, constants []folderField, _ error) {
+	target = parquet.Target{Row: s.row, Format: s.format}
+	fields, err := record.ParquetFields(s.row.Go)
+	for i := 0; i < len(fields) && err == nil; i++ {
+		f, constant := fields[i], folderField{offset: fields[i].Offset}
+		if !file.footer.Has(f.Name) {
+			constant.set, err = record.FromFolder(file.Split, f.Name, f.Type, s.format)
+		}
+		if constant.set != nil {
+			constants = append(constants, constant)
+		} else {
+			target.Fields = append(target.Fields, f)
 		}
 	}
-	raw, size, err := g.file.Raw()
+	return target, constants, err
+}
+
+// checkEvery is how many batches pass between looks at whether the file has changed. One is over too soon to pay for that.
+const checkEvery = 64
+
+func (s *parquetSource) open(t *lineage.Task) lineage.Stream {
+	file, skipper := s.groups[t.Partition].file, s.skipping.begin(t)
+	must := func(err error) {
+		if err != nil {
+			t.Must(file.Changed())
+			t.Must(fmt.Errorf("%s: %w", file.Path, err))
+		}
+	}
+	skip := func(fault error) error {
+		t.Must(skipper.skip(fmt.Errorf("%s: %w", file.Path, fault)))
+		return nil
+	}
+	raw, _, err := file.Raw()
 	t.Must(err)
 	t.Defer(func() { _ = raw.Close() }) // It was only read.
-	file, err := parquet.Open(raw, size)
+	target, constants, err := s.target(file)
+	t.Must(err)
+	reader, err := file.footer.NewReader(raw, s.groups[t.Partition].index, target)
 	must(err)
-	values, err := file.Values(g.index, g.columns)
-	must(err)
-	t.Defer(values.Close)
-	number := g.before
-	return func() batch.Batch {
-		n := 0
-		for more := true; more && n == 0; {
+	more, batches := true, 0
+	return func() (rows batch.Batch) {
+		for rows.Len == 0 && more {
 			t.Check()
-			objects, err := values.Next()
-			must(err)
-			rows := out.Resize(len(objects))
-			for _, object := range objects {
-				number++
-				if err := tree.Fill(rows.At(n), object); err != nil {
-					t.Must(skipper.skip(fmt.Errorf("%s: row %d: %w", g.file.Path, number, err)))
-				} else {
-					n++
-				}
+			rows, more, err = reader.Next(skip)
+			if must(err); batches%checkEvery == 0 {
+				t.Must(file.ChangedMidway(false))
 			}
-			if more = len(objects) > 0; !more {
-				t.Must(g.file.Changed())
+			batches++
+		}
+		if rows.Len == 0 {
+			t.Must(file.Changed())
+			return batch.Batch{Type: s.row}
+		}
+		for _, c := range constants {
+			for i := range rows.Len {
+				c.set(unsafe.Add(rows.At(i), c.offset))
 			}
 		}
-		return out.Slice(0, n)
+		return rows
 	}
 }

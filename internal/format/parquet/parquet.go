@@ -1,5 +1,7 @@
-// Package parquet reads and writes Parquet files of structs. It is the only user of the Parquet library, whose field
-// tags name the columns.
+// Package parquet reads and writes Parquet files of structs, a column at a time.
+//
+// Footers and page headers are parquet-go's, and so is the unpacking of bits. Pages are decoded here, a batch at a time
+// and straight into the rows: docs/architecture.md gives the reason.
 package parquet
 
 import (
@@ -8,110 +10,110 @@ import (
 	"io"
 	"iter"
 	"reflect"
-	"strings"
+	"runtime"
 
-	library "github.com/parquet-go/parquet-go"
+	"github.com/sluice/sluice/internal/format/record"
+	"github.com/sluice/sluice/internal/value/batch"
 )
 
 const (
-	batchRows = 256
-	// A row group is held in memory while it is written.
-	groupRows = 1 << 16
+	// maxDepth limits the nesting of columns, so that a level fits in a byte.
+	maxDepth = 100
+	// maxRowBytes limits what one row holds in one column, counting wordBytes for each item besides its text.
+	maxRowBytes = 2000 << 20
+	wordBytes   = 8
 )
 
-// Write writes a file that Spark reads: Snappy, plain values, and Spark's own description of the columns.
-func Write[T any](to io.Writer, rows iter.Seq2[T, error]) error {
-	schema, err := sparkSchema(reflect.TypeFor[T]())
+var errHugeRow = fmt.Errorf("a row holds more than %d MB in one column", maxRowBytes>>20)
+
+// Read passes each row of a file to use, until that fails. The file must have every column of T, and may have more.
+func Read[T any](from io.ReaderAt, size int64, use func(T) error) error {
+	file, err := Open(from, size)
 	if err != nil {
 		return err
 	}
-	w := library.NewGenericWriter[T](to,
-		library.Compression(&library.Snappy), library.DefaultEncoding(&library.Plain), library.DataPageVersion(1),
-		library.MaxRowsPerRowGroup(groupRows), library.KeyValueMetadata(sparkSchemaKey, schema))
-	batch := make([]T, 0, batchRows)
-	for row, err := range rows {
+	fields, err := record.ParquetFields(reflect.TypeFor[T]())
+	if err != nil {
+		return err
+	}
+	target := Target{Row: batch.TypeOf(reflect.TypeFor[T]()), Fields: fields}
+	if err := file.Select(target); err != nil {
+		return err
+	}
+	for group := range file.Groups() {
+		r, err := file.NewReader(from, group, target)
+		for more := true; more && err == nil; {
+			var rows batch.Batch
+			rows, more, err = r.Next(func(fault error) error { return fault })
+			for i := 0; i < rows.Len && err == nil; i++ {
+				err = use(batch.View[T](rows)[i])
+			}
+		}
 		if err != nil {
 			return err
 		}
-		if batch = append(batch, row); len(batch) == batchRows {
-			if _, err := w.Write(batch); err != nil {
-				return err
-			}
-			batch = batch[:0]
-		}
 	}
-	if _, err := w.Write(batch); err != nil {
+	return nil
+}
+
+// Write writes a file of rows, with times in microseconds.
+func Write[T any](to io.Writer, rows iter.Seq2[T, error]) error {
+	layout := Layout{Row: reflect.TypeFor[T]()}
+	w, err := layout.NewWriter(to)
+	if err != nil {
+		return err
+	}
+	e, err := layout.NewEncoder(w.Append)
+	if err != nil {
+		return err
+	}
+	pending := make([]T, 0, batch.Rows)
+	for row, err := range rows {
+		if err == nil && len(pending) == cap(pending) {
+			err, pending = e.Write(batch.Of(pending)), pending[:0]
+		}
+		if err != nil {
+			return err
+		}
+		pending = append(pending, row)
+	}
+	if err := e.Write(batch.Of(pending)); err != nil {
+		return err
+	}
+	if err := e.Flush(); err != nil {
 		return err
 	}
 	return w.Close()
 }
 
-// Read passes each row of a file to use, until that fails. The file must have every column of T, and may have more.
-func Read[T any](from io.ReaderAt, size int64, use func(T) error) error {
-	var r *library.GenericReader[T]
-	var promised, found int64
-	err := guard(func() error {
-		file, err := library.OpenFile(from, size, library.SkipPageIndex(true), library.SkipBloomFilters(true))
-		if err != nil {
-			return err
-		}
-		if err := checkColumns(file.Schema(), library.SchemaOf(new(T))); err != nil {
-			return err
-		}
-		if err := checkDictionaries(file); err != nil {
-			return err
-		}
-		r, promised = library.NewGenericReader[T](file), file.NumRows()
-		return nil
-	})
-	for err == nil {
-		batch, n := make([]T, batchRows), 0 // The library would reuse the slices in an earlier batch.
-		err = guard(func() (err error) {
-			if n, err = r.Read(batch); n == 0 && err == nil {
-				return io.ErrNoProgress
-			}
-			return err
-		})
-		if err != nil && !errors.Is(err, io.EOF) {
-			break
-		}
-		for _, row := range batch[:n] {
-			if err := use(row); err != nil {
-				return err
-			}
-		}
-		found += int64(n)
+// bailout ends the work on a file from any depth, and guard catches it.
+type bailout struct{ error }
+
+func must(err error) {
+	if err != nil {
+		panic(bailout{err})
 	}
-	switch {
-	case r == nil || !errors.Is(err, io.EOF):
-		return err
-	case found != promised:
-		return fmt.Errorf("it has %d rows, and its footer says %d", found, promised)
-	}
-	return r.Close()
 }
 
-// guard turns the library's panics at malformed files into errors.
-func guard(f func() error) (err error) {
+func refuse(format string, args ...any) { must(fmt.Errorf(format, args...)) }
+
+var errDamaged = errors.New("malformed Parquet")
+
+func damaged(format string, args ...any) { refuse("%w: %w", errDamaged, fmt.Errorf(format, args...)) }
+
+// guard runs f. An index out of range there comes from a number in the file that no check has caught.
+func guard(f func()) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("malformed Parquet: %v", cause)
+		switch cause := recover().(type) {
+		case nil:
+		case bailout:
+			err = cause.error
+		case runtime.Error:
+			err = fmt.Errorf("%w: %w", errDamaged, cause)
+		default:
+			panic(cause)
 		}
 	}()
-	return f()
-}
-
-// checkColumns refuses what the library would fill with zeros or convert.
-func checkColumns(file, wanted *library.Schema) error {
-	for _, path := range wanted.Columns() {
-		want, _ := wanted.Lookup(path...)
-		got, ok := file.Lookup(path...)
-		if !ok {
-			return fmt.Errorf("it has no column %s", strings.Join(path, "."))
-		}
-		if got, want := got.Node.Type().Kind(), want.Node.Type().Kind(); got != want {
-			return fmt.Errorf("its column %s holds %v, not %v", strings.Join(path, "."), got, want)
-		}
-	}
+	f()
 	return nil
 }

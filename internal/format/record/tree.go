@@ -6,14 +6,12 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"time"
 	"unsafe"
 
 	"github.com/sluice/sluice/internal/format/textfile"
 )
 
-// Tree fills rows from values as package json decodes them, with numbers as json.Number. A value may also be a
-// time.Time or a []byte. It belongs to one task.
+// Tree fills rows from values as package json decodes them, with numbers as json.Number. It belongs to one task.
 type Tree struct {
 	scalars
 	typ    reflect.Type
@@ -29,16 +27,6 @@ func NewTree(t reflect.Type, tag string, format textfile.Format) *Tree {
 		scalars: newScalars(textfile.Numbers{Stated: true}, format),
 		typ:     t, tag: tag, fields: map[reflect.Type][]field{},
 	}
-}
-
-// Columns returns the names that a row type asks for.
-func Columns(t reflect.Type, tag string) ([]string, error) {
-	fields, err := rowFields(t, tag)
-	names := make([]string, len(fields))
-	for i, f := range fields {
-		names[i] = f.name
-	}
-	return names, err
 }
 
 // Fill overwrites the row at an address.
@@ -77,21 +65,9 @@ func (t *Tree) assign(v reflect.Value, value any) error {
 			return t.set(v, value)
 		}
 		found = fmt.Sprintf("the string %.40q", value)
-	case []byte:
-		if found = "binary data"; kind == reflect.String {
-			return t.set(v, string(value))
-		} else if kind == reflect.Slice && typ.Elem().Kind() == reflect.Uint8 {
-			v.SetBytes(value)
-			return nil
-		}
 	case bool:
 		if found = "a boolean"; kind == reflect.Bool {
 			v.SetBool(value)
-			return nil
-		}
-	case time.Time:
-		if found = "a time"; isTime(typ) {
-			setTime(v, value)
 			return nil
 		}
 	case []any:

@@ -98,7 +98,7 @@ func TestWrongMetadata(t *testing.T) {
 		{"als", `"numUserBlocks":3`, `"numUserBlocks":0`, "0 user blocks"},
 		{"als", `"class"`, `"klass"`, "names no class"},
 		{"als", `recommendation.ALSModel`, `PipelineModel`, "ml.PipelineModel, and als.Load reads"},
-		{"als-wide", `sluice.ALSModelWith64BitIds`, `org.apache.spark.ml.recommendation.ALSModel`, "column id holds INT64"},
+		{"als-wide", `sluice.ALSModelWith64BitIds`, `org.apache.spark.ml.recommendation.ALSModel`, "does not fit in int32"},
 		{"lda-em", `"k":2`, `"k":3`, "2 topics"},
 		{"lda-em", `"em"`, `"gibbs"`, "gibbs"},
 		{"lda-em", `LocalLDA`, `DistributedLDA`, "oldModel/metadata is missing"},

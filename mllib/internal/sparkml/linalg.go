@@ -13,8 +13,8 @@ const dense = 1
 type Vector struct {
 	Type    int8      `parquet:"type"`
 	Size    *int32    `parquet:"size"`
-	Indices []int32   `parquet:"indices,list,optional"`
-	Values  []float64 `parquet:"values,list,optional"`
+	Indices []int32   `parquet:"indices"`
+	Values  []float64 `parquet:"values"`
 }
 
 // NewVector returns a dense vector.
@@ -38,9 +38,9 @@ type Matrix struct {
 	Type       int8      `parquet:"type"`
 	Rows       int32     `parquet:"numRows"`
 	Columns    int32     `parquet:"numCols"`
-	Starts     []int32   `parquet:"colPtrs,list,optional"`
-	RowIndices []int32   `parquet:"rowIndices,list,optional"`
-	Values     []float64 `parquet:"values,list,optional"`
+	Starts     []int32   `parquet:"colPtrs"`
+	RowIndices []int32   `parquet:"rowIndices"`
+	Values     []float64 `parquet:"values"`
 	ByRow      bool      `parquet:"isTransposed"`
 }
 
