@@ -14,7 +14,7 @@ func Comparable[T comparable](seed maphash.Seed, v T) uint64 { return assist.Has
 func WriteComparable[T comparable](h *maphash.Hash, v T) { assist.MutateHash(h, v) }
 
 // ComparableHasher stands for maphash.ComparableHasher of Go 1.27.
-type ComparableHasher[T comparable] struct{}
+type ComparableHasher[T comparable] struct{ _ [0]func(T) }
 
 // Hash adds v to h.
 func (ComparableHasher[T]) Hash(h *maphash.Hash, v T) { assist.MutateHash(h, v) }
