@@ -5,6 +5,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sluice/sluice/session/internal/rt"
 )
@@ -121,6 +122,10 @@ func TestRunawayRecursionInTasksGivesItsMemoryBack(t *testing.T) {
 			before := held()
 			if got := n.run("depths(-1)"); got.err == nil || !strings.HasPrefix(got.err.Message, "stack overflow") {
 				t.Errorf("got %.200v", got)
+			}
+			// On a busy machine the cell may end first. Left alone, Go would not collect for two minutes.
+			for deadline := time.Now().Add(time.Minute); held()-before > 200 && time.Now().Before(deadline); {
+				time.Sleep(50 * time.Millisecond)
 			}
 			if kept := held() - before; kept > 200 {
 				t.Errorf("%d MB are kept", kept)
