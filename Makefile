@@ -27,15 +27,16 @@ FIND_SPARK := from importlib.util import find_spec; print(*find_spec("pyspark").
 build:
 	go build -o sluice .
 
-# The race detector watches the engine, the session and the front ends. It leaves out the slowest tests and the numeric
-# and drawing packages, which the first run has covered. Vetting is left to "make lint".
+# The second run is with the race detector. It leaves out the slowest tests, and each folder that has a file .norace, with
+# all below it. Vetting is left to "make lint".
+NO_RACE = $(addsuffix %,$(dir $(abspath $(shell find . -name '.?*' -type d -prune -o -name .norace -print))))
+RACE = $(filter-out $(NO_RACE),$(shell go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.Dir}}/{{end}}' ./...))
 test: jupyter spark chromium
 	[ ! -d "$(SPARK)/lib/jvm" ] || export JAVA_HOME="$(SPARK)/lib/jvm"; \
 	SLUICE_TEST_SPARK="$$("$(SPARK)/bin/python" -c '$(FIND_SPARK)')" && \
 	export SLUICE_TEST_SPARK && SLUICE_TEST_PYTHON="$(JUPYTER)/bin/python" SLUICE_TEST_PYSPARK="$(SPARK)/bin/python" \
 		SLUICE_TEST_TABLES="$(SPARK)/bin/python" go test -vet=off -timeout 20m ./...
-	SLUICE_TEST_SPARK= go test -vet=off -race -short -timeout 20m \
-		$$(go list ./engine/... ./internal/... ./session/... ./kernel/... ./repl/... | grep -v -e /internal/bind -e /clustertest -e /e2e)
+	SLUICE_TEST_SPARK= go test -vet=off -race -short -timeout 20m $(RACE)
 
 # Only these packages depend on the release. The slowest tests are left to 1.26.
 test-go1.27:

@@ -1,13 +1,14 @@
 package engine
 
 import (
-	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/dataflow"
+	"github.com/sluice/sluice/internal/dataflow/spark"
 	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // ServeTasks lets a program be a worker on a Spark cluster, whose executors run the program itself. Call it first in
 // main, or in TestMain. In a process that an executor has started it never returns, and in any other it does nothing.
-func ServeTasks() { scheduler.ServeTasks() }
+func ServeTasks() { spark.ServeTasks() }
 
 // Register lets a compiled program send closures to a cluster. Its result calls build, and the function that it gets
 // travels as the name and the argument. Call Register in the declaration of a package variable, so that workers do too:
@@ -37,5 +38,5 @@ type sparkConf string
 // built from the same source by the same Go. The default is the variable SLUICE_WORKER, or else the running program.
 type Worker string
 
-func (p sparkConf) configure(c *scheduler.Config) { c.Conf = append(c.Conf, string(p)) }
-func (w Worker) configure(c *scheduler.Config)    { c.Worker = string(w) }
+func (p sparkConf) configure(c *dataflow.Config) { c.Conf = append(c.Conf, string(p)) }
+func (w Worker) configure(c *dataflow.Config)    { c.Worker = string(w) }

@@ -9,28 +9,31 @@ import (
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
 )
 
-// FindingKind is a kind of persistence bug. It prints as "missing-persist" and so on.
-type FindingKind = diagnosis.Kind
+// FindingKind is a kind of persistence bug.
+type FindingKind int
+
+// String gives "missing-persist" and so on.
+func (k FindingKind) String() string { return diagnosis.Kind(k).String() }
 
 const (
 	// MissingPersist is a data set that was never persisted and was computed again.
-	MissingPersist = diagnosis.MissingPersist
+	MissingPersist = FindingKind(diagnosis.MissingPersist)
 	// LaggingPersist is a data set that one cell computed, then persisted, and so computed again.
-	LaggingPersist = diagnosis.LaggingPersist
+	LaggingPersist = FindingKind(diagnosis.LaggingPersist)
 	// UnnecessaryPersist is a data set that was released without a hit, and not computed again.
-	UnnecessaryPersist = diagnosis.UnnecessaryPersist
+	UnnecessaryPersist = FindingKind(diagnosis.UnnecessaryPersist)
 	// MissingUnpersist is a persisted data set that nothing can read again.
-	MissingUnpersist = diagnosis.MissingUnpersist
+	MissingUnpersist = FindingKind(diagnosis.MissingUnpersist)
 	// PrematureUnpersist is a data set that was released while it was still needed.
-	PrematureUnpersist = diagnosis.PrematureUnpersist
+	PrematureUnpersist = FindingKind(diagnosis.PrematureUnpersist)
 	// LaggingUnpersist is a data set that stayed, after its last hit, through an eviction or a whole job.
-	LaggingUnpersist = diagnosis.LaggingUnpersist
+	LaggingUnpersist = FindingKind(diagnosis.LaggingUnpersist)
 	// DifferentRows is the first data set of a lineage that gave other rows when it was computed again.
-	DifferentRows = diagnosis.DifferentRows
+	DifferentRows = FindingKind(diagnosis.DifferentRows)
 	// EmptyUnpersist is an Unpersist of a data set that was never persisted.
-	EmptyUnpersist = diagnosis.EmptyUnpersist
+	EmptyUnpersist = FindingKind(diagnosis.EmptyUnpersist)
 	// EvictionThrash is a persisted data set whose evictions have cost as much as computing all of it.
-	EvictionThrash = diagnosis.EvictionThrash
+	EvictionThrash = FindingKind(diagnosis.EvictionThrash)
 )
 
 // Finding is a persistence bug: all the data sets with one kind of fault at one site.
@@ -91,7 +94,7 @@ func (sc *Context) Diagnose() Findings {
 	rt := (*scheduler.Runtime)(sc)
 	var list Findings
 	for _, f := range rt.Tracker().Diagnose(rt.Persisted()) {
-		list = append(list, Finding(f))
+		list = append(list, Finding{FindingKind(f.Kind), Site(f.Site), f.Message, f.Evidence, f.Fix, f.Count, f.IDs, f.Time, f.Bytes, f.Serious})
 	}
 	return list
 }

@@ -40,11 +40,11 @@ func (sc *Context) Jobs() []Job {
 	jobs := make([]Job, len(summaries))
 	for i, s := range summaries {
 		jobs[i] = Job{
-			ID: s.ID, Action: s.Action, Site: s.Site.Resolve(),
+			ID: s.ID, Action: s.Action, Site: Site(s.Site.Resolve()),
 			Stages: s.Stages, Tasks: s.Tasks, Duration: s.Duration, Error: s.Error,
 		}
 		for _, f := range s.Functions {
-			jobs[i].Functions = append(jobs[i].Functions, JobFunction{Operator: f.Operator, Site: f.Site.Resolve(), Tier: f.Tier})
+			jobs[i].Functions = append(jobs[i].Functions, JobFunction{Operator: f.Operator, Site: Site(f.Site.Resolve()), Tier: f.Tier})
 		}
 	}
 	return jobs

@@ -58,7 +58,7 @@ type Storage struct {
 // Storage returns what the context keeps. Shuffle output and checkpoints stay until the garbage collector finds that
 // no data set refers to them.
 func (sc *Context) Storage() Storage {
-	(*scheduler.Runtime)(sc).Refresh()
+	(*scheduler.Runtime)(sc).Backend().Refresh()
 	return sc.retained()
 }
 
@@ -72,7 +72,7 @@ func (sc *Context) retained() Storage {
 func (sc *Context) PersistentRDDs() PersistentRDDs {
 	rt := (*scheduler.Runtime)(sc)
 	rt.Settle()
-	rt.Refresh()
+	rt.Backend().Refresh()
 	persisted := rt.Persisted()
 	list := make(PersistentRDDs, 0, len(persisted)+1)
 	for i, standing := range rt.Tracker().Standings(persisted) {
@@ -83,11 +83,11 @@ func (sc *Context) PersistentRDDs() PersistentRDDs {
 		}
 		usage := cache.Usage()
 		entry := PersistentRDD{
-			ID: d.ID, Name: cmp.Or(d.Name(), standing.Variable), Level: cache.Level, Partitions: d.Partitions,
+			ID: d.ID, Name: cmp.Or(d.Name(), standing.Variable), Level: Level(cache.Level), Partitions: d.Partitions,
 			CachedPartitions: usage.Blocks, MemoryBytes: usage.Memory, DiskBytes: usage.Disk, Hits: cache.Hits.Load(),
 			Recomputes: int64(standing.Recomputes), RecomputeTime: standing.RecomputeTime, Evictions: cache.Evictions(),
 			Owner: cmp.Or(d.Owner(), standing.Variable, standing.NeededBy, "program"), Dead: standing.Dead,
-			Site: cache.Site.Resolve(), Made: d.Made.Resolve(), Automatic: cache.Reason != "", Reason: cache.Reason,
+			Site: Site(cache.Site.Resolve()), Made: Site(d.Made.Resolve()), Automatic: cache.Reason != "", Reason: cache.Reason,
 		}
 		if entry.Dead {
 			entry.Owner = "nobody"

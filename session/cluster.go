@@ -5,7 +5,7 @@ import (
 	"crypto/rand"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/dataflow"
 	"github.com/sluice/sluice/internal/value/ship"
 	"github.com/sluice/sluice/internal/value/udf"
 	"github.com/sluice/sluice/session/internal/rt"
@@ -16,12 +16,14 @@ func ServeTasks() { engine.ServeTasks() }
 
 // startEngine does not wait for Spark.
 func startEngine(config Config) (*engine.Context, error) {
-	settings := scheduler.Config{Master: config.Master, Memory: config.Memory, Conf: config.Conf, Worker: config.Worker}
-	runtime, err := scheduler.New(settings.WithDefaults())
+	runtime, err := dataflow.Start(dataflow.Config{Master: config.Master, Memory: config.Memory, Conf: config.Conf, Worker: config.Worker})
+	if err == nil {
+		runtime.Lend()
+	}
 	return (*engine.Context)(runtime), err
 }
 
-// workers is the part of scheduler.Runtime through which a session reaches a cluster.
+// workers is what a back end has if its tasks run in other processes, which must be told of cells.
 type workers interface {
 	Ready(context.Context) error
 	AddPreamble(ship.Preamble) error

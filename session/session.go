@@ -79,8 +79,8 @@ func New(config Config) (*Session, error) {
 	s.scType = types.NewPointer(pkg.Scope().Lookup("Context").Type())
 	s.predeclare()
 	s.runtime().SetRoots(s.linker.Roots)
-	if s.runtime().OnCluster() {
-		s.joinCluster(s.runtime())
+	if w, elsewhere := s.runtime().Backend().(workers); elsewhere {
+		s.joinCluster(w)
 	}
 	return s, nil
 }
@@ -100,7 +100,7 @@ func (s *Session) Close() error {
 	if s.cluster != nil {
 		defer s.cluster.leave()
 	}
-	return s.sc.Close()
+	return s.runtime().Close()
 }
 
 // Run evaluates a cell and returns the display of its final expression, or nil if it has none. Cancelling ctx

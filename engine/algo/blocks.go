@@ -7,6 +7,7 @@ import (
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/op"
+	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/udf"
 )
 
@@ -35,10 +36,12 @@ func Receive[A, T, B any](blocks engine.RDD[A], inbox engine.RDD[T], f func(cont
 // A value may be a view of much more memory than its receiver needs. If it has a method Compact() T, the result of
 // that is sent in its place whenever it has to leave the process.
 func Deliver[T any](parcels engine.RDD[engine.Pair[int, T]], n int) engine.RDD[T] {
-	if _, ok := any(*new(T)).(interface{ Compact() T }); ok && op.LeavesProcess(lineage.Of(parcels)) {
-		parcels = engine.MapValues(parcels, udf.Closure(compacter[T]{}))
+	var compact func(batch.Batch)
+	if _, ok := any(*new(T)).(interface{ Compact() T }); ok {
+		compact = udf.Closure(compacter[T]{})
 	}
-	return engine.Values(engine.PartitionBy(parcels, engine.HashPartitioner(n)))
+	op.Deliver(lineage.Of(parcels), n, compact).Into(&parcels)
+	return engine.Values(parcels)
 }
 
 // Place returns the partition that p gives each id. With no ids it only checks that p can place keys of type int.
@@ -81,8 +84,13 @@ func (r receiver[A, T, B]) Make() func(context.Context, int, []A, []T) ([]B, err
 	}
 }
 
-func (compacter[T]) Make() func(T) T {
-	return func(value T) T { return any(value).(interface{ Compact() T }).Compact() }
+func (compacter[T]) Make() func(batch.Batch) {
+	return func(rows batch.Batch) {
+		for i := range rows.Len {
+			parcel := (*engine.Pair[int, T])(rows.At(i))
+			parcel.Value = any(parcel.Value).(interface{ Compact() T }).Compact()
+		}
+	}
 }
 
 func only[B any](block B, err error) ([]B, error) { return []B{block}, err }

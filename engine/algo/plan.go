@@ -10,6 +10,7 @@ import (
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/reuse"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/storage"
 )
 
 // Plan is a data set as a value of a library, such as a matrix, that the engine may persist unasked.
@@ -57,7 +58,7 @@ func (p Plan) Persist(level engine.Level) {
 		scheduler.Of(n).Sweep(n.Dataset)
 	}
 	if level != engine.NotPersisted || n.Cache() != nil {
-		scheduler.Persist(n, level)
+		scheduler.Persist(n, storage.Level(level))
 	}
 }
 

@@ -6,20 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/sluice/sluice/internal/dataflow/spark/sparktest"
 )
-
-// alive does not count a process that has ended and only waits to be reaped.
-func alive(pid int) (parent int, ok bool) {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	var state string
-	_, _ = fmt.Sscan(string(stat[strings.LastIndexByte(string(stat), ')')+1:]), &state, &parent)
-	return parent, state != "" && state != "Z"
-}
 
 func await(t *testing.T, what string, holds func() bool) {
 	t.Helper()
@@ -51,19 +42,19 @@ func TestNothingOnSparkOutlivesAKilledSession(t *testing.T) {
 	var word string
 	await(t, "the task runs", func() bool {
 		text, _ := os.ReadFile(note)
-		_, running := alive(cmd.Process.Pid)
+		_, running := sparktest.Process(cmd.Process.Pid)
 		n, _ := fmt.Sscan(string(text), &worker, &word)
 		return n == 2 || !running
 	})
-	executor, _ := alive(worker)
-	bridge, _ := alive(executor)
-	if session, _ := alive(bridge); session != cmd.Process.Pid || word != "passed" {
+	executor, _ := sparktest.Process(worker)
+	bridge, _ := sparktest.Process(executor)
+	if session, _ := sparktest.Process(bridge); session != cmd.Process.Pid || word != "passed" {
 		t.Errorf("the worker %d, which saw %q, is not the session's great-grandchild", worker, word)
 	}
 	_ = cmd.Process.Kill()
 	_ = cmd.Wait()
 	for _, pid := range []int{worker, executor, bridge} {
-		await(t, fmt.Sprint("process ", pid, " has gone"), func() bool { _, ok := alive(pid); return !ok })
+		await(t, fmt.Sprint("process ", pid, " has gone"), func() bool { _, ok := sparktest.Process(pid); return !ok })
 	}
 	if left, _ := filepath.Glob(filepath.Join(temporary, "sluice-spark-*")); left != nil {
 		t.Errorf("%v is left", left)

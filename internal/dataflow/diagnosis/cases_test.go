@@ -50,7 +50,7 @@ func TestEdgesLeftEachIteration(t *testing.T) {
 		found := p.want(engine.MissingUnpersist, engine.EmptyUnpersist)
 		leak, empty := found[0], found[1]
 		p.says(sourceLine(p, leak.Site.Library), "Persist(")
-		p.says(sourceLine(p, empty.Site.Library), "checkpointer.UpdateBy(g, compute)")
+		p.says(sourceLine(p, empty.Site.Library), "checkpointer.Update(g.View(), compute)")
 		p.says(leak, "tokenCounts-0", "The Unpersist at "+empty.Site.String()+" missed them")
 		p.equal(leak.Count, 98) // The model holds the last three.
 		table := render.Text(p.sc.PersistentRDDs())

@@ -121,6 +121,7 @@ func (v *verdict) recomputed(p *Pass, h *history, before computation) {
 	h.repeats++
 	if cache != nil {
 		h.redone.add(spent, 1)
+		h.raced = h.raced || before.at == v.end && !p.evicted
 	}
 	switch {
 	case p.evicted && cache != nil:
@@ -167,10 +168,9 @@ func (v *verdict) blameDifferences() {
 		d := p.dataset
 		v.retract(historyOf(d), MissingPersist)
 		inherited := false
-		walk([]*lineage.Dataset{d}, everyInput, func(a *lineage.Dataset) bool {
-			inherited = inherited || a != d && historyOf(a).unstable
-			return !inherited
-		})
+		for a := range d.Ancestors(func(*lineage.Dataset) bool { return inherited }) {
+			inherited = a != d && historyOf(a).unstable
+		}
 		if !inherited {
 			v.charge(d, DifferentRows, d.Made, cost{1, p.spent, 0}, v.during).partition = p.partition
 		}

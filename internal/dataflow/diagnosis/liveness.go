@@ -45,8 +45,8 @@ func (t *Tracker) Watch(handle *lineage.Node) {
 	t.handles = append(t.handles, pointer)
 }
 
-// walk visits each data set once, from the starts towards the sources. It goes on past those for which visit is true.
-func walk(starts []*lineage.Dataset, inputs func(*lineage.Dataset) []*lineage.Dataset, visit func(*lineage.Dataset) bool) {
+// walk visits each data set that computing the starts would read, once. It goes on past those for which visit is true.
+func walk(starts []*lineage.Dataset, visit func(*lineage.Dataset) bool) {
 	seen := map[*lineage.Dataset]bool{}
 	for todo := slices.Clone(starts); len(todo) > 0; {
 		d := todo[len(todo)-1]
@@ -54,18 +54,9 @@ func walk(starts []*lineage.Dataset, inputs func(*lineage.Dataset) []*lineage.Da
 			continue
 		}
 		if seen[d] = true; visit(d) {
-			todo = append(todo, inputs(d)...)
+			todo = append(todo, neededInputs(d)...)
 		}
 	}
-}
-
-func everyInput(d *lineage.Dataset) []*lineage.Dataset {
-	plan := d.Plan()
-	inputs := slices.Clone(plan.Parents)
-	for _, s := range plan.Shuffles {
-		inputs = append(inputs, s.Parent)
-	}
-	return inputs
 }
 
 // neededInputs are those that computing d would read now. A checkpoint has none.
@@ -109,7 +100,7 @@ func (t *Tracker) countVariables(persisted []*lineage.Dataset) census {
 			continue
 		}
 		c.variables[root.Dataset.ID] = cmp.Or(c.variables[root.Dataset.ID], root.Name)
-		walk([]*lineage.Dataset{root.Dataset}, neededInputs, func(d *lineage.Dataset) bool {
+		walk([]*lineage.Dataset{root.Dataset}, func(d *lineage.Dataset) bool {
 			if _, seen := c.needs[d.ID]; seen || len(persisted) == 0 || d.ID < persisted[0].ID {
 				return false
 			}
@@ -144,7 +135,7 @@ func (t *Tracker) confirmDead(suspects []*lineage.Dataset) []*lineage.Dataset {
 	}
 	t.mu.Unlock()
 	needed := map[*lineage.Dataset]bool{}
-	walk(held, neededInputs, func(d *lineage.Dataset) bool {
+	walk(held, func(d *lineage.Dataset) bool {
 		needed[d] = true
 		return d.ID > suspects[0].ID
 	})

@@ -39,7 +39,7 @@ func (t *Tracker) Persisted(d *lineage.Dataset, cache *lineage.Cache) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	h := historyOf(d)
-	h.persistedAt, h.redone, h.lastUse, h.missedBy, h.noticed = t.tick(), cost{}, use{}, nil, false
+	h.persistedAt, h.redone, h.lastUse, h.missedBy, h.noticed, h.raced = t.tick(), cost{}, use{}, nil, false, false
 	if h.firstPersist.at == 0 {
 		h.firstPersist = moment{h.persistedAt, t.cell, cache.Site}
 	}
@@ -103,7 +103,7 @@ func (t *Tracker) judgeUse(r Release, h *history, children []*lineage.Dataset) {
 	evicted := t.store.Evictions() - r.Cache.Evictions() - h.lastUse.evictions
 	switch {
 	case t.lastFailure > max(h.persistedAt, h.lastUse.at): // This is the cleaning up after an error.
-	case hits == 0 && r.Dataset.Partitions > 0:
+	case hits == 0 && r.Dataset.Partitions > 0 && !h.raced:
 		c := t.charge(r.Dataset, UnnecessaryPersist, r.Cache.Site, held, func(c *claim) { c.other = r.Site })
 		for _, child := range children {
 			c.addChild(child)
@@ -123,7 +123,7 @@ func awaiting(d *lineage.Dataset, persisted []*lineage.Dataset) (children []*lin
 		if child.ID < d.ID || historyOf(child).computed || child.Automatic() {
 			continue
 		}
-		walk([]*lineage.Dataset{child}, neededInputs, func(a *lineage.Dataset) bool {
+		walk([]*lineage.Dataset{child}, func(a *lineage.Dataset) bool {
 			if a == d {
 				children = append(children, child)
 			}
@@ -161,4 +161,11 @@ func (t *Tracker) ReleasedNothing(d *lineage.Dataset, where site.Mark) {
 			return
 		}
 	}
+}
+
+// LastUse orders persisted data sets by the last job that read or computed them. It is zero if none has.
+func (t *Tracker) LastUse(d *lineage.Dataset) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return historyOf(d).lastUse.at
 }

@@ -68,6 +68,7 @@ type history struct {
 	lastUse      use
 	redone       cost // Since it was last persisted.
 	repeats      int  // Partitions computed again, persisted or not.
+	raced        bool // Whether one job has missed a partition of its cache twice, as two of Spark's executors can.
 	release      *release
 	missedBy     *miss
 	noticed      bool       // Whether its being dead has been announced.

@@ -3,6 +3,7 @@ package lineage
 
 import (
 	"fmt"
+	"iter"
 	"reflect"
 	"sync"
 	"sync/atomic"
@@ -41,8 +42,8 @@ type Dataset struct {
 	Inputs []*Input
 	// History belongs to package diagnosis, which alone changes it.
 	History any
-	// Remote belongs to package scheduler. It is nil except on the driver of a cluster.
-	Remote any
+	// Backend belongs to the back end, which may set it when it admits the data set.
+	Backend any
 	// Logical is the node of a plan of matrices whose value this is, or nil.
 	Logical *reuse.Node
 	// Costly means that an action of a library keeps the partitions while it runs, if it needs them twice.
@@ -84,21 +85,6 @@ type Plan struct {
 	Checkpoint *storage.Set
 }
 
-// Shuffle is a stage boundary: a task for each partition of Parent writes a block that all partitions may read.
-type Shuffle struct {
-	Parent *Dataset
-	Child  *Dataset
-	Output *storage.Set
-	// Write is given no writer on a cluster, where it sends its rows through the task's Exchange.
-	Write func(t *Task, w *storage.Writer) Sink
-	// Outputs is how many partitions the rows are sent to there, if not as many as Child has.
-	Outputs int
-	// Survey means that the stage only measures Parent, which Child then reads again.
-	Survey bool
-	// Finished is set once the stage has succeeded. Any later run replaces lost blocks.
-	Finished atomic.Bool
-}
-
 // Partitioner assigns keys to partitions.
 type Partitioner struct {
 	Partitions int
@@ -114,16 +100,6 @@ func (p *Partitioner) Equal(q *Partitioner) bool {
 	return p.Bounds == q.Bounds || reflect.DeepEqual(p.Bounds.Value().Interface(), q.Bounds.Value().Interface())
 }
 
-// Cache is the state of a data set between being persisted and being unpersisted.
-type Cache struct {
-	*storage.Set
-	Level storage.Level
-	Site  site.Mark
-	Hits  atomic.Int64
-	// Reason says why the data set was persisted unasked, or is "".
-	Reason string
-}
-
 // Automatic reports whether the data set is persisted unasked.
 func (d *Dataset) Automatic() bool {
 	c := d.Cache()
@@ -135,6 +111,27 @@ func (d *Dataset) Plan() *Plan { return d.plan.Load() }
 
 // SetPlan defines the data set, or replaces its lineage with a checkpoint.
 func (d *Dataset) SetPlan(p *Plan) { d.plan.Store(p) }
+
+// Ancestors yields d and what it is made from, each once. It leaves out those that cut says end the lineage.
+func (d *Dataset) Ancestors(cut func(*Dataset) bool) iter.Seq[*Dataset] {
+	return func(yield func(*Dataset) bool) {
+		seen := map[*Dataset]bool{}
+		for todo := []*Dataset{d}; len(todo) > 0; {
+			a := todo[len(todo)-1]
+			if todo = todo[:len(todo)-1]; seen[a] || cut(a) {
+				continue
+			}
+			if seen[a] = true; !yield(a) {
+				return
+			}
+			plan := a.Plan()
+			todo = append(todo, plan.Parents...)
+			for _, s := range plan.Shuffles {
+				todo = append(todo, s.Parent)
+			}
+		}
+	}
+}
 
 // Checkpointed reports whether the lineage has been cut.
 func (d *Dataset) Checkpointed() bool { return d.Plan() != nil && d.Plan().Checkpoint != nil }

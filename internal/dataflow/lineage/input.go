@@ -31,12 +31,12 @@ func (d *Dataset) Inherit(parent *Dataset) {
 func (d *Dataset) CheckInputs() error {
 	for _, input := range d.Inputs {
 		if err := input.Changed(); err != nil {
-			if source := d.ancestor(input.Source); source != nil {
+			if source := d.ancestor(input.Source, func(a *Dataset) bool { return a.Checkpointed() || a.Owner() != "" }); source != nil {
 				return fmt.Errorf("%s: %w", source.Describe(), err)
 			}
 		}
 	}
-	return d.checkSpoiled()
+	return d.CheckSpoiled()
 }
 
 // Explain adds to the failure of a job on d what its files have to do with it.
@@ -51,20 +51,10 @@ func (d *Dataset) Explain(failure error) error {
 	return failure
 }
 
-func (d *Dataset) ancestor(id int) *Dataset {
-	seen := map[*Dataset]bool{}
-	for todo := []*Dataset{d}; len(todo) > 0; {
-		d, todo = todo[len(todo)-1], todo[:len(todo)-1]
-		if seen[d] || d.Checkpointed() || d.Owner() != "" {
-			continue
-		}
-		if seen[d] = true; d.ID == id {
-			return d
-		}
-		plan := d.Plan()
-		todo = append(todo, plan.Parents...)
-		for _, s := range plan.Shuffles {
-			todo = append(todo, s.Parent)
+func (d *Dataset) ancestor(id int, cut func(*Dataset) bool) *Dataset {
+	for a := range d.Ancestors(cut) {
+		if a.ID == id {
+			return a
 		}
 	}
 	return nil

@@ -90,11 +90,7 @@ func (t *Task) settle(ready func(*share) bool) {
 		if !ready(s) {
 			return false
 		}
-		if t.Exchange != nil {
-			t.Exchange.Count(s.export())
-		} else {
-			s.tally.accept(s)
-		}
+		t.Exchange.Count(s.export(), s.origin.dataset.Value())
 		return true
 	})
 }

@@ -12,7 +12,7 @@ type Part struct {
 	Partition int
 }
 
-// explained is the failure of an inner task, which already names its cause.
+// explained is a failure that already names its cause.
 type explained struct{ error }
 
 // Pull streams what body passes to add. The body runs in step with the reader as an inner task, which works on the
@@ -36,7 +36,7 @@ func (t *Task) Pull(partition int, body func(inner *Task, add func(batch.Batch) 
 	return func() batch.Batch {
 		rows, _ := next()
 		if failure != nil {
-			panic(explained{failure})
+			t.Fail(failure)
 		}
 		return rows
 	}

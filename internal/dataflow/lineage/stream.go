@@ -51,6 +51,19 @@ func Once(rows batch.Batch) Stream {
 	}
 }
 
+// Chain streams the rows of n streams, and opens each when the one before has ended.
+func Chain(n int, open func(i int) Stream) Stream {
+	next, opened := Once(batch.Batch{}), 0
+	return func() batch.Batch {
+		for {
+			if rows := next(); rows.Len > 0 || opened == n {
+				return rows
+			}
+			next, opened = open(opened), opened+1
+		}
+	}
+}
+
 // Rebatch cuts a stream's batches to the size that the task wants, and stops when the task is cancelled.
 func (t *Task) Rebatch(in Stream) Stream {
 	var rest batch.Batch
@@ -79,4 +92,13 @@ func (t *Task) Read(r *storage.Reader) Stream {
 		}
 		return rows
 	}
+}
+
+// Scratch starts a block that only this task reads. The store keeps it within the budget.
+func (t *Task) Scratch(store *storage.Store, row *batch.Type) (*storage.Set, *storage.Writer) {
+	set := store.NewSet(row, 1, storage.MemoryAndDisk)
+	w := set.Writer(0)
+	t.Defer(set.Release)
+	t.Defer(w.Abort)
+	return set, w
 }

@@ -25,7 +25,7 @@ type Task struct {
 	Called func(*Dataset, *udf.Func)
 	// Pass is the *diagnosis.Pass of the source at work, which is the consumer of what an inner task reads.
 	Pass any
-	// Exchange is nil except in the worker of a cluster.
+	// Exchange is the back end's.
 	Exchange Exchange
 
 	calling  *Caller
@@ -43,6 +43,9 @@ func (t *Task) Must(err error) {
 		panic(abort{err})
 	}
 }
+
+// Fail ends the task with an error that already names its place.
+func (t *Task) Fail(err error) { panic(explained{err}) }
 
 // Check ends the task if it has been cancelled.
 func (t *Task) Check() { t.Must(t.Ctx.Err()) }

@@ -73,12 +73,12 @@ func (w *watches) verify() (first error) {
 // spoiled maps a weak pointer to each such data set to its error.
 var spoiled sync.Map
 
-// checkSpoiled fails if d is computed from a data set that is spoiled.
-func (d *Dataset) checkSpoiled() (err error) {
+// CheckSpoiled fails if d is computed from a data set that is spoiled.
+func (d *Dataset) CheckSpoiled() (err error) {
 	spoiled.Range(func(key, cause any) bool {
 		if s := key.(weak.Pointer[Dataset]).Value(); s == nil {
 			spoiled.Delete(key)
-		} else if s.Engine == d.Engine && d.ancestor(s.ID) == s {
+		} else if s.Engine == d.Engine && d.ancestor(s.ID, (*Dataset).Checkpointed) == s {
 			err = cause.(error)
 		}
 		return err == nil

@@ -10,14 +10,11 @@ import (
 	"github.com/sluice/sluice/internal/output/progress"
 	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/internal/value/ship"
 	"github.com/sluice/sluice/internal/value/udf"
 )
 
 // ErrEmpty is the error of an action that needs a row and finds none.
 var ErrEmpty = errors.New("the data set is empty")
-
-func init() { ship.Sentinels(ErrEmpty) }
 
 // An action that returns rows returns them as a slice of the row type, even when it fails.
 
@@ -32,7 +29,7 @@ func gather[R any](n *lineage.Node, job scheduler.Job, open func(*lineage.Task) 
 	return bring(n, job, open)
 }
 
-// bring is gather for results that are the rows themselves: on a cluster, open is called in the driver.
+// bring is gather for results that are the rows themselves: open is always called in the driver.
 func bring[R any](n *lineage.Node, job scheduler.Job, open func(*lineage.Task) (func(batch.Batch) bool, func() R)) ([]R, error) {
 	var mu sync.Mutex // A task abandoned by one attempt may finish during the next.
 	results := make([]R, n.Partitions)

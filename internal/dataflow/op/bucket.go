@@ -35,7 +35,7 @@ func (v *variety) note(fingerprint uint64) {
 
 // divide stores the runs that a collector makes of a flow.
 func (d *keyed) divide(t *lineage.Task, f *filler, in flow, depth int) *buckets {
-	set, w := d.scratch(t, in.row)
+	set, w := t.Scratch(d.Engine.Store(), in.row)
 	b := &buckets{row: in.row, set: set}
 	var r router
 	for more := true; more; {
@@ -83,7 +83,7 @@ func (b *buckets) below(bucket, depth int) int {
 
 // eachBucket chains the streams made from the buckets that have rows, and then frees them all.
 func eachBucket(open func(bucket int) lineage.Stream, all ...*buckets) lineage.Stream {
-	return chain(bucketCount+1, func(bucket int) lineage.Stream {
+	return lineage.Chain(bucketCount+1, func(bucket int) lineage.Stream {
 		for _, b := range all {
 			if bucket == bucketCount {
 				b.set.Release()

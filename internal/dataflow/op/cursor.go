@@ -2,11 +2,13 @@ package op
 
 import (
 	"context"
+	"errors"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
 	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
+	"github.com/sluice/sluice/internal/value/digest"
 )
 
 // Cursor reads a data set in order, a batch at a time. Its job works only while the reader waits for it.
@@ -37,13 +39,25 @@ func (c *Cursor) serve() {
 	if _, open := <-c.wanted; !open {
 		return
 	}
-	sent := make([]int, c.node.Partitions)
+	sent := make([]struct {
+		rows int
+		sum  uint64
+	}, c.node.Partitions)
 	c.err = scheduler.Run(c.node, scheduler.Job{Action: "Rows", FirstBatch: 1, Serial: true, Open: func(t *lineage.Task) lineage.Sink {
-		skip := sent[t.Partition] // A repeated task makes the same rows again.
-		return lineage.Sink{Add: func(rows batch.Batch) bool {
+		before := &sent[t.Partition]
+		skip, again := before.rows, digest.Digest{Ordered: true} // A repeated task must make the same rows again.
+		check := func() {
+			if skip > 0 || again.Sum != before.sum {
+				t.Must(errors.New("stored rows were lost midway, and the data set gave other rows or another order the second time; Checkpoint it first"))
+			}
+		}
+		return lineage.Sink{Close: check, Add: func(rows batch.Batch) bool {
 			old := min(skip, rows.Len)
+			again.Add(rows.Slice(0, old))
 			if skip -= old; old < rows.Len {
-				sent[t.Partition] += rows.Len - old
+				check()
+				again.Add(rows.Slice(old, rows.Len))
+				before.rows, before.sum = before.rows+rows.Len-old, again.Sum
 				c.hand(t, value.Lend(rows.Slice(old, rows.Len).Clone()))
 			}
 			return true

@@ -54,7 +54,7 @@ func derive(operator string, row reflect.Type, parents ...*lineage.Node) draft {
 	return d
 }
 
-// recipe records a call that would define the same data set, for the workers of a cluster to make.
+// recipe records a call that would define the same data set, for another process to make.
 func (d draft) recipe(define any, arguments ...any) {
 	*d.call = lineage.Recipe{Define: define, Arguments: arguments}
 }

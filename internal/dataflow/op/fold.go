@@ -6,7 +6,6 @@ import (
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
-	"github.com/sluice/sluice/internal/dataflow/storage"
 	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/udf"
 )
@@ -57,13 +56,13 @@ func mergeLevel(below *lineage.Node, width int, fn *udf.Func, start summariser) 
 		return d.Node
 	}
 	d.Partitions = max(1, (below.Partitions+width-1)/width)
-	set := d.Engine.Store().NewSet(d.Type, below.Partitions, storage.MemoryAndDisk)
-	write := func(t *lineage.Task, w *storage.Writer) lineage.Sink { return storeWhole(t, w, t.Partition/width) }
+	s := d.newShuffle(below, d.Type, func(t *lineage.Task, out lineage.Outlet) lineage.Sink { return routeAll(out, t.Partition/width) })
+	s.Width = width
 	return d.finish(&lineage.Plan{
 		Func:     fn,
-		Shuffles: []*lineage.Shuffle{{Parent: below.Dataset, Child: d.Dataset, Output: set, Write: write}},
+		Shuffles: []*lineage.Shuffle{s},
 		Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
-			return summaryOf(t, readWhole(t, set, d.Type, t.Partition, width), start)
+			return summaryOf(t, fetch(t, s), start)
 		},
 	})
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
-	"github.com/sluice/sluice/internal/dataflow/storage"
 	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/keys"
 )
@@ -77,14 +76,13 @@ func (d *keyed) inPlace(parent *lineage.Node) bool {
 	return !d.bare && d.rule.Equal(parent.Partitioner)
 }
 
-// shuffle adds a stage that writes rows of a type for each partition of parent, and returns its output.
-func (d *keyed) shuffle(parent *lineage.Node, row *batch.Type, write func(*lineage.Task, *storage.Writer) lineage.Sink) *storage.Set {
-	if d.Err != nil {
-		return nil
+// shuffle adds a stage that writes rows of a type for each partition of parent.
+func (d *keyed) shuffle(parent *lineage.Node, row *batch.Type, write func(*lineage.Task, lineage.Outlet) lineage.Sink) *lineage.Shuffle {
+	s := d.newShuffle(parent, row, write)
+	if d.Err == nil {
+		d.plan.Shuffles = append(d.plan.Shuffles, s)
 	}
-	output := d.Engine.Store().NewSet(row, parent.Partitions, storage.MemoryAndDisk)
-	d.plan.Shuffles = append(d.plan.Shuffles, &lineage.Shuffle{Parent: parent.Dataset, Child: d.Dataset, Output: output, Write: write})
-	return output
+	return s
 }
 
 // flow is a stream whose type is known even if it has no rows.
@@ -108,30 +106,8 @@ func (d *keyed) input(parent *lineage.Node, row *batch.Type, collect func(*linea
 		d.plan.Parents, d.plan.Streamed = append(d.plan.Parents, parent.Dataset), true
 		return func(t *lineage.Task) flow { return flow{parent.Type, scheduler.Read(t, parent.Dataset, t.Partition)} }
 	}
-	output := d.shuffle(parent, row, func(t *lineage.Task, w *storage.Writer) lineage.Sink {
-		return route(t, w, collect(t), d.Partitions, placeByKey(t, d.key, d.rule))
+	s := d.shuffle(parent, row, func(t *lineage.Task, out lineage.Outlet) lineage.Sink {
+		return route(t, out, collect(t), d.Partitions, placeByKey(t, d.key, d.rule))
 	})
-	return func(t *lineage.Task) flow { return flow{row, t.Rebatch(fetch(t, output, row))} }
-}
-
-// scratch starts a block that only this task reads. The store keeps it within the budget.
-func (d *keyed) scratch(t *lineage.Task, row *batch.Type) (*storage.Set, *storage.Writer) {
-	set := d.Engine.Store().NewSet(row, 1, storage.MemoryAndDisk)
-	w := set.Writer(0)
-	t.Defer(set.Release)
-	t.Defer(w.Abort)
-	return set, w
-}
-
-// chain streams the rows of n streams, and opens each when the one before has ended.
-func chain(n int, open func(i int) lineage.Stream) lineage.Stream {
-	next, opened := lineage.Once(batch.Batch{}), 0
-	return func() batch.Batch {
-		for {
-			if rows := next(); rows.Len > 0 || opened == n {
-				return rows
-			}
-			next, opened = open(opened), opened+1
-		}
-	}
+	return func(t *lineage.Task) flow { return flow{row, t.Rebatch(fetch(t, s))} }
 }

@@ -87,12 +87,14 @@ func borrowCostly(n *lineage.Node) (end func()) {
 	}
 }
 
-// LeavesProcess reports whether the rows of n are encoded on their way through a shuffle.
-func LeavesProcess(n *lineage.Node) bool { return n.Engine != nil && scheduler.Of(n).OnCluster() }
+// Deliver is PartitionBy into n partitions, with a [lineage.Shuffle.Compact] that is nil or can travel.
+func Deliver(parcels *lineage.Node, n int, compact func(batch.Batch)) *lineage.Node {
+	return partitionBy(parcels, HashPartitioner(n), compact)
+}
 
-// DropShuffle frees the output of the nearest shuffle before n. On a cluster that is Spark's to free.
+// DropShuffle lets the back end free the output of the nearest shuffle before n.
 func DropShuffle(n *lineage.Node) {
-	if n.Err != nil || LeavesProcess(n) {
+	if n.Err != nil {
 		return
 	}
 	plan := n.Plan()
@@ -100,6 +102,6 @@ func DropShuffle(n *lineage.Node) {
 		plan = plan.Parents[0].Plan()
 	}
 	if len(plan.Shuffles) > 0 {
-		plan.Shuffles[0].Output.Clear()
+		scheduler.Of(n).Backend().Discard(plan.Shuffles[0])
 	}
 }

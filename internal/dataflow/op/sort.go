@@ -10,7 +10,6 @@ import (
 	"unsafe"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
-	"github.com/sluice/sluice/internal/dataflow/storage"
 	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/keys"
 	"github.com/sluice/sluice/internal/value/udf"
@@ -35,13 +34,14 @@ type ordering struct {
 }
 
 func (o ordering) sort(parent *lineage.Node) *lineage.Node {
-	if onCluster(parent) {
-		return o.divide(o.sortedRuns(parent), parent.Type.Go)
-	}
-	s := o.sorter(parent.Type.Go, parent)
-	s.output = s.shuffle(parent, s.row, s.write)
+	s := o.sorter(parent)
+	s.recipe(o.sort, parent)
+	runs := s.shuffle(parent, s.row, s.write)
+	runs.Ranges = s
 	s.plan.Func = o.fn
-	s.plan.Source = func(t *lineage.Task, _ []batch.Batch) lineage.Stream { return s.values(s.read(t)) }
+	s.plan.Source = func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
+		return s.values(s.mergeAll(t, t.Exchange.FetchRuns(t, runs)))
+	}
 	return s.finish(s.plan)
 }
 
@@ -76,68 +76,43 @@ func (s *sorter) values(next lineage.Stream) lineage.Stream {
 // then decide the partitions' bounds, and each partition merges its range of every run. So the input is computed once.
 type sorter struct {
 	*keyed
-	fn             *udf.Func
-	inputs, ranges int // The numbers of partitions before and after.
-	descending     bool
-	order          keys.Order
-	row            *batch.Type
-	output         *storage.Set
+	fn         *udf.Func
+	inputs     int // The number of partitions before.
+	descending bool
+	order      keys.Order
+	row        *batch.Type
 
 	once   sync.Once
 	bounds batch.Batch // In sorted order, the largest key of each partition but the one with the largest of all.
 }
 
-func (o ordering) sorter(result reflect.Type, parent *lineage.Node) *sorter {
-	d := withKey(derive(o.operator, result, parent), o.row.Field(0).Type)
+func (o ordering) sorter(parent *lineage.Node) *sorter {
+	d := withKey(derive(o.operator, parent.Type.Go, parent), o.row.Field(0).Type)
 	settings := d.settings(o.options, partitionsOption, string(Descending))
 	d.Partitions = cmp.Or(settings.partitions, parent.Partitions)
 	descending := settings.flags[Descending]
 	return &sorter{
 		keyed: d, fn: o.fn, descending: descending, order: d.key.Order(descending), row: batch.TypeOf(o.row),
-		inputs: parent.Partitions, ranges: d.Partitions,
+		inputs: parent.Partitions,
 	}
 }
 
-// sortedRun describes rows stored as pages with consecutive tags.
-type sortedRun struct {
-	slot, firstTag int
-	perPage        int
-	fences         batch.Batch // The first key of each page.
-	samples        batch.Batch
-	weight         float64 // How many rows a sample stands for.
-}
-
-func (s *sorter) write(t *lineage.Task, w *storage.Writer) lineage.Sink {
-	var runs []sortedRun
-	tag := 0
-	return s.keyedSink(t, s.inSortedRuns(t, func(rows batch.Batch, index []int32, run sortedRun) {
-		run.slot, run.firstTag, run.perPage = t.Partition, tag, pageRows(rows)
-		run.fences = s.every(run.perPage, 0, rows, index)
-		for page := range slices.Chunk(index, run.perPage) {
-			t.Must(w.AddPicked(tag, rows, page))
-			tag++
-		}
-		runs = append(runs, run)
-	}, func() { t.Must(w.Commit(runs)) }))
-}
-
-// inSortedRuns is a sink that writes each run, given its order and its samples.
-func (s *sorter) inSortedRuns(t *lineage.Task, write func(batch.Batch, []int32, sortedRun), commit func()) lineage.Sink {
+func (s *sorter) write(t *lineage.Task, out lineage.Outlet) lineage.Sink {
 	sorter := borrow(t, "sorter", func() *keys.Sorter { return &keys.Sorter{} })
 	// If every run were sampled at the same ranks, the samples would bunch.
 	offsets := rand.New(rand.NewPCG(uint64(t.Partition), 0)) //nolint:gosec // It must repeat.
 	runs := 0
-	return inRuns(newPile(t, s.row), func(rows batch.Batch) {
+	return s.keyedSink(t, inRuns(newPile(t, s.row), func(rows batch.Batch) {
 		runs++
 		index := sorter.Sort(s.order, rows.Column(), rows.Len)
-		stride := max(1, rows.Len/max(128, 16*s.ranges/(s.inputs*runs)))
-		samples := s.every(stride, offsets.IntN(stride), rows, index)
-		write(rows, index, sortedRun{samples: samples, weight: float64(rows.Len) / float64(samples.Len)})
-	}, commit)
+		stride := max(1, rows.Len/max(128, 16*s.Partitions/(s.inputs*runs)))
+		samples := s.Keys(stride, offsets.IntN(stride), rows, index)
+		out.Sorted(rows, index, lineage.Sample{Keys: samples, Weight: float64(rows.Len) / float64(samples.Len)})
+	}, out.Commit))
 }
 
-// every copies the keys at regular places in the sorted order.
-func (s *sorter) every(stride, first int, rows batch.Batch, index []int32) batch.Batch {
+// Keys implements lineage.Ranges.
+func (s *sorter) Keys(stride, first int, rows batch.Batch, index []int32) batch.Batch {
 	var picked []int32
 	for i := first; i < len(index); i += stride {
 		picked = append(picked, index[i])
@@ -148,15 +123,21 @@ func (s *sorter) every(stride, first int, rows batch.Batch, index []int32) batch
 	return found
 }
 
+// Bounds implements lineage.Ranges.
+func (s *sorter) Bounds(samples func() []lineage.Sample) batch.Batch {
+	s.once.Do(func() { s.chooseBounds(samples()) })
+	return s.bounds
+}
+
 // chooseBounds cuts the samples into parts of equal weight. With few distinct keys, the last partitions stay empty.
-func (s *sorter) chooseBounds(runs []sortedRun) {
+func (s *sorter) chooseBounds(runs []lineage.Sample) {
 	samples, bounds, rising := s.key.Buffer(), s.key.Buffer(), s.key.Order(false)
 	var weights []float64
 	var total, passed float64
 	for _, run := range runs {
-		samples.Append(run.samples)
-		for range run.samples.Len {
-			weights, total = append(weights, run.weight), total+run.weight
+		samples.Append(run.Keys)
+		for range run.Keys.Len {
+			weights, total = append(weights, run.Weight), total+run.Weight
 		}
 	}
 	for _, i := range new(keys.Sorter).Sort(rising, samples.Column(), samples.Len) {
@@ -172,30 +153,13 @@ func (s *sorter) chooseBounds(runs []sortedRun) {
 // fanIn is the most runs that are merged at once. It bounds the pages in memory and the open files.
 const fanIn = 512
 
-// source opens a sorted stream, and returns with it what frees its file or block.
-type source func() (next lineage.Stream, free func())
-
-func (s *sorter) read(t *lineage.Task) lineage.Stream {
-	var runs []sortedRun
-	for slot := range s.output.Len() {
-		runs = append(runs, indexOf[[]sortedRun](t, s.output, slot)...)
-	}
-	if s.once.Do(func() { s.chooseBounds(runs) }); t.Partition > s.bounds.Len {
-		return lineage.Once(batch.Batch{})
-	}
-	var sources []source
+func (s *sorter) mergeAll(t *lineage.Task, sources []lineage.SortedRun) lineage.Stream {
 	perPage := batch.Rows
-	for i := range runs {
-		if s.before(t.Partition+1, runs[i].fences) > 0 {
-			sources, perPage = append(sources, s.slice(t, &runs[i])), min(perPage, runs[i].perPage)
-		}
+	for _, run := range sources {
+		perPage = min(perPage, run.PageRows)
 	}
-	return s.mergeAll(t, sources, perPage)
-}
-
-func (s *sorter) mergeAll(t *lineage.Task, sources []source, perPage int) lineage.Stream {
 	for len(sources) > fanIn {
-		var longer []source
+		var longer []lineage.SortedRun
 		for some := range slices.Chunk(sources, fanIn) {
 			longer = append(longer, s.store(t, some, perPage))
 		}
@@ -205,11 +169,11 @@ func (s *sorter) mergeAll(t *lineage.Task, sources []source, perPage int) lineag
 	return next
 }
 
-func (s *sorter) merge(sources []source, perPage int) (lineage.Stream, []func()) {
+func (s *sorter) merge(sources []lineage.SortedRun, perPage int) (lineage.Stream, []func()) {
 	m := &merger{order: s.order, out: s.row.Buffer(), rows: perPage}
 	var frees []func()
-	for _, open := range sources {
-		next, free := open()
+	for _, run := range sources {
+		next, free := run.Open()
 		m.add(next)
 		frees = append(frees, free)
 	}
@@ -217,8 +181,8 @@ func (s *sorter) merge(sources []source, perPage int) (lineage.Stream, []func())
 }
 
 // store merges some sources into a block of the task's own.
-func (s *sorter) store(t *lineage.Task, sources []source, perPage int) source {
-	set, w := s.scratch(t, s.row)
+func (s *sorter) store(t *lineage.Task, sources []lineage.SortedRun, perPage int) lineage.SortedRun {
+	set, w := t.Scratch(s.Engine.Store(), s.row)
 	next, frees := s.merge(sources, perPage)
 	for rows := next(); rows.Len > 0; rows = next() {
 		t.Check()
@@ -228,47 +192,26 @@ func (s *sorter) store(t *lineage.Task, sources []source, perPage int) source {
 	for _, free := range frees {
 		free()
 	}
-	return func() (lineage.Stream, func()) {
+	return lineage.SortedRun{PageRows: perPage, Open: func() (lineage.Stream, func()) {
 		r, err := set.Open(0, 0, 0)
 		t.Must(err)
 		return t.Read(r), set.Release
-	}
+	}}
 }
 
-// before counts the sorted rows that belong to partitions before p.
-func (s *sorter) before(p int, rows batch.Batch) int {
+// Before implements lineage.Ranges.
+func (s *sorter) Before(bounds batch.Batch, p int, rows batch.Batch) int {
 	switch {
 	case p == 0:
 		return 0
-	case p > s.bounds.Len:
+	case p > bounds.Len:
 		return rows.Len
 	}
-	return sort.Search(rows.Len, func(i int) bool { return s.follows(rows.At(i), s.bounds.At(p-1)) })
+	return sort.Search(rows.Len, func(i int) bool { return s.follows(rows.At(i), bounds.At(p-1)) })
 }
 
 // follows reports whether a key belongs to a partition after a bound.
 func (s *sorter) follows(key, bound unsafe.Pointer) bool {
 	c := s.order.Compare(key, bound)
 	return c > 0 || c == 0 && s.descending
-}
-
-// slice is the source of the rows of a run that belong to the task's partition.
-func (s *sorter) slice(t *lineage.Task, run *sortedRun) source {
-	return func() (lineage.Stream, func()) {
-		first, last := max(0, s.before(t.Partition, run.fences)-1), s.before(t.Partition+1, run.fences)-1
-		r, err := s.output.Open(run.slot, run.firstTag+first, run.firstTag+last)
-		t.Must(err)
-		pages := t.Read(r)
-		return func() batch.Batch {
-			for {
-				page := pages()
-				if page.Len == 0 {
-					return page
-				}
-				if rows := page.Slice(s.before(t.Partition, page), s.before(t.Partition+1, page)); rows.Len > 0 {
-					return rows
-				}
-			}
-		}, r.Close
-	}
 }

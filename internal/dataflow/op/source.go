@@ -29,26 +29,21 @@ func Parallelize(rt *scheduler.Runtime, slice any, options []Option) *lineage.No
 	rows := value.Clone(batch.Of(slice))
 	d := root(rt, "Parallelize", rows.Type.Go)
 	d.Partitions = cmp.Or(d.settings(options, partitionsOption).partitions, defaultPartitions(rows.Len))
-	part := func(p int) batch.Batch {
-		return rows.Slice(share(rows.Len, p, d.Partitions), share(rows.Len, p+1, d.Partitions))
+	parts := make([]*ship.Lazy, d.Partitions)
+	for p := range parts {
+		parts[p] = ship.NewLazy(rows.Slice(share(rows.Len, p, len(parts)), share(rows.Len, p+1, len(parts))))
 	}
-	if onCluster(d.Node) {
-		parts := make([]*ship.Lazy, d.Partitions)
-		for p := range parts {
-			parts[p] = ship.NewLazy(part(p))
-		}
-		d.recipe(sentParts, rt, rows.Type.Go, parts)
-		return d.finish(&lineage.Plan{InMemory: true})
-	}
-	return d.finish(&lineage.Plan{InMemory: true, Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
-		return lineage.Once(part(t.Partition))
-	}})
+	return d.holds(rt, parts)
 }
 
-// sentParts is Parallelize in a worker, which is sent only the partitions that it computes.
-func sentParts(rt *scheduler.Runtime, row reflect.Type, parts []*ship.Lazy) *lineage.Node {
-	d := root(rt, "Parallelize", row)
+func heldParts(rt *scheduler.Runtime, row reflect.Type, parts []*ship.Lazy) *lineage.Node {
+	return root(rt, "Parallelize", row).holds(rt, parts)
+}
+
+// holds finishes a source of batches at hand. They are lazy so that a worker is sent only those that it computes.
+func (d draft) holds(rt *scheduler.Runtime, parts []*ship.Lazy) *lineage.Node {
 	d.Partitions = len(parts)
+	d.recipe(heldParts, rt, d.Type.Go, parts)
 	return d.finish(&lineage.Plan{InMemory: true, Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
 		rows, err := parts[t.Partition].Get()
 		t.Must(err)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
-	"github.com/sluice/sluice/internal/dataflow/storage"
 	"github.com/sluice/sluice/internal/value/batch"
 )
 
@@ -74,9 +73,10 @@ func ZipWithIndex(parent *lineage.Node, pair reflect.Type) *lineage.Node {
 			return lineage.Transform(numberRows(d.Type, 0, 1))
 		})
 	}
-	counts := &rowCounts{set: d.Engine.Store().NewSet(countType, d.Partitions, storage.MemoryAndDisk)}
+	counts := &rowCounts{shuffle: d.newShuffle(parent, countType, countRows)}
+	counts.shuffle.Width, counts.shuffle.Survey = d.Partitions, true
 	return d.streamed(&lineage.Plan{
-		Shuffles: []*lineage.Shuffle{{Parent: parent.Dataset, Child: d.Dataset, Output: counts.set, Write: countRows, Outputs: 1, Survey: true}},
+		Shuffles: []*lineage.Shuffle{counts.shuffle},
 		Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
 			starts := counts.starts(t)
 			left, number := starts[t.Partition+1]-starts[t.Partition], numberRows(d.Type, starts[t.Partition], 1)
@@ -97,18 +97,18 @@ func ZipWithIndex(parent *lineage.Node, pair reflect.Type) *lineage.Node {
 
 var countType = batch.TypeOf(reflect.TypeFor[int64]())
 
-func countRows(t *lineage.Task, w *storage.Writer) lineage.Sink {
+func countRows(_ *lineage.Task, out lineage.Outlet) lineage.Sink {
 	count := make([]int64, 1)
 	return lineage.Sink{
 		Add:   func(rows batch.Batch) bool { count[0] += int64(rows.Len); return true },
-		Close: func() { sink := storeWhole(t, w, 0); sink.Add(batch.Of(count)); sink.Close() },
+		Close: func() { sink := routeAll(out, 0); sink.Add(batch.Of(count)); sink.Close() },
 	}
 }
 
-// rowCounts holds a block for each partition, whose one row is the partition's length.
+// rowCounts has a shuffle to which each partition writes its length.
 type rowCounts struct {
-	set   *storage.Set
-	known atomic.Pointer[[]int64]
+	shuffle *lineage.Shuffle
+	known   atomic.Pointer[[]int64]
 }
 
 // starts returns the index of the first row of each partition, and then the number of rows.
@@ -116,40 +116,10 @@ func (c *rowCounts) starts(t *lineage.Task) []int64 {
 	if known := c.known.Load(); known != nil {
 		return *known
 	}
-	starts, next := []int64{0}, readWhole(t, c.set, countType, 0, c.set.Len())
+	starts, next := []int64{0}, t.Exchange.Fetch(t, c.shuffle, 0)
 	for rows := next(); rows.Len > 0; rows = next() {
 		starts = append(starts, starts[len(starts)-1]+batch.View[int64](rows)[0])
 	}
 	c.known.Store(&starts)
 	return starts
-}
-
-// storeWhole is the sink of a shuffle in which a task's rows all go to one group of readers.
-func storeWhole(t *lineage.Task, w *storage.Writer, group int) lineage.Sink {
-	if t.Exchange != nil {
-		return lineage.Sink{Add: func(rows batch.Batch) bool { t.Exchange.Send(t, group, rows); return true }, Close: func() {}}
-	}
-	return lineage.Sink{
-		Add:   func(rows batch.Batch) bool { t.Must(w.Append(rows)); return true },
-		Close: func() { t.Must(w.Commit(nil)) },
-	}
-}
-
-// readWhole streams the blocks of such a shuffle for a group, each of which has width writers but the last.
-func readWhole(t *lineage.Task, set *storage.Set, row *batch.Type, group, width int) lineage.Stream {
-	if t.Exchange != nil {
-		return t.Exchange.Fetch(t, set, group, row)
-	}
-	first, end := group*width, min((group+1)*width, set.Len())
-	current := lineage.Once(batch.Batch{})
-	return func() batch.Batch {
-		for ; ; first++ {
-			if rows := current(); rows.Len > 0 || first == end {
-				return rows
-			}
-			r, err := set.Open(first, 0, 0)
-			t.Must(err)
-			current = t.Read(r)
-		}
-	}
 }

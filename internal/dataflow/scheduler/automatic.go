@@ -5,7 +5,6 @@ import (
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/reuse"
-	"github.com/sluice/sluice/internal/dataflow/site"
 	"github.com/sluice/sluice/internal/dataflow/storage"
 )
 
@@ -60,15 +59,11 @@ func (rt *Runtime) hold(d *lineage.Dataset, reason string) {
 		return
 	}
 	rt.releaseUnusable()
-	const level = storage.MemoryAndDisk
-	cache := &lineage.Cache{Set: rt.store.NewCache(d.Type, d.Partitions, level), Level: level, Site: site.Here(), Reason: reason}
-	if reason != reuse.LoopReason {
+	cache := rt.newCache(d, storage.MemoryAndDisk)
+	if cache.Reason = reason; reason != reuse.LoopReason {
 		cache.Site = d.Made
 	}
-	rt.tracker.Persisted(d, cache)
-	if old := rt.swapCache(d, cache); old != nil {
-		old.Release()
-	}
+	rt.persist(cellContext(), d, cache)
 }
 
 // Settle brings automatic persistence up to date with the variables.

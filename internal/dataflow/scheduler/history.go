@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/sluice/sluice/internal/dataflow/diagnosis"
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/site"
 	"github.com/sluice/sluice/internal/value/udf"
@@ -39,76 +38,57 @@ type Function struct {
 	Tier     string
 }
 
-// record gathers the summary of a running job.
-type record struct {
-	rt            *Runtime
-	id            int
-	action        *lineage.Dataset
-	start         time.Time
-	stages, tasks atomic.Int64
-	passes        *diagnosis.Job
-	timeline      []StageTimes
-	gauge         *gauge
-	// On a cluster, places has the place of each stage in the timeline, and tiers says how each function ran.
-	places map[*lineage.Shuffle]int
-	tiers  map[calledFunction]string
-
+// Calls gathers the first user functions that tasks call. The zero value is ready, and tasks may share it.
+type Calls struct {
 	mu    sync.Mutex
-	calls []call
+	calls []Call
 	full  atomic.Bool
 }
 
-type call struct {
-	dataset *lineage.Dataset
-	fn      *udf.Func
+// Call is a function, and the data set that it was called for.
+type Call struct {
+	Dataset *lineage.Dataset
+	Func    *udf.Func
 }
 
-func (c call) tier() string {
-	if c.fn.Tier == nil {
+// Tier says how the function runs now.
+func (c Call) Tier() string {
+	if c.Func.Tier == nil {
 		return "compiled"
 	}
-	return c.fn.Tier()
+	return c.Func.Tier()
 }
 
-func (rt *Runtime) begin(action *lineage.Dataset) *record {
-	r := &record{rt: rt, id: int(rt.jobIDs.Add(1)), action: action, start: time.Now(), gauge: &gauge{}}
-	rt.store.History().JobBegan(r.start)
-	return r
-}
-
-func (r *record) called(d *lineage.Dataset, fn *udf.Func) {
-	if r.full.Load() {
+// Called serves as lineage.Task.Called.
+func (c *Calls) Called(d *lineage.Dataset, fn *udf.Func) {
+	if c.full.Load() {
 		return
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if c := (call{d, fn}); len(r.calls) < keptFunctions && !slices.Contains(r.calls, c) {
-		r.calls = append(r.calls, c)
-		r.full.Store(len(r.calls) == keptFunctions)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if call := (Call{d, fn}); len(c.calls) < keptFunctions && !slices.Contains(c.calls, call) {
+		c.calls = append(c.calls, call)
+		c.full.Store(len(c.calls) == keptFunctions)
 	}
 }
 
-// functions lists the calls in the order of their definition, which does not depend on the cores.
-func (r *record) functions() []Function {
-	r.mu.Lock()
-	calls := slices.Clone(r.calls)
-	r.mu.Unlock()
+// InOrder lists the calls in the order of their definition, which does not depend on the cores.
+func (c *Calls) InOrder() []Call {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	// An action has the ID zero, which this makes the greatest.
-	slices.SortStableFunc(calls, func(a, b call) int { return cmp.Compare(uint(a.dataset.ID-1), uint(b.dataset.ID-1)) })
-	var functions []Function
-	for _, c := range calls {
-		functions = append(functions, Function{Operator: c.dataset.Operator, Site: c.dataset.Made, Tier: c.tier()})
-	}
-	return functions
+	return slices.SortedStableFunc(slices.Values(c.calls), func(a, b Call) int { return cmp.Compare(uint(a.Dataset.ID-1), uint(b.Dataset.ID-1)) })
 }
 
-func (rt *Runtime) finish(r *record, err error) {
-	s := Summary{
-		ID: r.id, Action: r.action.Operator, Site: r.action.Made, Duration: time.Since(r.start),
-		Stages: int(r.stages.Load()), Tasks: int(r.tasks.Load()), Functions: r.functions(),
-		Start: r.start, Timeline: r.timeline,
-	}
+func (rt *Runtime) finish(e *Execution, err error) {
+	rt.tracker.EndJob(e.passes, err == nil)
 	rt.store.History().JobEnded()
+	s := Summary{ID: e.id, Action: e.Action, Site: e.Output.Made, Start: e.start, Duration: time.Since(e.start)}
+	s.Timeline, s.Tasks = e.log.close()
+	s.Stages = len(s.Timeline)
+	for _, c := range e.InOrder() {
+		s.Functions = append(s.Functions, Function{c.Dataset.Operator, c.Dataset.Made, c.Tier()})
+	}
 	if err != nil {
 		s.Error = err.Error()
 	}

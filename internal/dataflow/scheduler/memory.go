@@ -40,6 +40,21 @@ func defaultBudget(memory int64) int64 {
 	return max(step, (memory/4+step/2)/step*step)
 }
 
+// DefaultBudget returns the budget for this machine.
+func DefaultBudget() int64 { return defaultBudget(processMemory()) }
+
+// Units are the letters of a memory setting, for powers of 1024.
+const Units = "kmgt"
+
+// Spell writes bytes as a memory setting would.
+func Spell(bytes int64) string {
+	n, unit := float64(bytes)/1024, 0
+	for ; n >= 1024 && unit < len(Units)-1; unit++ {
+		n /= 1024
+	}
+	return fmt.Sprintf("%.4g%c", n, Units[unit])
+}
+
 // Haul watches over the rows that an action brings to its caller. The zero value is ready, and tasks may share it.
 type Haul struct {
 	rows, shallow, deep atomic.Int64
@@ -68,7 +83,7 @@ func (h *Haul) Add(rows batch.Batch) error {
 		if runtime.GC(); !fits() {
 			h.refusal = fmt.Errorf("the result is too large for this process's %s of memory (stopped after %d rows, %s); "+
 				"use Take, Sample or a reduction, iterate over the rows, or save them to files",
-				spell(memory), h.rows.Load(), spell(deep))
+				Spell(memory), h.rows.Load(), Spell(deep))
 		}
 	}
 	if h.refusal == nil {

@@ -2,12 +2,10 @@ package scheduler
 
 import (
 	"bytes"
-	"context"
 	"runtime"
 	"strconv"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/petermattis/goid"
 )
@@ -20,8 +18,8 @@ var (
 	workerCount atomic.Int64
 )
 
-// enlist marks the calling goroutine as a worker until the result is called.
-func enlist() (leave func()) {
+// Enlist marks the calling goroutine as one that runs tasks, until the result is called.
+func Enlist() (leave func()) {
 	id := goid.Get()
 	workers.Store(id, true)
 	workerCount.Add(1)
@@ -53,27 +51,3 @@ func parentGoroutine() int64 {
 }
 
 var traces = sync.Pool{New: func() any { return new([64 << 10]byte) }}
-
-// standstill is how long a stage waits for a core while no task ends, before it runs one worker without.
-const standstill = 2 * time.Second
-
-// takeCore returns the function that gives the core back, or nil if ctx is done first.
-func (rt *Runtime) takeCore(ctx context.Context, mayBorrow bool) (release func()) {
-	for {
-		var patience <-chan time.Time
-		if mayBorrow {
-			patience = time.After(standstill)
-		}
-		ended := rt.tasksEnded.Load()
-		select {
-		case rt.cores <- struct{}{}:
-			return sync.OnceFunc(func() { <-rt.cores })
-		case <-ctx.Done():
-			return nil
-		case <-patience:
-			if rt.tasksEnded.Load() == ended {
-				return func() {}
-			}
-		}
-	}
-}

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,34 +15,42 @@ import (
 )
 
 // Persist changes the level of a data set. One that can never be computed has nothing to keep, and is not listed.
+// It panics if the level is none of those declared, since a statement that persists has no result to carry an error.
 func Persist(n *lineage.Node, level storage.Level) {
 	rt := Of(n)
 	switch {
+	case !level.Known():
+		panic(fmt.Errorf("Persist: %v is not a storage level; use engine.MemoryOnly, engine.MemoryAndDisk or another of those constants", level)) //nolint:staticcheck // It starts with a name.
 	case n.Err != nil || rt.life.Err() != nil:
 	case level == storage.None:
-		if where := site.Here(); !rt.release(n.Dataset, where, false) {
+		if where := site.Here(); !rt.release(ContextOf(n), n.Dataset, where, false) {
 			rt.tracker.ReleasedNothing(n.Dataset, where)
 		}
 	case level != n.Level():
-		cache := &lineage.Cache{Set: rt.store.NewCache(n.Type, n.Partitions, level), Level: level, Site: site.Here()}
-		rt.tracker.Persisted(n.Dataset, cache)
-		if old := rt.swapCache(n.Dataset, cache); old != nil {
-			old.Release()
-		}
+		rt.persist(ContextOf(n), n.Dataset, rt.newCache(n.Dataset, level))
+	}
+}
+
+func (rt *Runtime) newCache(d *lineage.Dataset, level storage.Level) *lineage.Cache {
+	return &lineage.Cache{Set: rt.store.NewCache(d.Type, d.Partitions, level), Level: level, Site: site.Here()}
+}
+
+func (rt *Runtime) persist(ctx context.Context, d *lineage.Dataset, cache *lineage.Cache) {
+	rt.tracker.Persisted(d, cache)
+	if old := rt.swapCache(ctx, d, cache); old != nil {
+		old.Release()
 	}
 }
 
 // Borrow keeps the partitions of d until the result is called. It does not count as persisting d, which is the user's:
 // if d is computed again later, what was missing is the user's Persist.
 func Borrow(d *lineage.Dataset) (end func()) {
-	const level = storage.MemoryAndDisk
-	rt := Of(&lineage.Node{Dataset: d})
+	rt := d.Engine.(*Runtime)
 	swap := func(old, cache *lineage.Cache) {
-		if d.CompareAndSwapCache(old, cache); rt.cluster != nil {
-			rt.cluster.persist(d)
-		}
+		d.CompareAndSwapCache(old, cache)
+		rt.backend.Persisted(cellContext(), d)
 	}
-	cache := &lineage.Cache{Set: rt.store.NewCache(d.Type, d.Partitions, level), Level: level, Site: site.Here()}
+	cache := rt.newCache(d, storage.MemoryAndDisk)
 	swap(nil, cache)
 	return func() {
 		swap(cache, nil)
@@ -50,10 +59,12 @@ func Borrow(d *lineage.Dataset) (end func()) {
 }
 
 // Sweep releases a data set as a remedy, which is not judged to be late or needless. It reports whether it was persisted.
-func (rt *Runtime) Sweep(d *lineage.Dataset) bool { return rt.release(d, site.Here(), true) }
+func (rt *Runtime) Sweep(d *lineage.Dataset) bool {
+	return rt.release(cellContext(), d, site.Here(), true)
+}
 
-func (rt *Runtime) release(d *lineage.Dataset, where site.Mark, sweep bool) bool {
-	old := rt.swapCache(d, nil)
+func (rt *Runtime) release(ctx context.Context, d *lineage.Dataset, where site.Mark, sweep bool) bool {
+	old := rt.swapCache(ctx, d, nil)
 	if old == nil {
 		return false
 	}
@@ -66,9 +77,9 @@ func (rt *Runtime) release(d *lineage.Dataset, where site.Mark, sweep bool) bool
 	return true
 }
 
-func (rt *Runtime) swapCache(d *lineage.Dataset, cache *lineage.Cache) *lineage.Cache {
-	if rt.cluster != nil && (cache != nil || d.Cache() != nil) {
-		defer rt.cluster.persist(d)
+func (rt *Runtime) swapCache(ctx context.Context, d *lineage.Dataset, cache *lineage.Cache) *lineage.Cache {
+	if cache != nil || d.Cache() != nil {
+		defer rt.backend.Persisted(ctx, d)
 	}
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
@@ -94,7 +105,7 @@ func Checkpoint(n *lineage.Node) error {
 		return n.Err
 	}
 	files := Of(n).store.NewCheckpoint(n.Type, n.Partitions)
-	err := Run(n, Job{Action: "Checkpoint", checkpoint: files, Open: func(t *lineage.Task) lineage.Sink {
+	err := Run(n, Job{Action: "Checkpoint", Checkpoint: files, Open: func(t *lineage.Task) lineage.Sink {
 		w := files.Writer(t.Partition)
 		t.Defer(w.Abort)
 		return lineage.Sink{

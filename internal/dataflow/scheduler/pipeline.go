@@ -1,6 +1,8 @@
 package scheduler
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"github.com/sluice/sluice/internal/dataflow/diagnosis"
@@ -16,21 +18,39 @@ type pipeline struct {
 	parents []batch.Batch   // The partitions of the source's parents that are ready.
 	links   []link          // In the order that rows pass them.
 	pass    *diagnosis.Pass // The source's.
+	next    lineage.Stream  // The source's rows, once it runs.
 	watch   diagnosis.Stopwatch
 }
 
-// link is an operator, or a tap that copies passing rows into a cache.
+// link is an operator, or a tap that fills a cache before it passes any rows on. So the tap's claim is held only while
+// ancestors are computed, whatever its consumer waits for.
 type link struct {
 	dataset *lineage.Dataset
 	open    func(*lineage.Task) lineage.Step
 	step    lineage.Step
 	tap     *storage.Writer
+	unclaim func()
 	pass    *diagnosis.Pass // Nil for a tap.
 }
 
-// compute sends the task's partition of d to the sink. A source that needs whole partitions of its parents waits on an
+// NewTask returns a task that works for output. If firstBatch is not zero, it starts with so many rows.
+func NewTask(ctx context.Context, partition int, output *lineage.Dataset, firstBatch int, exchange lineage.Exchange) *lineage.Task {
+	return &lineage.Task{
+		Ctx: ctx, Partition: partition, Running: output, BatchRows: cmp.Or(firstBatch, batch.Rows), MaxRows: batch.Rows,
+		Enlist: Enlist, Exchange: exchange,
+	}
+}
+
+// Read streams any partition of a parent to the Source of a plan that is Streamed.
+func Read(t *lineage.Task, parent *lineage.Dataset, partition int) lineage.Stream {
+	return t.Pull(partition, func(inner *lineage.Task, add func(batch.Batch) bool) {
+		Compute(inner, parent, lineage.Sink{Add: add})
+	})
+}
+
+// Compute sends the task's partition of d to the sink. A source that needs whole partitions of its parents waits on an
 // explicit stack while they are computed, so lineage of any depth takes no recursion.
-func compute(t *lineage.Task, d *lineage.Dataset, sink lineage.Sink) {
+func Compute(t *lineage.Task, d *lineage.Dataset, sink lineage.Sink) {
 	output := t.Running
 	for stack := []*pipeline{trace(t, d, t.Pass.(*diagnosis.Pass))}; ; {
 		top := stack[len(stack)-1]
@@ -63,13 +83,16 @@ func trace(t *lineage.Task, d *lineage.Dataset, consumer *diagnosis.Pass) *pipel
 		p.source, p.plan, t.Running = d, d.Plan(), d
 		p.pass = p.pass.Input(d, p.plan, t.Partition)
 		if cache := d.Cache(); cache != nil {
-			if hit := readCache(t, cache); hit != nil {
+			hit, unclaim := readOrClaim(t, cache)
+			if hit != nil {
 				p.plan = hit
 				p.pass.Hit()
 				break
 			}
 			p.pass.Miss(cache)
-			p.links = append(p.links, tap(t, d, cache))
+			w := cache.Writer(t.Partition)
+			t.Defer(w.Abort)
+			p.links = append(p.links, link{dataset: d, tap: w, unclaim: unclaim})
 		}
 		if p.plan.Step == nil {
 			break
@@ -80,6 +103,18 @@ func trace(t *lineage.Task, d *lineage.Dataset, consumer *diagnosis.Pass) *pipel
 	slices.Reverse(p.links)
 	t.MaxRows = min(t.MaxRows, max(16, rowsInFlight/(1+len(p.links))))
 	return p
+}
+
+// readOrClaim is readCache, except that it waits for a task that is computing the partition, and claims one that is missing.
+func readOrClaim(t *lineage.Task, cache *lineage.Cache) (hit *lineage.Plan, unclaim func()) {
+	if hit = readCache(t, cache); hit != nil {
+		return hit, nil
+	}
+	unclaim = cache.Claim(t)
+	if hit = readCache(t, cache); hit != nil {
+		unclaim()
+	}
+	return hit, unclaim
 }
 
 // readCache returns a plan that reads the task's partition from the cache, or nil if it is not there.
@@ -98,82 +133,96 @@ func readCache(t *lineage.Task, cache *lineage.Cache) *lineage.Plan {
 	return &lineage.Plan{Source: func(*lineage.Task, []batch.Batch) lineage.Stream { return stream }}
 }
 
-func tap(t *lineage.Task, d *lineage.Dataset, cache *lineage.Cache) link {
-	w := cache.Writer(t.Partition)
-	t.Defer(w.Abort)
-	return link{dataset: d, tap: w, step: lineage.Transform(func(rows batch.Batch) batch.Batch {
-		t.Must(w.Append(rows))
-		return rows
-	})}
-}
-
 // run moves every batch from the source to add, which works for the consumer.
 func (p *pipeline) run(t *lineage.Task, consumer *lineage.Dataset, add func(batch.Batch) bool) {
 	t.BeginPass()
 	for i := range p.links {
-		if l := &p.links[i]; l.step == nil {
+		if l := &p.links[i]; l.tap == nil {
 			t.Running = l.dataset
 			l.step = l.open(t)
 		}
 	}
 	t.Running, t.Pass = p.source, p.pass
 	p.watch.Round()
-	source := t.Rebatch(p.plan.Source(t, p.parents))
+	p.next = t.Rebatch(p.plan.Source(t, p.parents))
 	p.watch.Charge(p.pass)
 	p.parents = nil
-	if !p.pump(t, source, consumer, add) {
-		// The consumer has enough, but a cache takes only whole partitions.
-		for len(p.links) > 0 && p.links[len(p.links)-1].tap == nil {
-			p.links = p.links[:len(p.links)-1]
-		}
-		if len(p.links) > 0 {
-			p.pump(t, source, consumer, func(batch.Batch) bool { return true })
+	for i := 0; i < len(p.links); i++ {
+		if p.links[i].tap != nil && p.fill(t, i) {
+			p.links, i = p.links[i+1:], -1
 		}
 	}
-	for _, l := range p.links {
-		if t.Running = l.dataset; l.tap != nil {
-			t.Must(l.tap.Commit(nil))
-			t.Cached(l.dataset)
-		}
+	p.pump(t, p.links, consumer, add)
+}
+
+// fill runs the links before a tap into its cache, and reports whether they have ended. Then the cache is the source.
+// Otherwise the partition does not fit, and the tap gives what it took before it lets the rest through.
+func (p *pipeline) fill(t *lineage.Task, i int) (ended bool) {
+	l, wanted := &p.links[i], t.BatchRows
+	defer l.unclaim()
+	ended = p.pump(t, p.links[:i], l.dataset, func(rows batch.Batch) bool {
+		t.Must(l.tap.Append(rows))
+		return !l.tap.Refused()
+	})
+	t.Running, t.BatchRows = l.dataset, wanted
+	r, err := l.tap.Reread()
+	t.Must(err)
+	if taken := t.Rebatch(t.Read(r)); ended {
+		t.Cached(l.dataset)
+		p.source, p.pass, p.next = l.dataset, nil, taken
+	} else {
+		l.step = &replay{taken: taken}
 	}
+	return ended
+}
+
+// replay is the step of a tap whose partition did not fit.
+type replay struct {
+	taken lineage.Stream
+	fed   batch.Batch
+}
+
+func (r *replay) Feed(rows batch.Batch) { r.fed = rows }
+
+func (r *replay) Next() (rows batch.Batch) {
+	if rows = r.taken(); rows.Len == 0 {
+		rows, r.fed = r.fed, batch.Batch{}
+	}
+	return rows
 }
 
 // pump drains the last link that has rows before it asks the one before for more. It reports whether it reached the end.
-func (p *pipeline) pump(t *lineage.Task, source lineage.Stream, consumer *lineage.Dataset, add func(batch.Batch) bool) bool {
-	for at := len(p.links) - 1; ; {
+func (p *pipeline) pump(t *lineage.Task, links []link, consumer *lineage.Dataset, add func(batch.Batch) bool) bool {
+	for at := len(links) - 1; ; {
 		var rows batch.Batch
 		pass := p.pass
 		if at < 0 {
 			t.Running = p.source
 			p.watch.Round()
-			rows = source()
+			rows = p.next()
 		} else {
-			t.Running, pass = p.links[at].dataset, p.links[at].pass
-			rows = p.links[at].step.Next()
+			t.Running, pass = links[at].dataset, links[at].pass
+			rows = links[at].step.Next()
 		}
 		p.watch.Charge(pass)
 		pass.Saw(rows)
 		switch {
 		case rows.Len == 0 && at < 0:
-			p.complete()
+			p.pass.Complete()
+			for _, l := range links {
+				l.pass.Complete()
+			}
 			return true
 		case rows.Len == 0:
 			at--
-		case at+1 < len(p.links):
+		case at+1 < len(links):
 			at++
-			p.links[at].step.Feed(rows)
+			links[at].step.Feed(rows)
 		default:
 			if t.Running = consumer; !add(rows) {
 				return false
 			}
 			p.watch.Charge(nil)
 		}
-	}
-}
-
-func (p *pipeline) complete() {
-	p.pass.Complete()
-	for _, l := range p.links {
-		l.pass.Complete()
 	}
 }

@@ -1,4 +1,5 @@
-// Package scheduler runs jobs: it cuts lineage into stages, runs their tasks on the cores, and tracks what is persisted.
+// Package scheduler is what every back end shares: it plans jobs, computes the partition of a task, tracks what is
+// persisted, and passes what happens on to diagnosis.
 package scheduler
 
 import (
@@ -9,25 +10,23 @@ import (
 
 	"github.com/sluice/sluice/internal/dataflow/diagnosis"
 	"github.com/sluice/sluice/internal/dataflow/lineage"
-	"github.com/sluice/sluice/internal/dataflow/spark"
 	"github.com/sluice/sluice/internal/dataflow/storage"
 	"github.com/sluice/sluice/internal/value/udf"
 )
 
 var errClosed = errors.New("the engine's context is closed")
 
-// Runtime is the state behind an engine.Context. It has no goroutine of its own between jobs.
+// Runtime is the state behind an engine.Context.
 type Runtime struct {
-	_     udf.Driver
-	cores chan struct{} // Holds a token for each running worker.
-	store *storage.Store
-	// cluster is nil for the embedded engine.
-	cluster *cluster
+	_       udf.Driver
+	backend Backend
+	store   *storage.Store
 	ids     atomic.Int64
 	life    context.Context
 	end     context.CancelFunc
 
-	jobIDs, tasksEnded atomic.Int64
+	jobIDs atomic.Int64
+	lent   atomic.Bool
 
 	tracker *diagnosis.Tracker
 	quiet   atomic.Bool
@@ -40,34 +39,11 @@ type Runtime struct {
 	untrimmed int // The weight of the timelines added since the last trim.
 }
 
-// New checks the settings and returns a runtime. With a Spark master, that is still starting: see Ready.
-func New(config Config) (*Runtime, error) {
-	cores, err := config.cores()
-	if err != nil {
-		return nil, err
-	}
-	budget, err := config.budget()
-	if err != nil {
-		return nil, err
-	}
-	checkpoints, err := config.checkpointFolder()
-	if err != nil {
-		return nil, err
-	}
-	if err := config.checkConf(); err != nil {
-		return nil, err
-	}
-	rt := &Runtime{cores: make(chan struct{}, cores), persisted: map[int]*lineage.Dataset{}}
-	if spark.IsMaster(config.master()) {
-		if rt.cluster, err = startCluster(config, checkpoints, budget); err != nil {
-			return nil, err
-		}
-		checkpoints = ""
-	}
-	rt.store = storage.New(budget, checkpoints)
-	rt.tracker = diagnosis.New(rt.store)
+// New returns a runtime on a back end.
+func New(store *storage.Store, backend Backend) *Runtime {
+	rt := &Runtime{backend: backend, store: store, tracker: diagnosis.New(store), persisted: map[int]*lineage.Dataset{}}
 	rt.life, rt.end = context.WithCancel(context.Background())
-	return rt, nil
+	return rt
 }
 
 // Of returns the runtime of a node, or nil if it is unset.
@@ -82,19 +58,27 @@ func (rt *Runtime) NextID() int { return int(rt.ids.Add(1)) }
 // Store returns the blocks.
 func (rt *Runtime) Store() *storage.Store { return rt.store }
 
-// Cores returns how many tasks run at once.
-func (rt *Runtime) Cores() int {
-	if rt.cluster != nil && rt.Ready(rt.life) == nil {
-		return rt.cluster.status.Load().Cores
-	}
-	return cap(rt.cores)
+// Backend returns what runs the jobs.
+func (rt *Runtime) Backend() Backend { return rt.backend }
+
+// Admit implements lineage.Engine.
+func (rt *Runtime) Admit(d *lineage.Dataset, recipe lineage.Recipe) error {
+	return rt.backend.Admit(d, recipe)
 }
+
+// Renamed implements lineage.Engine.
+func (rt *Runtime) Renamed(d *lineage.Dataset) { rt.backend.Renamed(d) }
+
+// Lend says that the runtime's user does not own it, as a cell does not own its session's.
+func (rt *Runtime) Lend() { rt.lent.Store(true) }
+
+// Lent reports whether Lend has been called.
+func (rt *Runtime) Lent() bool { return rt.lent.Load() }
 
 // Close cancels the jobs and releases everything stored.
 func (rt *Runtime) Close() error {
-	if rt.end(); rt.cluster != nil {
-		rt.cluster.close()
-	}
+	rt.end()
+	rt.backend.Close()
 	for _, d := range rt.Persisted() {
 		rt.Sweep(d)
 	}

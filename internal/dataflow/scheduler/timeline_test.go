@@ -1,12 +1,6 @@
 package scheduler
 
-import (
-	"testing"
-	"time"
-
-	"github.com/sluice/sluice/internal/dataflow/lineage"
-	"github.com/sluice/sluice/internal/dataflow/storage"
-)
+import "testing"
 
 func TestTimelinesAreBounded(t *testing.T) {
 	var rt Runtime
@@ -21,20 +15,5 @@ func TestTimelinesAreBounded(t *testing.T) {
 		if rt.history[len(rt.history)-1].Timeline == nil || total > 5*keptTasks+16 {
 			t.Fatalf("after job %d the times of %d tasks are kept, or not the latest", i, total)
 		}
-	}
-}
-
-// BenchmarkRecording is what the charts add to a job of one task.
-func BenchmarkRecording(b *testing.B) {
-	rt, history := Runtime{history: make([]Summary, 1)}, &storage.History{}
-	s, began := &stage{output: &lineage.Dataset{}, todo: []int{0}}, time.Now()
-	for b.Loop() {
-		r := record{start: began}
-		history.JobBegan(r.start)
-		r.beginStage(s)
-		r.taskEnded(TaskTime{Start: time.Since(r.start), End: time.Since(r.start)})
-		history.JobEnded()
-		rt.history[0].Timeline = r.timeline
-		rt.trimTimelines()
 	}
 }

@@ -1,133 +1,109 @@
 package spark
 
 import (
-	"context"
-	"errors"
-	"io"
+	"fmt"
+	"os"
+	"reflect"
+	"runtime"
+	"strconv"
 	"sync"
 	"sync/atomic"
+
+	"github.com/sluice/sluice/internal/dataflow/diagnosis"
+	"github.com/sluice/sluice/internal/dataflow/embedded"
+	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/spark/bridge"
+	"github.com/sluice/sluice/internal/format/files"
+	"github.com/sluice/sluice/internal/output/capture"
+	"github.com/sluice/sluice/internal/value/batch"
+	"github.com/sluice/sluice/internal/value/ship"
 )
 
-// WorkerVariable is set, to the number of cores that a task has, in a process that an executor has started.
-const WorkerVariable = "SLUICE_SERVE_TASKS"
+var servesTasks atomic.Bool
 
-const greeting = "\x00sluice worker\n"
-
-// Handler computes partitions for an executor. Its calls never run at the same time, though one Compute may wait in
-// a method of its conversation while another runs.
-type Handler interface {
-	// Compute must end the conversation with End or Fail.
-	Compute(c *Conversation)
-	// EndTask follows the last conversation of one of Spark's tasks.
-	EndTask()
-}
-
-// Worker is the Go end of an executor's pipe. Lease.java describes the turns that the two take.
-type Worker struct {
-	channel *channel
-	ids     atomic.Int64
-	// questions maps an ID to the channel for its answer.
-	questions sync.Map
-	pulls     map[int64]chan struct{}
-
-	ctx     context.Context
-	cancel  context.CancelFunc
-	running sync.WaitGroup
-}
-
-// NewWorker takes the process's standard input and output.
-func NewWorker(in io.Reader, out io.Writer) *Worker {
-	w := &Worker{channel: newChannel(in, out), pulls: map[int64]chan struct{}{}}
-	_, _ = w.channel.out.WriteString(greeting)
-	_ = w.channel.out.Flush() // If the executor has gone, Serve finds out.
-	return w
-}
-
-// Serve returns when the executor has gone.
-func (w *Worker) Serve(h Handler) {
-	for {
-		m, err := w.channel.receive()
-		if err != nil {
-			return
-		}
-		switch id := m.numbers[0]; m.kind {
-		case kindOpen:
-			w.open(h, m)
-		case kindPull:
-			w.pulls[id] <- struct{}{}
-		case kindFinish:
-			w.finish(h)
-		default:
-			if answer, ok := w.questions.LoadAndDelete(id); ok {
-				answer.(chan message) <- m
-			}
-		}
-	}
-}
-
-func (w *Worker) open(h Handler, m message) {
-	if len(w.pulls) == 0 {
-		w.ctx, w.cancel = context.WithCancel(context.Background())
-	}
-	preambles := m.numbers[2]
-	c := &Conversation{
-		Ctx: w.ctx, Partition: int(m.numbers[1]), Preambles: m.parts[:preambles],
-		worker: w, id: m.numbers[0], pulled: make(chan struct{}, 1),
-	}
-	for i, handle := range m.numbers[3:] {
-		parts := m.parts[int(preambles)+2*i:]
-		c.Recipes = append(c.Recipes, Recipe{int(handle), parts[0], string(parts[1])})
-	}
-	w.pulls[c.id] = c.pulled
-	w.running.Go(func() {
-		_ = c.awaitPull() // Even a conversation that is never pulled has preambles to apply.
-		h.Compute(c)
-	})
-}
-
-// finish lets the conversations that are left unwind, for which they may have questions.
-func (w *Worker) finish(h Handler) {
-	if clear(w.pulls); w.cancel != nil {
-		w.cancel()
-	}
-	go func() {
-		w.running.Wait()
-		h.EndTask()
-		_ = w.channel.send(message{kind: kindFinish, numbers: []int64{0}})
-	}()
-}
-
-func (w *Worker) ask(ctx context.Context, kind int32, numbers []int64, parts ...[]byte) (message, error) {
-	if err := ctx.Err(); err != nil {
-		return message{}, err
-	}
-	id, answer := w.ids.Add(1), make(chan message, 1)
-	w.questions.Store(id, answer)
-	defer w.questions.Delete(id)
-	if err := w.channel.send(message{kind, append([]int64{id}, numbers...), parts}); err != nil {
-		return message{}, err
-	}
-	select {
-	case m := <-answer:
-		if m.kind == kindFailed {
-			return m, errors.New(string(m.parts[0]))
-		}
-		return m, nil
-	case <-ctx.Done():
-		return message{}, ctx.Err()
-	}
-}
-
-func (w *Worker) fetch(kind int32, numbers []int64, parts ...[]byte) ([]byte, error) {
-	m, err := w.ask(context.Background(), kind, numbers, parts...)
+// ServeTasks returns at once, unless an executor started this process. Then it is a worker until the executor ends.
+func ServeTasks() {
+	servesTasks.Store(true)
+	cores, err := strconv.Atoi(os.Getenv(bridge.WorkerVariable))
 	if err != nil {
-		return nil, err
+		return
 	}
-	return m.parts[0], nil
+	if err := serve(cores); err != nil {
+		fmt.Fprintln(os.Stderr, "sluice worker:", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
 }
 
-// Blob returns the data of a blob that an RDD of the running task refers to.
-func (w *Worker) Blob(id int64) ([]byte, error) { return w.fetch(kindBlob, []int64{id}) }
+// worker computes partitions for one of Spark's tasks at a time.
+type worker struct {
+	// rt holds what a task spills.
+	rt     *scheduler.Runtime
+	inbox  *ship.Inbox
+	output *capture.Capture
+	// broken is the error of a preamble, after which no task can be trusted.
+	broken error
 
-// File passes on a request of package files.
-func (w *Worker) File(request []byte) ([]byte, error) { return w.fetch(kindFile, nil, request) }
+	mu      sync.Mutex
+	printed []printed
+	size    int
+	// fetching has the pass of each partition that a conversation has asked Spark for.
+	fetching map[[2]int]*diagnosis.Pass
+}
+
+func serve(cores int) (err error) {
+	// An executor has a worker for each task, so the collectors must not each take the whole machine.
+	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), cores+1))
+	pipe := bridge.NewWorker(os.Stdin, os.Stdout)
+	w := &worker{inbox: ship.NewInbox(pipe.Blob), fetching: map[[2]int]*diagnosis.Pass{}}
+	if err := os.Unsetenv(bridge.WorkerVariable); err != nil {
+		return err
+	}
+	if os.Stdin, err = os.Open(os.DevNull); err != nil {
+		return err
+	}
+	if w.output, err = capture.Start(w.print); err != nil {
+		return err
+	}
+	w.rt = embedded.Start(1, 256<<20, "")
+	files.SetBridge(pipe.File)
+	pipe.Serve(w)
+	return w.rt.Close()
+}
+
+func (w *worker) print(stream, text string) {
+	const most = 1 << 20
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.size <= most {
+		w.printed = append(w.printed, printed{stream == capture.Stderr, text})
+		if w.size += len(text); w.size > most {
+			w.printed = append(w.printed, printed{true, "\n(the rest of this task's output is left out)\n"})
+		}
+	}
+}
+
+func (w *worker) takePrinted() []printed {
+	w.output.Flush()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	all := w.printed
+	w.printed, w.size = nil, 0
+	return all
+}
+
+func (w *worker) apply(preambles [][]byte) error {
+	for i := 0; i < len(preambles) && w.broken == nil; i++ {
+		var one batch.Batch
+		if one, _, w.broken = ship.ReadRows(preambles[i], batch.TypeOf(reflect.TypeFor[ship.Preamble]())); w.broken == nil {
+			w.broken = batch.View[ship.Preamble](one)[0].Apply()
+		}
+	}
+	return w.broken
+}
+
+// EndTask implements bridge.Handler.
+func (w *worker) EndTask() {
+	clear(w.fetching)
+	w.inbox.EndTask()
+}

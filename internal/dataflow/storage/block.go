@@ -145,11 +145,21 @@ func (b *Block) Open(first, last int) (*Reader, error) {
 	if b.released.Load() {
 		return nil, ErrLost
 	}
-	from := sort.Search(len(b.segments), func(i int) bool { return b.segments[i].tag >= first })
-	to := sort.Search(len(b.segments), func(i int) bool { return b.segments[i].tag > last })
-	r := &Reader{segments: b.segments[from:max(from, to)]}
 	if b.path == "" {
 		b.store.touch(b)
+	}
+	return b.read(tagged(b.segments, first, last))
+}
+
+func tagged(segments []segment, first, last int) []segment {
+	from := sort.Search(len(segments), func(i int) bool { return segments[i].tag >= first })
+	to := sort.Search(len(segments), func(i int) bool { return segments[i].tag > last })
+	return segments[from:max(from, to)]
+}
+
+func (b *Block) read(segments []segment) (*Reader, error) {
+	r := &Reader{segments: segments}
+	if b.path == "" {
 		return r, nil
 	}
 	var err error
@@ -162,9 +172,7 @@ func (b *Block) Open(first, last int) (*Reader, error) {
 
 // Part returns a reader of the segments of r with tags from first to last. It shares r's file: close only r.
 func (r *Reader) Part(first, last int) *Reader {
-	from := sort.Search(len(r.segments), func(i int) bool { return r.segments[i].tag >= first })
-	to := sort.Search(len(r.segments), func(i int) bool { return r.segments[i].tag > last })
-	part := &Reader{segments: r.segments[from:max(from, to)], file: r.file}
+	part := &Reader{segments: tagged(r.segments, first, last), file: r.file}
 	if r.file != nil {
 		part.flat = r.flat.Type.Buffer()
 	}

@@ -20,8 +20,11 @@ var levelNames = [...]string{
 	"NotPersisted", "MemoryOnly", "MemoryAndDisk", "DiskOnly", "MemoryOnlySerialized", "MemoryAndDiskSerialized",
 }
 
+// Known reports whether l is one of the levels.
+func (l Level) Known() bool { return l >= None && int(l) < len(levelNames) }
+
 func (l Level) String() string {
-	if l < None || int(l) >= len(levelNames) {
+	if !l.Known() {
 		return fmt.Sprintf("Level(%d)", int(l))
 	}
 	return levelNames[l]

@@ -1,6 +1,6 @@
 package storage
 
-// On a cluster the blocks are Spark's. The driver's sets hold blocks without rows, which have their sizes.
+// A back end that keeps rows elsewhere mirrors them here as blocks without rows, which have their sizes.
 
 // Mirror records the size of a slot's block.
 func (s *Set) Mirror(slot int, memory, disk int64) {

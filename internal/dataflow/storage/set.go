@@ -78,6 +78,9 @@ func (s *Set) put(slot int, b *Block) {
 	s.slots[slot].Store(b)
 }
 
+// Type returns the type of the rows.
+func (s *Set) Type() *batch.Type { return s.typ }
+
 // Len returns the number of slots.
 func (s *Set) Len() int { return len(s.slots) }
 

@@ -15,7 +15,8 @@ type Writer struct {
 	block   *Block // Nil once it is committed, or given up for lack of memory.
 	file    File
 	pending *batch.Buffer
-	bytes   int64 // The size of pending.
+	bytes   int64   // The size of pending.
+	refused *Reader // What had been written when the block was given up.
 }
 
 // segmentBytes ends a segment of large rows early, since the budget does not see pending rows.
@@ -62,6 +63,7 @@ func (w *Writer) Add(tag int, rows batch.Batch) error {
 			return nil
 		case b.level.dropped():
 			w.set.lose(w.slot, nil)
+			w.refused = &Reader{segments: append(b.segments, s)}
 			w.Abort()
 			return nil
 		}
@@ -87,25 +89,50 @@ func (s *segment) prepare(level Level) int64 {
 	return int64(cap(s.data)) + kept.Size()
 }
 
+// Refused reports whether the block has been given up for lack of memory, and takes no more rows.
+func (w *Writer) Refused() bool { return w.refused != nil }
+
 // Commit puts the block in its slot, with an index for its readers, unless another writer was first.
 func (w *Writer) Commit(index any) error {
+	if err := w.seal(); err != nil || w.block == nil {
+		return err
+	}
+	w.block.Index = index
+	w.publish()
+	return nil
+}
+
+// Reread commits, and reads all that was written, even if the block has been refused or is evicted at once.
+func (w *Writer) Reread() (*Reader, error) {
+	if err := w.seal(); err != nil || w.block == nil {
+		return w.refused, err
+	}
+	r, err := w.block.read(w.block.segments)
+	if err == nil {
+		w.publish()
+	}
+	return r, err
+}
+
+func (w *Writer) seal() error {
 	if err := w.flush(); err != nil || w.block == nil {
 		return err
 	}
-	b := w.block
-	b.Index = index
-	slices.SortStableFunc(b.segments, func(s, t segment) int { return cmp.Compare(s.tag, t.tag) })
+	slices.SortStableFunc(w.block.segments, func(s, t segment) int { return cmp.Compare(s.tag, t.tag) })
 	if w.file == nil {
+		return nil
+	}
+	return w.block.folder.explain(w.file.Close())
+}
+
+func (w *Writer) publish() {
+	b := w.block
+	if w.block = nil; w.file == nil {
 		b.store.touch(b)
 	} else {
-		if err := w.file.Close(); err != nil {
-			return b.folder.explain(err)
-		}
 		b.store.setFiled(b, true)
 	}
-	w.block = nil
 	w.set.put(w.slot, b)
-	return nil
 }
 
 // Abort frees what was written. After Commit it does nothing.

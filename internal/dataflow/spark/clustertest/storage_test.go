@@ -109,3 +109,29 @@ func TestDiagnoseAndJobs(t *testing.T) {
 		t.Errorf("on Spark\n%s\nembedded\n%s", got, want)
 	}
 }
+
+func TestManySmallPartsOfParallelizeArriveWhole(t *testing.T) {
+	rows := make([]int, 12_000) // Each part is small enough to go with a stage, and all of them are not.
+	for i := range rows {
+		rows[i] = i << 40
+	}
+	if got, err := e.Parallelize(sparktest.Context(t), rows, e.Partitions(8)).Collect(); !slices.Equal(got, rows) {
+		t.Errorf("%d rows, %v", len(got), err)
+	}
+}
+
+func dawdle(n int) int {
+	time.Sleep(200 * time.Millisecond)
+	return n
+}
+
+func TestACacheThatTwoExecutorsFillIsNotCalledUnnecessary(t *testing.T) {
+	sc := sparktest.Context(t)
+	sc.UnpersistAll()
+	sc.ClearFindings()
+	r := e.Map(sc.Range(0, 1), dawdle).Cache()
+	got := inOrder(r.Union(r))
+	if r.Unpersist(); got != "[0 0]" || len(sc.Diagnose()) > 0 {
+		t.Error(got, sc.Diagnose())
+	}
+}

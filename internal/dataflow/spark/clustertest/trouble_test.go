@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -17,18 +18,6 @@ import (
 	"github.com/sluice/sluice/internal/dataflow/spark/sparktest"
 	"github.com/sluice/sluice/internal/dataflow/storage"
 )
-
-// stat returns the state and the parent of a process, or nothing if it is gone.
-func stat(pid int) (state string, parent int) {
-	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	_, _ = fmt.Sscan(string(text[strings.LastIndexByte(string(text), ')')+1:]), &state, &parent)
-	return state, parent
-}
-
-func gone(pid int) bool {
-	state, _ := stat(pid)
-	return state == "" || state == "Z"
-}
 
 func workerIDs(t *testing.T, sc *e.Context) map[int]int64 {
 	pids, err := e.CountByValue(e.Map(sc.Range(0, 8), func(int) int { return os.Getpid() }))
@@ -62,7 +51,8 @@ func TestCancellingEndsAStuckWorker(t *testing.T) {
 	if pids := workerIDs(t, sc); len(pids) > 2 {
 		t.Errorf("8 tasks on 2 cores ran in the workers %v", pids)
 	}
-	kept := e.Map(sc.Range(0, 1), times(3)).Cache()
+	seen := counter{e.Accumulator(0)}
+	kept := e.Map(sc.Range(7, 8), seen.pass).Cache()
 	defer kept.Unpersist()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -77,9 +67,12 @@ func TestCancellingEndsAStuckWorker(t *testing.T) {
 	if cancel(); !errors.Is(<-failure, context.Canceled) {
 		t.Error("the job was not cancelled")
 	}
-	eventually(t, "the worker has gone", func() bool { return gone(pid) })
+	eventually(t, "the worker has gone", func() bool { return sparktest.Gone(pid) })
 	if got := shown(kept.Count()); got != "1" || sc.PersistentRDDs()[len(sc.PersistentRDDs())-1].Hits != 1 {
 		t.Errorf("afterwards: %s, %+v", got, sc.PersistentRDDs())
+	}
+	if got := seen.total.Value(); got != 7 {
+		t.Errorf("the partition that the cancelled task had cached counts %d", got)
 	}
 }
 
@@ -117,17 +110,58 @@ func TestLosingAnExecutorChangesNoAnswer(t *testing.T) {
 	}
 }
 
+// unstable gives its partition in an order that it has not given before.
+func (m marker) unstable(rows []int) []int {
+	for by := 1; ; by++ {
+		if os.Mkdir(fmt.Sprint(m, rows[0], "-", by), 0o700) == nil {
+			return slices.Concat(rows[by:], rows[:by])
+		}
+	}
+}
+
+func TestLosingAnExecutorNeverDropsOrRepeatsRowsInUnstableOrder(t *testing.T) {
+	sc, m := sparktest.Context(t), marker(filepath.Join(t.TempDir(), "killed"))
+	numbers := sc.Range(0, 1200, e.Partitions(4))
+	unstable := e.MapPartitions(numbers, m.unstable)
+	dealt, sorted := unstable.Repartition(17), e.SortBy(unstable, times(-1))
+	byKey := e.Values(e.PartitionBy(e.KeyBy(unstable, even), e.HashPartitioner(2)))
+	// Each has a reader of the output that is about to be lost.
+	for _, r := range []e.RDD[int]{dealt, sorted, byKey} {
+		if _, err := r.First(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for worker := range workerIDs(t, sc) {
+		executor, _ := sparktest.Process(worker)
+		if err := syscall.Kill(executor, syscall.SIGKILL); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want := anyOrder(numbers)
+	for range 2 {
+		if got := anyOrder(dealt); !strings.Contains(got, "Repartition at trouble_test.go") || !strings.Contains(got, "define it again") {
+			t.Errorf("Repartition: %.300s", got)
+		}
+	}
+	if got := anyOrder(sorted); got != want && !strings.Contains(got, "define it again") {
+		t.Errorf("the sort: %.300s", got)
+	}
+	if got := anyOrder(byKey); got != want {
+		t.Errorf("by key: %.300s", got)
+	}
+}
+
 // It comes last in the package, since it ends the cluster.
 func TestLosingTheBridgeIsAnErrorAndLeavesNoProcess(t *testing.T) {
 	sc := sparktest.Context(t)
 	var processes []int
 	var bridge int
 	for worker := range workerIDs(t, sc) {
-		_, executor := stat(worker)
-		_, bridge = stat(executor)
+		executor, _ := sparktest.Process(worker)
+		bridge, _ = sparktest.Process(executor)
 		processes = append(processes, worker, executor)
 	}
-	if _, parent := stat(bridge); parent != os.Getpid() {
+	if parent, _ := sparktest.Process(bridge); parent != os.Getpid() {
 		t.Fatalf("process %d is not the bridge", bridge)
 	}
 	if err := syscall.Kill(bridge, syscall.SIGKILL); err != nil {
@@ -137,7 +171,7 @@ func TestLosingTheBridgeIsAnErrorAndLeavesNoProcess(t *testing.T) {
 		t.Error(got)
 	}
 	for _, pid := range processes {
-		eventually(t, "every process has gone", func() bool { return gone(pid) })
+		eventually(t, "every process has gone", func() bool { return sparktest.Gone(pid) })
 	}
 	if err := sparktest.Stop(); err != nil {
 		t.Error(err)

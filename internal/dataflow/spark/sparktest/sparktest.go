@@ -2,6 +2,7 @@
 package sparktest
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"sync"
@@ -75,4 +76,18 @@ func Context(t testing.TB) *engine.Context {
 		}
 	}
 	return started
+}
+
+// Process returns the parent of a process on Linux. One that has ended and only waits to be reaped is not alive.
+func Process(pid int) (parent int, alive bool) {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	var state string
+	_, _ = fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent)
+	return parent, state != "" && state != "Z"
+}
+
+// Gone reports whether a process has ended.
+func Gone(pid int) bool {
+	_, alive := Process(pid)
+	return !alive
 }

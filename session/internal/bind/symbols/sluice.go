@@ -6,12 +6,14 @@ import (
 	display_ "github.com/sluice/sluice/display"
 	engine_ "github.com/sluice/sluice/engine"
 	engine_algo_ "github.com/sluice/sluice/engine/algo"
+	internal_dataflow_ "github.com/sluice/sluice/internal/dataflow"
 	internal_dataflow_diagnosis_ "github.com/sluice/sluice/internal/dataflow/diagnosis"
 	internal_dataflow_lineage_ "github.com/sluice/sluice/internal/dataflow/lineage"
 	internal_dataflow_op_ "github.com/sluice/sluice/internal/dataflow/op"
 	internal_dataflow_reuse_ "github.com/sluice/sluice/internal/dataflow/reuse"
 	internal_dataflow_scheduler_ "github.com/sluice/sluice/internal/dataflow/scheduler"
 	internal_dataflow_site_ "github.com/sluice/sluice/internal/dataflow/site"
+	internal_dataflow_spark_ "github.com/sluice/sluice/internal/dataflow/spark"
 	internal_dataflow_storage_ "github.com/sluice/sluice/internal/dataflow/storage"
 	internal_format_textfile_ "github.com/sluice/sluice/internal/format/textfile"
 	internal_output_progress_ "github.com/sluice/sluice/internal/output/progress"
@@ -68,6 +70,11 @@ func init() {
 			"Stream": (*engine_algo_.Stream)(nil), "Survey": engine_algo_.Survey, "Task": (*engine_algo_.Task)(nil), "Watch": engine_algo_.Watch,
 		}
 	})
+	Packages["github.com/sluice/sluice/internal/dataflow"] = append(Packages["github.com/sluice/sluice/internal/dataflow"], func() map[string]any {
+		return map[string]any{
+			"Config": (*internal_dataflow_.Config)(nil), "Start": internal_dataflow_.Start,
+		}
+	})
 	Packages["github.com/sluice/sluice/internal/dataflow/diagnosis"] = append(Packages["github.com/sluice/sluice/internal/dataflow/diagnosis"], func() map[string]any {
 		return map[string]any{
 			"Duration": internal_dataflow_diagnosis_.Duration, "Finding": (*internal_dataflow_diagnosis_.Finding)(nil), "Job": (*internal_dataflow_diagnosis_.Job)(nil), "Kind": (*internal_dataflow_diagnosis_.Kind)(nil),
@@ -79,13 +86,14 @@ func init() {
 	Packages["github.com/sluice/sluice/internal/dataflow/lineage"] = append(Packages["github.com/sluice/sluice/internal/dataflow/lineage"], func() map[string]any {
 		return map[string]any{
 			"Behind": internal_dataflow_lineage_.Behind, "Broadcast": (*internal_dataflow_lineage_.Broadcast)(nil), "Cache": (*internal_dataflow_lineage_.Cache)(nil), "Caller": (*internal_dataflow_lineage_.Caller)(nil),
-			"Dataset": (*internal_dataflow_lineage_.Dataset)(nil), "Engine": (*internal_dataflow_lineage_.Engine)(nil), "Exchange": (*internal_dataflow_lineage_.Exchange)(nil), "Input": (*internal_dataflow_lineage_.Input)(nil),
-			"NewBroadcast": internal_dataflow_lineage_.NewBroadcast, "NewTally": internal_dataflow_lineage_.NewTally, "Node": (*internal_dataflow_lineage_.Node)(nil), "Note": (*internal_dataflow_lineage_.Note)(nil),
-			"Of": internal_dataflow_lineage_.Of, "Once": internal_dataflow_lineage_.Once, "OrUnset": internal_dataflow_lineage_.OrUnset, "Part": (*internal_dataflow_lineage_.Part)(nil),
-			"Partitioner": (*internal_dataflow_lineage_.Partitioner)(nil), "Plan": (*internal_dataflow_lineage_.Plan)(nil), "Recipe": (*internal_dataflow_lineage_.Recipe)(nil), "Share": (*internal_dataflow_lineage_.Share)(nil),
-			"Shuffle": (*internal_dataflow_lineage_.Shuffle)(nil), "Sink": (*internal_dataflow_lineage_.Sink)(nil), "Step": (*internal_dataflow_lineage_.Step)(nil), "Strays": internal_dataflow_lineage_.Strays,
-			"Stream": (*internal_dataflow_lineage_.Stream)(nil), "Tally": (*internal_dataflow_lineage_.Tally)(nil), "Task": (*internal_dataflow_lineage_.Task)(nil), "Transform": internal_dataflow_lineage_.Transform,
-			"Watch": internal_dataflow_lineage_.Watch, "Within": internal_dataflow_lineage_.Within,
+			"Chain": internal_dataflow_lineage_.Chain, "Dataset": (*internal_dataflow_lineage_.Dataset)(nil), "Engine": (*internal_dataflow_lineage_.Engine)(nil), "Exchange": (*internal_dataflow_lineage_.Exchange)(nil),
+			"Input": (*internal_dataflow_lineage_.Input)(nil), "NewBroadcast": internal_dataflow_lineage_.NewBroadcast, "NewTally": internal_dataflow_lineage_.NewTally, "Node": (*internal_dataflow_lineage_.Node)(nil),
+			"Note": (*internal_dataflow_lineage_.Note)(nil), "Of": internal_dataflow_lineage_.Of, "Once": internal_dataflow_lineage_.Once, "OrUnset": internal_dataflow_lineage_.OrUnset,
+			"Outlet": (*internal_dataflow_lineage_.Outlet)(nil), "Part": (*internal_dataflow_lineage_.Part)(nil), "Partitioner": (*internal_dataflow_lineage_.Partitioner)(nil), "Plan": (*internal_dataflow_lineage_.Plan)(nil),
+			"Ranges": (*internal_dataflow_lineage_.Ranges)(nil), "Recipe": (*internal_dataflow_lineage_.Recipe)(nil), "Sample": (*internal_dataflow_lineage_.Sample)(nil), "Share": (*internal_dataflow_lineage_.Share)(nil),
+			"Shuffle": (*internal_dataflow_lineage_.Shuffle)(nil), "Sink": (*internal_dataflow_lineage_.Sink)(nil), "SortedRun": (*internal_dataflow_lineage_.SortedRun)(nil), "Step": (*internal_dataflow_lineage_.Step)(nil),
+			"Strays": internal_dataflow_lineage_.Strays, "Stream": (*internal_dataflow_lineage_.Stream)(nil), "Tally": (*internal_dataflow_lineage_.Tally)(nil), "Task": (*internal_dataflow_lineage_.Task)(nil),
+			"Transform": internal_dataflow_lineage_.Transform, "Watch": internal_dataflow_lineage_.Watch, "Within": internal_dataflow_lineage_.Within,
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/dataflow/op"] = append(Packages["github.com/sluice/sluice/internal/dataflow/op"], func() map[string]any {
@@ -94,14 +102,14 @@ func init() {
 			"Cartesian": internal_dataflow_op_.Cartesian, "Coalesce": internal_dataflow_op_.Coalesce, "Cogroup": internal_dataflow_op_.Cogroup, "Collect": internal_dataflow_op_.Collect,
 			"CollectAsMap": internal_dataflow_op_.CollectAsMap, "ColumnNumbers": internal_dataflow_op_.ColumnNumbers, "Columns": internal_dataflow_op_.Columns, "CombineByKey": internal_dataflow_op_.CombineByKey,
 			"Count": internal_dataflow_op_.Count, "CountByKey": internal_dataflow_op_.CountByKey, "CountByValue": internal_dataflow_op_.CountByValue, "Cursor": (*internal_dataflow_op_.Cursor)(nil),
-			"DateLayout": internal_dataflow_op_.DateLayout, "Depth": (*internal_dataflow_op_.Depth)(nil), "Distinct": internal_dataflow_op_.Distinct, "DropShuffle": internal_dataflow_op_.DropShuffle,
-			"Empty": internal_dataflow_op_.Empty, "ErrEmpty": &internal_dataflow_op_.ErrEmpty, "Fetch": internal_dataflow_op_.Fetch, "Filter": internal_dataflow_op_.Filter,
-			"First": internal_dataflow_op_.First, "Flag": (*internal_dataflow_op_.Flag)(nil), "FlatMap": internal_dataflow_op_.FlatMap, "FlatMapValues": internal_dataflow_op_.FlatMapValues,
-			"Foreach": internal_dataflow_op_.Foreach, "ForeachPartition": internal_dataflow_op_.ForeachPartition, "FormatFlag": (*internal_dataflow_op_.FormatFlag)(nil), "FullOuterJoin": internal_dataflow_op_.FullOuterJoin,
-			"Gather": internal_dataflow_op_.Gather, "Glom": internal_dataflow_op_.Glom, "GroupByKey": internal_dataflow_op_.GroupByKey, "HashPartitioner": internal_dataflow_op_.HashPartitioner,
-			"Histogram": internal_dataflow_op_.Histogram, "HistogramEdges": internal_dataflow_op_.HistogramEdges, "Intersection": internal_dataflow_op_.Intersection, "IsEmpty": internal_dataflow_op_.IsEmpty,
-			"Join": internal_dataflow_op_.Join, "KeyBy": internal_dataflow_op_.KeyBy, "Leader": internal_dataflow_op_.Leader, "Leading": internal_dataflow_op_.Leading,
-			"LeavesProcess": internal_dataflow_op_.LeavesProcess, "LeftOuterJoin": internal_dataflow_op_.LeftOuterJoin, "Load": internal_dataflow_op_.Load, "Lookup": internal_dataflow_op_.Lookup,
+			"DateLayout": internal_dataflow_op_.DateLayout, "Deliver": internal_dataflow_op_.Deliver, "Depth": (*internal_dataflow_op_.Depth)(nil), "Distinct": internal_dataflow_op_.Distinct,
+			"DropShuffle": internal_dataflow_op_.DropShuffle, "Empty": internal_dataflow_op_.Empty, "ErrEmpty": &internal_dataflow_op_.ErrEmpty, "Fetch": internal_dataflow_op_.Fetch,
+			"Filter": internal_dataflow_op_.Filter, "First": internal_dataflow_op_.First, "Flag": (*internal_dataflow_op_.Flag)(nil), "FlatMap": internal_dataflow_op_.FlatMap,
+			"FlatMapValues": internal_dataflow_op_.FlatMapValues, "Foreach": internal_dataflow_op_.Foreach, "ForeachPartition": internal_dataflow_op_.ForeachPartition, "FormatFlag": (*internal_dataflow_op_.FormatFlag)(nil),
+			"FullOuterJoin": internal_dataflow_op_.FullOuterJoin, "Gather": internal_dataflow_op_.Gather, "Glom": internal_dataflow_op_.Glom, "GroupByKey": internal_dataflow_op_.GroupByKey,
+			"HashPartitioner": internal_dataflow_op_.HashPartitioner, "Histogram": internal_dataflow_op_.Histogram, "HistogramEdges": internal_dataflow_op_.HistogramEdges, "Intersection": internal_dataflow_op_.Intersection,
+			"IsEmpty": internal_dataflow_op_.IsEmpty, "Join": internal_dataflow_op_.Join, "KeyBy": internal_dataflow_op_.KeyBy, "Leader": internal_dataflow_op_.Leader,
+			"Leading": internal_dataflow_op_.Leading, "LeftOuterJoin": internal_dataflow_op_.LeftOuterJoin, "Load": internal_dataflow_op_.Load, "Lookup": internal_dataflow_op_.Lookup,
 			"Map": internal_dataflow_op_.Map, "MapPartitions": internal_dataflow_op_.MapPartitions, "MapPartitionsSeq": internal_dataflow_op_.MapPartitionsSeq, "MapToPair": internal_dataflow_op_.MapToPair,
 			"MapValues": internal_dataflow_op_.MapValues, "Materialize": internal_dataflow_op_.Materialize, "NewCursor": internal_dataflow_op_.NewCursor, "NewPartitioner": internal_dataflow_op_.NewPartitioner,
 			"NewSampler": internal_dataflow_op_.NewSampler, "NumberOptions": &internal_dataflow_op_.NumberOptions, "Option": (*internal_dataflow_op_.Option)(nil), "Options": internal_dataflow_op_.Options,
@@ -127,18 +135,25 @@ func init() {
 	})
 	Packages["github.com/sluice/sluice/internal/dataflow/scheduler"] = append(Packages["github.com/sluice/sluice/internal/dataflow/scheduler"], func() map[string]any {
 		return map[string]any{
-			"BeforeLoop": internal_dataflow_scheduler_.BeforeLoop, "Borrow": internal_dataflow_scheduler_.Borrow, "Checkpoint": internal_dataflow_scheduler_.Checkpoint, "Config": (*internal_dataflow_scheduler_.Config)(nil),
-			"ContextOf": internal_dataflow_scheduler_.ContextOf, "ErrNoCheckpointFolder": &internal_dataflow_scheduler_.ErrNoCheckpointFolder, "Function": (*internal_dataflow_scheduler_.Function)(nil), "Haul": (*internal_dataflow_scheduler_.Haul)(nil),
-			"InsideTask": internal_dataflow_scheduler_.InsideTask, "Job": (*internal_dataflow_scheduler_.Job)(nil), "New": internal_dataflow_scheduler_.New, "Of": internal_dataflow_scheduler_.Of,
+			"Backend": (*internal_dataflow_scheduler_.Backend)(nil), "BeforeLoop": internal_dataflow_scheduler_.BeforeLoop, "Borrow": internal_dataflow_scheduler_.Borrow, "Call": (*internal_dataflow_scheduler_.Call)(nil),
+			"Calls": (*internal_dataflow_scheduler_.Calls)(nil), "Checkpoint": internal_dataflow_scheduler_.Checkpoint, "Compute": internal_dataflow_scheduler_.Compute, "ContextOf": internal_dataflow_scheduler_.ContextOf,
+			"DefaultBudget": internal_dataflow_scheduler_.DefaultBudget, "Enlist": internal_dataflow_scheduler_.Enlist, "ErrNoCheckpointFolder": &internal_dataflow_scheduler_.ErrNoCheckpointFolder, "Execution": (*internal_dataflow_scheduler_.Execution)(nil),
+			"Function": (*internal_dataflow_scheduler_.Function)(nil), "Haul": (*internal_dataflow_scheduler_.Haul)(nil), "InsideTask": internal_dataflow_scheduler_.InsideTask, "Job": (*internal_dataflow_scheduler_.Job)(nil),
+			"MissingShuffles": internal_dataflow_scheduler_.MissingShuffles, "New": internal_dataflow_scheduler_.New, "NewTask": internal_dataflow_scheduler_.NewTask, "Of": internal_dataflow_scheduler_.Of,
 			"Persist": internal_dataflow_scheduler_.Persist, "Read": internal_dataflow_scheduler_.Read, "Root": (*internal_dataflow_scheduler_.Root)(nil), "Run": internal_dataflow_scheduler_.Run,
-			"Runtime": (*internal_dataflow_scheduler_.Runtime)(nil), "ServeTasks": internal_dataflow_scheduler_.ServeTasks, "StageTimes": (*internal_dataflow_scheduler_.StageTimes)(nil), "Summary": (*internal_dataflow_scheduler_.Summary)(nil),
-			"TaskTime": (*internal_dataflow_scheduler_.TaskTime)(nil),
+			"Runtime": (*internal_dataflow_scheduler_.Runtime)(nil), "Spell": internal_dataflow_scheduler_.Spell, "Stage": (*internal_dataflow_scheduler_.Stage)(nil), "StageTimes": (*internal_dataflow_scheduler_.StageTimes)(nil),
+			"Summary": (*internal_dataflow_scheduler_.Summary)(nil), "TaskTime": (*internal_dataflow_scheduler_.TaskTime)(nil),
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/dataflow/site"] = append(Packages["github.com/sluice/sluice/internal/dataflow/site"], func() map[string]any {
 		return map[string]any{
 			"HelperAt": internal_dataflow_site_.HelperAt, "Here": internal_dataflow_site_.Here, "Known": internal_dataflow_site_.Known, "Library": internal_dataflow_site_.Library,
 			"Mark": (*internal_dataflow_site_.Mark)(nil), "Site": (*internal_dataflow_site_.Site)(nil), "Transparent": internal_dataflow_site_.Transparent,
+		}
+	})
+	Packages["github.com/sluice/sluice/internal/dataflow/spark"] = append(Packages["github.com/sluice/sluice/internal/dataflow/spark"], func() map[string]any {
+		return map[string]any{
+			"ServeTasks": internal_dataflow_spark_.ServeTasks, "Start": internal_dataflow_spark_.Start,
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/dataflow/storage"] = append(Packages["github.com/sluice/sluice/internal/dataflow/storage"], func() map[string]any {
