@@ -1,5 +1,3 @@
-// Package saved writes and reads the folders that data sets are saved in. docs/saving.md specifies their format, which
-// must stay readable, so it shares no code with the encoding of temporary files.
 package saved
 
 import (
