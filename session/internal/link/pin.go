@@ -179,6 +179,7 @@ func (p *pinner) dynamicMethods() map[*rt.Slot]*rt.Slot {
 
 // named pins a captured variable, whose address is at the given one, or a receiver, which is there itself.
 func (p *pinner) named(name string, t reflect.Type, at unsafe.Pointer, receiver bool) {
+	p.refuseLocal(name, t)
 	outer := p.name
 	if p.name = name; receiver {
 		p.data.Detach(t, at)
@@ -186,7 +187,6 @@ func (p *pinner) named(name string, t reflect.Type, at unsafe.Pointer, receiver 
 		*variable = p.data.Variable(t.Elem(), *variable)
 	}
 	p.name = outer
-	p.refuseLocal(name, t)
 	p.result.variables = append(p.result.variables, capturedVariable{name, t, at})
 }
 
