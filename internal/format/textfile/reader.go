@@ -99,6 +99,26 @@ func (r *Reader) lineIsTooLong() bool {
 	return true
 }
 
+// insideALine reports whether the split is a piece of one long line, and so has none of its own.
+func (s Split) insideALine() bool {
+	if s.Start == 0 {
+		return false
+	}
+	file, _, err := s.Raw()
+	if err != nil {
+		return false // The fault shows again when the split is opened.
+	}
+	defer func() { _ = file.Close() }() // It was only read.
+	page := make([]byte, pageBytes)
+	for at := s.Start - 1; at < s.End-1; at += pageBytes {
+		page = page[:min(pageBytes, s.End-1-at)]
+		if _, err := file.ReadAt(page, at); err != nil || hasLineEnd(page) {
+			return false
+		}
+	}
+	return true
+}
+
 func hasLineEnd(text []byte) bool {
 	return bytes.IndexByte(text, '\n') >= 0 || bytes.IndexByte(text, '\r') >= 0
 }

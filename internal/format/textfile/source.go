@@ -77,9 +77,11 @@ func (c *Cursor) use(records pager, err error) error {
 
 // page returns some records, or none at the end of a split, and whether any of the partition was left.
 func (c *Cursor) page() (_ []Line, more bool, _ error) {
-	if c.check(); c.records == nil {
+	for c.check(); c.records == nil; {
 		if c.next == c.to {
 			return nil, false, nil
+		} else if c.source.Table.splits[c.next].insideALine() {
+			c.next++ // A look at the file's head could cost as much as the long line.
 		} else if err := c.openNext(); err != nil {
 			return nil, false, err
 		}
