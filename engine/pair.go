@@ -1,15 +1,15 @@
 package engine
 
 import (
-	"cmp"
 	"reflect"
 
 	"github.com/sluice/sluice/internal/dataflow/op"
 	"github.com/sluice/sluice/internal/value/udf"
 )
 
-// Pair is a row with a key. An operation by key accepts booleans, numbers, strings, and structs and arrays of them.
-// It refuses pointers, channels and interfaces. All NaNs are one key.
+// Pair is a row with a key. An operation by key accepts booleans, numbers, strings, times, and an [Optional], a struct
+// or an array of them. It refuses pointers, channels and interfaces. All NaNs are one key. So are all absent Optionals, and
+// times that are the same instant, for which a result has the first.
 type Pair[K, V any] = struct {
 	Key   K
 	Value V
@@ -60,14 +60,20 @@ func GroupByKey[K comparable, V any](r RDD[Pair[K, V]], options ...ShuffleOption
 }
 
 // SortByKey orders the rows by key, across partitions. Rows with equal keys keep their order, and NaN is the largest
-// number. It takes [Partitions] and [Descending].
-func SortByKey[K cmp.Ordered, V any](r RDD[Pair[K, V]], options ...SortOption) RDD[Pair[K, V]] {
+// number. A struct goes by its fields in turn, false is before true, and an absent [Optional] is last in both directions.
+// It takes [Partitions] and [Descending].
+func SortByKey[K comparable, V any](r RDD[Pair[K, V]], options ...SortOption) RDD[Pair[K, V]] {
 	return wrap[Pair[K, V]](op.SortByKey(node(r), op.Options(options)))
 }
 
 // SortBy orders the rows by f of each, as [SortByKey] does by key. It calls f once for each row.
-func SortBy[T any, K cmp.Ordered](r RDD[T], f func(T) K, options ...SortOption) RDD[T] {
+func SortBy[T any, K comparable](r RDD[T], f func(T) K, options ...SortOption) RDD[T] {
 	return wrap[T](op.SortBy(node(r), udf.Of1x1(f), reflect.TypeFor[Pair[K, T]](), op.Options(options)))
+}
+
+// SortFunc is [SortBy] with a comparison like that of [slices.SortFunc]. Join those of several keys with cmp.Or.
+func (r RDD[T]) SortFunc(compare func(a, b T) int, options ...SortOption) RDD[T] {
+	return wrap[T](op.SortFunc(node(r), udf.Of2x1(compare), op.Options(options)))
 }
 
 // Lookup returns the values of a key, in row order. If r has a partitioner, only the key's partition is computed.

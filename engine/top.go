@@ -12,8 +12,8 @@ func TakeOrdered[T cmp.Ordered](r RDD[T], n int) ([]T, error) {
 	return leading(r, n, op.Ranking{Action: "TakeOrdered"})
 }
 
-// TakeOrderedBy returns the n rows with the smallest keys, smallest first. Rows with equal keys keep their order.
-func TakeOrderedBy[T any, K cmp.Ordered](r RDD[T], n int, key func(T) K) ([]T, error) {
+// TakeOrderedBy returns the n rows with the smallest keys, smallest first, in the order of [SortByKey].
+func TakeOrderedBy[T any, K comparable](r RDD[T], n int, key func(T) K) ([]T, error) {
 	return leading(r, n, op.Ranking{Action: "TakeOrderedBy", Func: udf.Of1x1(key)})
 }
 
@@ -27,8 +27,8 @@ func Top[T cmp.Ordered](r RDD[T], n int) ([]T, error) {
 	return leading(r, n, op.Ranking{Action: "Top", Largest: true})
 }
 
-// TopBy returns the n rows with the largest keys, largest first. Rows with equal keys keep their order.
-func TopBy[T any, K cmp.Ordered](r RDD[T], n int, key func(T) K) ([]T, error) {
+// TopBy returns the n rows with the largest keys, largest first, in the [Descending] order of [SortByKey].
+func TopBy[T any, K comparable](r RDD[T], n int, key func(T) K) ([]T, error) {
 	return leading(r, n, op.Ranking{Action: "TopBy", Func: udf.Of1x1(key), Largest: true})
 }
 

@@ -178,14 +178,14 @@ func (Exchange) FetchRuns(t *lineage.Task, s *lineage.Shuffle) (ranges []lineage
 	for slot := range s.Output.Len() {
 		runs = append(runs, indexOf(t, s, slot).sorted...)
 	}
-	bounds := s.Ranges.Bounds(func() (samples []lineage.Sample) {
+	bounds := s.Ranges.Bounds(t, func() (samples []lineage.Sample) {
 		for _, run := range runs {
 			samples = append(samples, run.Sample)
 		}
 		return samples
 	})
 	within := func(rows batch.Batch) (from, to int) {
-		return s.Ranges.Before(bounds, t.Partition, rows), s.Ranges.Before(bounds, t.Partition+1, rows)
+		return s.Ranges.Before(t, bounds, t.Partition, rows), s.Ranges.Before(t, bounds, t.Partition+1, rows)
 	}
 	for _, run := range runs {
 		if from, to := within(run.fences); to > 0 && t.Partition <= bounds.Len {

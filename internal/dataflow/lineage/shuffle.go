@@ -61,9 +61,9 @@ type Ranges interface {
 	// Keys copies every so many keys of a sorted run.
 	Keys(stride, first int, rows batch.Batch, index []int32) batch.Batch
 	// Bounds returns the keys between the partitions. The first call decides them.
-	Bounds(samples func() []Sample) batch.Batch
+	Bounds(t *Task, samples func() []Sample) batch.Batch
 	// Before counts the sorted rows or keys that belong to partitions before the given one.
-	Before(bounds batch.Batch, partition int, rows batch.Batch) int
+	Before(t *Task, bounds batch.Batch, partition int, rows batch.Batch) int
 }
 
 // SortedRun is stored rows in order.

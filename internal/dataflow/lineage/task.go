@@ -135,6 +135,13 @@ func (c *Caller) Call(n int, columns ...udf.Column) {
 		c.begin()
 	}
 	c.columns = append(c.columns[:0], columns...)
+	if n == 1 { // Reading the clock would cost more than a comparison does.
+		c.task.Check()
+		c.task.calling, c.at = c, 0
+		c.loop(1, c.columns, &c.at)
+		c.task.calling = nil
+		return
+	}
 	for n > 0 {
 		c.task.Check()
 		count, start := min(n, c.burst), time.Since(epoch)

@@ -55,15 +55,17 @@ func bring[R any](n *lineage.Node, job scheduler.Job, open func(*lineage.Task) (
 
 // Count returns the number of rows.
 func Count(n *lineage.Node) (int64, error) {
-	counts, err := gather(n, scheduler.Job{Action: "Count"}, func(*lineage.Task) (func(batch.Batch) bool, func() int64) {
-		var count int64
-		return func(rows batch.Batch) bool { count += int64(rows.Len); return true }, func() int64 { return count }
-	})
+	counts, err := gather(n, scheduler.Job{Action: "Count"}, counter)
 	var total int64
 	for _, count := range counts {
 		total += count
 	}
 	return total, err
+}
+
+func counter(*lineage.Task) (func(batch.Batch) bool, func() int64) {
+	var count int64
+	return func(rows batch.Batch) bool { count += int64(rows.Len); return true }, func() int64 { return count }
 }
 
 // Collect returns every row.

@@ -23,8 +23,12 @@ func (g *grouper) number(table *keys.Table, rows batch.Batch) {
 
 // GroupByKey gathers the values of each key into a slice.
 func GroupByKey(parent *lineage.Node, row reflect.Type, options []Option) *lineage.Node {
-	d := deriveKeyed("GroupByKey", row, parent)
-	d.recipe(GroupByKey, parent, row, options)
+	return groupByKey("GroupByKey", parent, row, options)
+}
+
+func groupByKey(operator string, parent *lineage.Node, row reflect.Type, options []Option) *lineage.Node {
+	d := deriveKeyed(operator, row, parent)
+	d.recipe(groupByKey, operator, parent, row, options)
 	return d.group(options, []batch.Field{d.Type.Field(1)}, parent)
 }
 

@@ -12,8 +12,12 @@ import (
 
 // KeyBy pairs each row with the result of a func(T) K.
 func KeyBy(parent *lineage.Node, fn *udf.Func, pair reflect.Type) *lineage.Node {
-	d := derive("KeyBy", pair, parent)
-	d.recipe(KeyBy, parent, fn, pair)
+	return keyBy("KeyBy", parent, fn, pair)
+}
+
+func keyBy(operator string, parent *lineage.Node, fn *udf.Func, pair reflect.Type) *lineage.Node {
+	d := derive(operator, pair, parent)
+	d.recipe(keyBy, operator, parent, fn, pair)
 	key, value := d.Type.Field(0), d.Type.Field(1)
 	return d.step(parent, fn, func(_ *lineage.Task, f *lineage.Caller) lineage.Step {
 		out := d.Type.Buffer()

@@ -75,7 +75,7 @@ func (h homeFinder) start(t *lineage.Task) (func(batch.Batch) bool, func() int) 
 
 // CountByKey returns a map of the given type from each key to its number of rows.
 func CountByKey(parent *lineage.Node, row, counts reflect.Type) (any, error) {
-	return toMap(keyCounts(parent, row), counts)
+	return toMap(keyCounts("CountByKey", parent, row, nil), counts)
 }
 
 // CountByValue returns a map of the given type from each row to the number of times it occurs.
@@ -83,22 +83,22 @@ func CountByValue(parent *lineage.Node, row, counts reflect.Type) (any, error) {
 	return toMap(valueCounts(parent, row), counts)
 }
 
-func keyCounts(parent *lineage.Node, row reflect.Type) *lineage.Node {
-	d := deriveKeyed("CountByKey", row, parent)
-	d.recipe(keyCounts, parent, row)
-	return d.count(parent)
+func keyCounts(operator string, parent *lineage.Node, row reflect.Type, options []Option) *lineage.Node {
+	d := deriveKeyed(operator, row, parent)
+	d.recipe(keyCounts, operator, parent, row, options)
+	return d.count(parent, options)
 }
 
 func valueCounts(parent *lineage.Node, row reflect.Type) *lineage.Node {
 	d := deriveBare("CountByValue", row, parent)
 	d.recipe(valueCounts, parent, row)
-	return d.count(parent)
+	return d.count(parent, nil)
 }
 
-func (d *keyed) count(parent *lineage.Node) *lineage.Node {
+func (d *keyed) count(parent *lineage.Node, options []Option) *lineage.Node {
 	increment := udf.Of2x1(func(n int64, _ struct{}) int64 { return n + 1 })
 	sum := udf.Of2x1(func(a, b int64) int64 { return a + b })
-	return d.aggregate(parent, combining{zero: batch.Of([]int64{0}), add: increment}, sum, nil)
+	return d.aggregate(parent, combining{zero: batch.Of([]int64{0}), add: increment}, sum, options)
 }
 
 // CollectAsMap returns a map of the given type from each key to its last value.
@@ -109,12 +109,22 @@ func CollectAsMap(parent *lineage.Node, result reflect.Type) (any, error) {
 	return toMap(parent, result)
 }
 
+// unifyKeys gives pairs with equal keys the first of them, where a map would tell them apart.
+func unifyKeys(pairs batch.Batch) {
+	if key, err := keys.TypeOf(pairs.Type.Field(0).Go); err == nil && key.Loose() {
+		table, slots := key.NewTable(), make([]int32, pairs.Len)
+		table.Add(pairs.Column(), slots)
+		key.Copy(pairs.Len, pairs.Column(), batch.Pick(table.Keys().Column(), slots))
+	}
+}
+
 func toMap(pairs *lineage.Node, result reflect.Type) (any, error) {
 	collected, err := Collect(pairs)
 	if err != nil {
 		return reflect.Zero(result).Interface(), err
 	}
 	rows, m := reflect.ValueOf(collected), reflect.MakeMap(result)
+	unifyKeys(batch.Of(collected))
 	for i := range rows.Len() {
 		m.SetMapIndex(rows.Index(i).Field(0), rows.Index(i).Field(1))
 	}

@@ -60,6 +60,10 @@ func MapToPair(parent *lineage.Node, fn *udf.Func, pair reflect.Type) *lineage.N
 func MapValues(parent *lineage.Node, fn *udf.Func, pair reflect.Type) *lineage.Node {
 	d := derive("MapValues", pair, parent)
 	d.recipe(MapValues, parent, fn, pair)
+	return d.eachValue(parent, fn)
+}
+
+func (d draft) eachValue(parent *lineage.Node, fn *udf.Func) *lineage.Node {
 	d.Partitioner = parent.Partitioner
 	key, from, to := d.Type.Field(0), parent.Type.Field(1), d.Type.Field(1)
 	return d.step(parent, fn, func(_ *lineage.Task, f *lineage.Caller) lineage.Step {

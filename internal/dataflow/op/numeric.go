@@ -211,6 +211,10 @@ func Stats(action string, n *lineage.Node) (Summary, error) {
 	for _, part := range parts {
 		m.merge(part)
 	}
+	return m.summary(), nil
+}
+
+func (m *moments) summary() Summary {
 	s := Summary{Count: m.count, Min: math.Inf(1), Max: math.Inf(-1), Variance: math.NaN(), SampleVariance: math.NaN()}
 	if m.count > 0 {
 		s.Sum, s.Mean, s.Min, s.Max, s.Variance = m.sum.value(), m.mean(), m.min, m.max, m.squares/float64(m.count)
@@ -219,5 +223,5 @@ func Stats(action string, n *lineage.Node) (Summary, error) {
 		s.SampleVariance = m.squares / float64(m.count-1)
 	}
 	s.Stdev, s.SampleStdev = math.Sqrt(s.Variance), math.Sqrt(s.SampleVariance)
-	return s, nil
+	return s
 }

@@ -25,10 +25,15 @@ func SortBy(parent *lineage.Node, fn *udf.Func, pair reflect.Type, options []Opt
 	return ordering{"SortBy", fn, pair, options}.sort(parent)
 }
 
+// SortFunc orders rows by a func(T, T) int.
+func SortFunc(parent *lineage.Node, compare *udf.Func, options []Option) *lineage.Node {
+	return ordering{"SortFunc", compare, parent.Type.Go, options}.sort(parent)
+}
+
 // ordering is a sort as it was asked for.
 type ordering struct {
 	operator string
-	fn       *udf.Func // Nil if the rows are pairs already.
+	fn       *udf.Func // It gives a key or compares two rows. Nil if the rows are pairs already.
 	row      reflect.Type
 	options  []Option
 }
@@ -76,24 +81,42 @@ func (s *sorter) values(next lineage.Stream) lineage.Stream {
 // then decide the partitions' bounds, and each partition merges its range of every run. So the input is computed once.
 type sorter struct {
 	*keyed
-	fn         *udf.Func
-	inputs     int // The number of partitions before.
+	fn         *udf.Func // Nil unless it gives the keys.
+	compare    *udf.Func // If not nil, the rows are their own keys.
+	inputs     int       // The number of partitions before.
 	descending bool
-	order      keys.Order
 	row        *batch.Type
 
-	once   sync.Once
+	mu     sync.Mutex
 	bounds batch.Batch // In sorted order, the largest key of each partition but the one with the largest of all.
 }
 
 func (o ordering) sorter(parent *lineage.Node) *sorter {
-	d := withKey(derive(o.operator, parent.Type.Go, parent), o.row.Field(0).Type)
+	d, s := derive(o.operator, parent.Type.Go, parent), &sorter{row: batch.TypeOf(o.row), inputs: parent.Partitions}
+	if o.fn != nil && o.fn.Type.NumIn() == 2 {
+		s.keyed, s.compare = &keyed{draft: d, key: keys.Uncompared(o.row), plan: &lineage.Plan{}}, o.fn
+	} else {
+		s.keyed, s.fn = withKey(d, o.row.Field(0).Type), o.fn
+	}
 	settings := d.settings(o.options, partitionsOption, string(Descending))
-	d.Partitions = cmp.Or(settings.partitions, parent.Partitions)
-	descending := settings.flags[Descending]
-	return &sorter{
-		keyed: d, fn: o.fn, descending: descending, order: d.key.Order(descending), row: batch.TypeOf(o.row),
-		inputs: parent.Partitions,
+	d.Partitions, s.descending = cmp.Or(settings.partitions, parent.Partitions), settings.flags[Descending]
+	return s
+}
+
+// order is for one task, which calls the user's comparison if there is one.
+func (s *sorter) order(t *lineage.Task, descending bool) keys.Order {
+	if s.compare == nil {
+		return s.key.Order(descending)
+	}
+	return keys.OrderBy(comparison(t.Caller(s.compare)), descending)
+}
+
+// comparison calls a func(T, T) int.
+func comparison(f *lineage.Caller) func(a, b unsafe.Pointer) int {
+	verdict := make([]int, 1)
+	return func(a, b unsafe.Pointer) int {
+		f.Call(1, udf.Column{Base: a}, udf.Column{Base: b}, columnOf(verdict))
+		return verdict[0]
 	}
 }
 
@@ -101,11 +124,14 @@ func (s *sorter) write(t *lineage.Task, out lineage.Outlet) lineage.Sink {
 	sorter := borrow(t, "sorter", func() *keys.Sorter { return &keys.Sorter{} })
 	// If every run were sampled at the same ranks, the samples would bunch.
 	offsets := rand.New(rand.NewPCG(uint64(t.Partition), 0)) //nolint:gosec // It must repeat.
-	runs := 0
+	runs, order := 0, s.order(t, s.descending)
 	return s.keyedSink(t, inRuns(newPile(t, s.row), func(rows batch.Batch) {
 		runs++
-		index := sorter.Sort(s.order, rows.Column(), rows.Len)
+		index := sorter.Sort(order, rows.Column(), rows.Len)
 		stride := max(1, rows.Len/max(128, 16*s.Partitions/(s.inputs*runs)))
+		if s.compare != nil { // The samples are whole rows, which may be large.
+			stride = max(stride, min(rows.Len, int(weigh(rows)/pageBytes)))
+		}
 		samples := s.Keys(stride, offsets.IntN(stride), rows, index)
 		out.Sorted(rows, index, lineage.Sample{Keys: samples, Weight: float64(rows.Len) / float64(samples.Len)})
 	}, out.Commit))
@@ -124,14 +150,18 @@ func (s *sorter) Keys(stride, first int, rows batch.Batch, index []int32) batch.
 }
 
 // Bounds implements lineage.Ranges.
-func (s *sorter) Bounds(samples func() []lineage.Sample) batch.Batch {
-	s.once.Do(func() { s.chooseBounds(samples()) })
+func (s *sorter) Bounds(t *lineage.Task, samples func() []lineage.Sample) batch.Batch {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.bounds.Type == nil {
+		s.chooseBounds(t, samples())
+	}
 	return s.bounds
 }
 
 // chooseBounds cuts the samples into parts of equal weight. With few distinct keys, the last partitions stay empty.
-func (s *sorter) chooseBounds(runs []lineage.Sample) {
-	samples, bounds, rising := s.key.Buffer(), s.key.Buffer(), s.key.Order(false)
+func (s *sorter) chooseBounds(t *lineage.Task, runs []lineage.Sample) {
+	samples, bounds, rising := s.key.Buffer(), s.key.Buffer(), s.order(t, false)
 	var weights []float64
 	var total, passed float64
 	for _, run := range runs {
@@ -147,7 +177,7 @@ func (s *sorter) chooseBounds(runs []lineage.Sample) {
 			bounds.Append(samples.Slice(int(i), int(i)+1))
 		}
 	}
-	s.bounds = bounds.Gather(new(keys.Sorter).Sort(s.order, bounds.Column(), bounds.Len))
+	s.bounds = bounds.Gather(new(keys.Sorter).Sort(s.order(t, s.descending), bounds.Column(), bounds.Len))
 }
 
 // fanIn is the most runs that are merged at once. It bounds the pages in memory and the open files.
@@ -165,12 +195,12 @@ func (s *sorter) mergeAll(t *lineage.Task, sources []lineage.SortedRun) lineage.
 		}
 		sources = longer
 	}
-	next, _ := s.merge(sources, perPage) // The task frees them.
+	next, _ := s.merge(t, sources, perPage) // The task frees them.
 	return next
 }
 
-func (s *sorter) merge(sources []lineage.SortedRun, perPage int) (lineage.Stream, []func()) {
-	m := &merger{order: s.order, out: s.row.Buffer(), rows: perPage}
+func (s *sorter) merge(t *lineage.Task, sources []lineage.SortedRun, perPage int) (lineage.Stream, []func()) {
+	m := &merger{order: s.order(t, s.descending), out: s.row.Buffer(), rows: perPage}
 	var frees []func()
 	for _, run := range sources {
 		next, free := run.Open()
@@ -183,7 +213,7 @@ func (s *sorter) merge(sources []lineage.SortedRun, perPage int) (lineage.Stream
 // store merges some sources into a block of the task's own.
 func (s *sorter) store(t *lineage.Task, sources []lineage.SortedRun, perPage int) lineage.SortedRun {
 	set, w := t.Scratch(s.Engine.Store(), s.row)
-	next, frees := s.merge(sources, perPage)
+	next, frees := s.merge(t, sources, perPage)
 	for rows := next(); rows.Len > 0; rows = next() {
 		t.Check()
 		t.Must(w.Add(0, rows.Clone()))
@@ -200,18 +230,16 @@ func (s *sorter) store(t *lineage.Task, sources []lineage.SortedRun, perPage int
 }
 
 // Before implements lineage.Ranges.
-func (s *sorter) Before(bounds batch.Batch, p int, rows batch.Batch) int {
+func (s *sorter) Before(t *lineage.Task, bounds batch.Batch, p int, rows batch.Batch) int {
 	switch {
 	case p == 0:
 		return 0
 	case p > bounds.Len:
 		return rows.Len
 	}
-	return sort.Search(rows.Len, func(i int) bool { return s.follows(rows.At(i), bounds.At(p-1)) })
-}
-
-// follows reports whether a key belongs to a partition after a bound.
-func (s *sorter) follows(key, bound unsafe.Pointer) bool {
-	c := s.order.Compare(key, bound)
-	return c > 0 || c == 0 && s.descending
+	order := s.order(t, s.descending)
+	return sort.Search(rows.Len, func(i int) bool {
+		c := order.Compare(rows.At(i), bounds.At(p-1))
+		return c > 0 || c == 0 && s.descending
+	})
 }

@@ -63,14 +63,7 @@ func (r Ranking) shortlist(t *lineage.Task, row *batch.Type, count int) *shortli
 	s := &shortlist{count: count, rows: row.Buffer(), keys: row.Buffer(), keysOf: func(rows batch.Batch) batch.Batch { return rows }}
 	f := t.Caller(r.Func)
 	if r.Func != nil && r.Func.Type.NumIn() == 2 {
-		verdict := make([]int, 1)
-		s.compare = func(a, b unsafe.Pointer) int {
-			if r.Largest {
-				a, b = b, a
-			}
-			f.Call(1, udf.Column{Base: a}, udf.Column{Base: b}, columnOf(verdict))
-			return verdict[0]
-		}
+		s.compare = keys.OrderBy(comparison(f), r.Largest).Compare
 		return s
 	}
 	if r.Func != nil {

@@ -76,7 +76,7 @@ func (o *outlet) run(step int, written *writeReport) {
 	case writing:
 		scheduler.Compute(t, s.Parent, s.Digesting(&sum, s.Write(t, o)))
 	case bounding:
-		bounds := s.Ranges.Bounds(func() []lineage.Sample { return o.samples(writing, s.Parent.Partitions) })
+		bounds := s.Ranges.Bounds(t, func() []lineage.Sample { return o.samples(writing, s.Parent.Partitions) })
 		for p := 0; p < s.Parent.Partitions && bounds.Len > 0; p++ {
 			o.send(p, batch.Of([]lineage.Sample{{Keys: bounds}}))
 		}
@@ -106,7 +106,7 @@ func (o *outlet) divide() {
 	next := o.fetch(o.task, o.writers[s][writing], o.Partition, s.Output.Type())
 	for run := next(); run.Len > 0; run = next() {
 		for p, from := 0, 0; from < run.Len; p++ {
-			to := s.Ranges.Before(bounds, p+1, run)
+			to := s.Ranges.Before(o.task, bounds, p+1, run)
 			o.send(p, run.Slice(from, to))
 			from = to
 		}

@@ -25,6 +25,8 @@ type part struct {
 	kind   reflect.Kind
 	offset uintptr
 	size   uintptr
+	// meaning is nil unless the part is of a time or an Optional.
+	meaning *meaning
 }
 
 // TypeOf describes t, or says why it cannot be a key.
@@ -32,7 +34,7 @@ func TypeOf(t reflect.Type) (*Type, error) {
 	key := &Type{Type: batch.TypeOf(t)}
 	if bad := key.flatten(t, 0); bad != nil {
 		return nil, fmt.Errorf("%v cannot be a key, because %v is not compared by content; "+
-			"use numbers, strings, or structs and arrays of them", t, bad)
+			"use numbers, strings, times, or structs and arrays of them", t, bad)
 	}
 	return key, nil
 }
@@ -41,6 +43,12 @@ func TypeOf(t reflect.Type) (*Type, error) {
 func (k *Type) flatten(t reflect.Type, offset uintptr) (bad reflect.Type) {
 	switch t.Kind() {
 	case reflect.Struct:
+		if isTime(t) {
+			k.addTime(offset)
+			return nil
+		} else if isOptional(t) {
+			return k.addOptional(t, offset)
+		}
 		for i := 0; i < t.NumField() && bad == nil; i++ {
 			if field := t.Field(i); field.Name != "_" {
 				bad = k.flatten(field.Type, offset+field.Offset)
@@ -51,18 +59,23 @@ func (k *Type) flatten(t reflect.Type, offset uintptr) (bad reflect.Type) {
 			bad = k.flatten(t.Elem(), offset+at)
 		}
 	case reflect.Complex64:
-		k.parts = append(k.parts, part{reflect.Float32, offset, 4}, part{reflect.Float32, offset + 4, 4})
+		k.parts = append(k.parts, part{reflect.Float32, offset, 4, nil}, part{reflect.Float32, offset + 4, 4, nil})
 	case reflect.Complex128:
-		k.parts = append(k.parts, part{reflect.Float64, offset, 8}, part{reflect.Float64, offset + 8, 8})
+		k.parts = append(k.parts, part{reflect.Float64, offset, 8, nil}, part{reflect.Float64, offset + 8, 8, nil})
 	case reflect.Pointer, reflect.UnsafePointer, reflect.Chan, reflect.Interface, reflect.Map, reflect.Slice, reflect.Func:
 		return t
 	default:
-		k.parts = append(k.parts, part{t.Kind(), offset, t.Size()})
+		k.parts = append(k.parts, part{t.Kind(), offset, t.Size(), nil})
 	}
 	return bad
 }
 
-func (p part) text(key unsafe.Pointer) string { return *(*string)(unsafe.Add(key, p.offset)) }
+func (p part) text(key unsafe.Pointer) string {
+	if p.meaning != nil && p.meaning.absent(key) {
+		return ""
+	}
+	return *(*string)(unsafe.Add(key, p.offset))
+}
 
 func (p part) signed() bool { return p.kind >= reflect.Int && p.kind <= reflect.Int64 }
 
@@ -79,6 +92,9 @@ const nanBits = 0x7ff8 << 48
 
 // bits returns a number's value in 64 bits that are equal exactly when the keys are.
 func (p part) bits(key unsafe.Pointer) uint64 {
+	if p.meaning != nil {
+		return p.meantBits(key)
+	}
 	if p.floating() {
 		switch f := p.float(key); {
 		case math.IsNaN(f):

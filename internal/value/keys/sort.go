@@ -3,7 +3,6 @@ package keys
 import (
 	"cmp"
 	"math/bits"
-	"reflect"
 	"slices"
 
 	"github.com/sluice/sluice/internal/value/udf"
@@ -32,7 +31,7 @@ func (s *Sorter) Sort(o Order, keys udf.Column, n int) []int32 {
 	for i, item := range items {
 		index[i] = item.row
 	}
-	for from, to := 0, 0; from < n && o.part.kind == reflect.String; from = to {
+	for from, to := 0, 0; from < n && o.ranksTie(); from = to {
 		for to < n && items[to].rank == items[from].rank {
 			to++
 		}
