@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/sluice/sluice/internal/output/numeral"
 )
 
 // An interval grows to hold values. Its zero value holds none.
@@ -148,10 +150,16 @@ func separated(v float64) string {
 // figureText writes one value of the data.
 func figureText(v float64, u unit) string {
 	switch size := math.Abs(v); {
+	case isAbsent(v):
+		return numeral.Missing
 	case u == durations && size < 9e9:
 		return time.Duration(math.Round(v * 1e9)).String()
 	case size < 1e15 && v == math.Trunc(v):
 		return separated(v)
+	case size >= 1000 && size < 1e15:
+		whole, fraction, _ := strings.Cut(numeral.Float(v), ".")
+		rounded, _ := strconv.ParseFloat(whole, 64)
+		return strings.TrimSuffix(separated(rounded)+"."+fraction, ".")
 	}
 	return strconv.FormatFloat(v, 'g', 6, 64)
 }
@@ -160,7 +168,7 @@ func timeOf(seconds float64) time.Time { return time.UnixMilli(int64(math.Round(
 
 func exactTime(seconds float64) string {
 	if !finite(seconds) {
-		return "none"
+		return numeral.Missing
 	}
 	return strings.TrimSuffix(timeOf(seconds).Format("2006-01-02 15:04:05.999"), " 00:00:00")
 }

@@ -19,15 +19,18 @@ const (
 // Bar draws a bar from zero for each value, side by side if there are several series. It takes the same data as
 // [Line], with labels for x:
 //
-//	Bar(counts)             // a map, largest first if its keys are names; or pairs
+//	Bar(counts)             // a map or pairs
 //	Bar(labels, y1, y2, ...)
 //	Bar(y)
 //
+// Keys that are numbers, times, months, weekdays or other enumerations are in their own order. Other names are drawn
+// largest first, except that pairs which are sorted, by key or by any part of the value, keep their order.
+//
 // Bars with names lie flat, so that the names can be read. Of more than 40 such, the largest are shown.
-func Bar(data ...any) Chart { return chartOf("Bar", data, barFigure) }
+func Bar(data ...any) Chart { return chartOf("Bar", data, (*request).readSheets, barFigure) }
 
 func barFigure(r *request) (render.Figure, error) {
-	all, err := r.readSeries(false)
+	all, err := r.readSeries()
 	if err != nil {
 		return render.Figure{}, err
 	}
@@ -35,11 +38,13 @@ func barFigure(r *request) (render.Figure, error) {
 	if err != nil {
 		return render.Figure{}, err
 	}
-	missing := 0
+	var missing gaps
 	for _, s := range all {
-		missing += len(slices.DeleteFunc(slices.Clone(s.y.values), finite))
+		for _, v := range s.y.values {
+			missing.found(v)
+		}
 	}
-	if r.noteMissing(missing, "bar"); missing == slots.len()*len(all) {
+	if r.noteGaps(missing, "bar"); missing.absent+missing.other == slots.len()*len(all) {
 		return render.Figure{}, errNothing
 	}
 	if slots.unit == names {
@@ -81,12 +86,16 @@ func (r *request) chooseBars(slots column, all []series) column {
 			}
 		}
 	}
-	order := orderBy(len(size), func(i int) float64 { return -size[i] })
+	order := positions(len(size), func(i, j int) int { return cmp.Compare(size[j], size[i]) })
 	if len(order) > mostBars {
 		r.notes = append(r.notes, fmt.Sprintf("the largest %d of %s", mostBars, grouped(len(order))))
 		order = order[:mostBars]
 	}
-	if slices.Sort(order); all[0].fromMap && !slots.ranked {
+	switch slices.Sort(order); {
+	case !all[0].byKey || slots.ranked:
+	case all[0].given != nil:
+		slices.SortStableFunc(order, func(a, b int) int { return all[0].given[a] - all[0].given[b] })
+	default:
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(all[0].y.values[b], all[0].y.values[a]) })
 	}
 	for i := range all {

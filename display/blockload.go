@@ -11,8 +11,8 @@ import (
 )
 
 // BlockLoad charts the result of [als.AnalyzeBlocks]: the ratings, solves, in-links and out-links of each block, for
-// users and for products. Each panel marks the mean and states the skew, which is the maximum over the mean. An
-// iteration waits for its busiest block, so a skew of 1 is the best there is.
+// users and for products. Each panel marks the mean, and states the total and the skew: the maximum over the mean.
+// An iteration waits for its busiest block, so a skew of 1 is the best there is.
 //
 // The panels are NumRatings, Count, NumInLinks and NumOutLinks. The busiest block is darker, and a skew of 1.5 or more
 // is red. With more than 32 blocks, the text form lists the five busiest by each measure. An unknown category or a
@@ -88,13 +88,14 @@ func (s side) size() string {
 
 func (l load) peak() int { return slices.Max(l.values) }
 
-func (l load) mean() float64 {
-	sum := 0.0
+func (l load) total() (sum int) {
 	for _, v := range l.values {
-		sum += float64(v)
+		sum += v
 	}
-	return sum / float64(len(l.values))
+	return sum
 }
+
+func (l load) mean() float64 { return float64(l.total()) / float64(len(l.values)) }
 
 // skew is NaN if there is no load at all.
 func (l load) skew() float64 { return float64(l.peak()) / l.mean() }

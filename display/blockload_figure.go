@@ -20,7 +20,7 @@ const (
 	px           = vg.Inch / 96
 	figureWidth  = 920
 	headerHeight = 48
-	sideHeight   = 240
+	sideHeight   = 256
 	margin       = 20
 	panelGap     = 22
 	axisWidth    = 34 // for the labels left of a panel's bars
@@ -101,7 +101,8 @@ func drawPanel(c draw.Canvas, b bars) {
 	}
 	skew.XAlign = draw.XRight
 	c.FillText(skew, vg.Point{X: c.Max.X, Y: below(c, 14).Y}, "skew "+b.skewText())
-	c.FillText(regular(11, muted), below(c, 30), "mean "+b.meanText()+" · max "+grouped(b.peak()))
+	c.FillText(regular(11, ink), below(c, 30), "total "+grouped(b.total()))
+	c.FillText(regular(11, muted), below(c, 45), "mean "+b.meanText()+" · max "+grouped(b.peak()))
 
 	// The bars draw their own ticks, so that every panel has the same frame whatever its labels.
 	p := plot.New()
@@ -109,7 +110,7 @@ func drawPanel(c draw.Canvas, b bars) {
 	p.HideAxes()
 	p.X.Padding, p.Y.Padding = 0, 0
 	p.Add(b)
-	area := draw.Crop(c, axisWidth*px, 0, 32*px, -42*px)
+	area := draw.Crop(c, axisWidth*px, 0, 32*px, -58*px)
 	p.Draw(area)
 	caption := regular(11, muted)
 	caption.XAlign = draw.XCenter

@@ -49,7 +49,7 @@ func TestBlockLoadShapes(t *testing.T) {
 		"one block":    {blocks("user", 7), []string{"Users", "1 block", "1.00×"}},
 		"all zero":     {blocks("product", 0, 0), []string{"Products", "2 blocks, 2 empty", "n/a"}},
 		"empty blocks": {append(blocks("Product", 1, 3), blocks("user", 0, 0, 0, 10)...), []string{"4 blocks, 3 empty", "4.00×", "2.5", "1.50×"}},
-		"500 blocks":   {blocks("user", many...), []string{"500 blocks", "250.50×", "2,000", "501,000"}},
+		"500 blocks":   {blocks("user", many...), []string{"500 blocks", "250.50×", "2,000", "501,000", "total", "1,000,000"}},
 		"billions":     {blocks("user", 2e9, 1e9), []string{"1,500,000,000", "1.33×"}},
 	} {
 		t.Run(name, func(t *testing.T) {

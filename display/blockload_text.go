@@ -40,7 +40,7 @@ func newTextLayout(sides []side) textLayout {
 	for _, s := range sides {
 		t.label = max(t.label, len(strconv.Itoa(slices.Max(s.blocks))))
 		for i, l := range s.loads {
-			t.numbers[i] = max(t.numbers[i], len(grouped(l.peak())), len(l.meanText()), len([]rune(l.skewText())))
+			t.numbers[i] = max(t.numbers[i], len(grouped(l.total())), len(l.meanText()), len([]rune(l.skewText())))
 		}
 	}
 	free := terminalWidth - 1 - t.label
@@ -70,8 +70,9 @@ func (t textLayout) side(s side) string {
 	mean := t.row(s, "mean", func(l load) (string, string) {
 		return l.meanText(), strings.Repeat("░", int(math.Round(t.length(l, l.mean()))))
 	})
+	total := t.row(s, "total", func(l load) (string, string) { return grouped(l.total()), "" })
 	skew := t.row(s, "skew", func(l load) (string, string) { return l.skewText(), "" })
-	return strings.Join(append(lines, mean, skew), "\n")
+	return strings.Join(append(lines, mean, total, skew), "\n")
 }
 
 func (t textLayout) row(s side, label string, cell func(load) (number, bar string)) string {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"gonum.org/v1/plot/vg/draw"
+
 	"github.com/sluice/sluice/internal/format/files"
 	"github.com/sluice/sluice/internal/output/mime"
 	"github.com/sluice/sluice/internal/output/render"
@@ -16,7 +18,47 @@ type Chart struct {
 	figure render.Figure
 	err    error // why the data cannot be charted
 
-	stretches []stretch // of a chart that Overlay takes
+	request   *request       // of a one-line chart
+	untitled  *render.Figure // of another chart, once Title has put a heading over it
+	stretches []stretch      // of a chart that Overlay takes
+}
+
+// Title returns the chart with a title. It is the option [Title], for when the data is all the results of a call.
+func (c Chart) Title(title string) Chart {
+	if c.request != nil || c.figure.Draw == nil {
+		return c.with(Title(title))
+	}
+	const band = 32
+	if c.untitled == nil {
+		c.untitled = new(c.figure)
+	}
+	under, title := *c.untitled, render.Label(title, longestCaption)
+	c.figure = render.Figure{Width: under.Width, Height: under.Height + band, Text: title + "\n" + under.Text, Draw: func(canvas draw.Canvas) {
+		page{canvas}.text(bold(20, ink), margin, 30, fitted(bold(20, ink), title, float64(under.Width-2*margin)))
+		under.Draw(draw.Crop(canvas, 0, 0, 0, -band*px))
+	}}
+	return c
+}
+
+// XLabel returns the chart with the option [XLabel].
+func (c Chart) XLabel(label string) Chart { return c.with(XLabel(label)) }
+
+// YLabel returns the chart with the option [YLabel].
+func (c Chart) YLabel(label string) Chart { return c.with(YLabel(label)) }
+
+// Bins returns a histogram with the option [Bins].
+func (c Chart) Bins(n int) Chart { return c.with(Bins(n)) }
+
+func (c Chart) with(option any) Chart {
+	switch {
+	case c.err != nil:
+		return c
+	case c.request == nil:
+		return Chart{err: fmt.Errorf("display: this chart takes no %T; Line, Scatter, Bar, Histogram and HeatMap make those that do", option)}
+	}
+	r := *c.request
+	r.set(option)
+	return r.chart()
 }
 
 // String returns the chart as text for a terminal.
@@ -38,7 +80,8 @@ func (c Chart) DisplayAs() any {
 // Err says why the data cannot be charted, or is nil. Displaying such a chart fails the cell.
 func (c Chart) Err() error { return c.err }
 
-// Save writes the chart to a file whose name ends in .png or .svg.
+// Save writes the chart to a file whose name ends in .png or .svg. For a script other than Latin, Greek or
+// Cyrillic, a PNG needs a font on this system, and has code points without one; an SVG uses its viewer's fonts.
 func (c Chart) Save(path string) error {
 	if c.err != nil {
 		return c.err

@@ -94,3 +94,22 @@ func ExampleLive() {
 	// loading
 	// ready
 }
+
+// Go allows no argument after a call with several results, so options can also follow the chart.
+func ExampleChart_Title() {
+	count := func() (map[string]int, error) { return map[string]int{"to": 2, "or": 1}, nil }
+	display.Show(display.Bar(count()).Title("Hamlet").XLabel("word").YLabel("uses"))
+	// Output:
+	// Hamlet
+	// uses by word
+	// to 2 ████████████████████████████████████████
+	// or 1 ████████████████████
+}
+
+func ExampleChart_Bins() {
+	display.Show(display.Histogram([]float32{0.6, 0.7, 0.8}).Bins(2))
+	// Output:
+	// count
+	// 0.6 to 0.7 1 ████████████████████
+	// 0.7 to 0.8 2 ████████████████████████████████████████
+}

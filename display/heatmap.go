@@ -7,8 +7,10 @@ import (
 	"image/color"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 
+	"github.com/sluice/sluice/internal/output/numeral"
 	"github.com/sluice/sluice/internal/output/render"
 )
 
@@ -25,10 +27,11 @@ const (
 //
 //	HeatMap(matrix)
 //	HeatMap(rowNames, columnNames, matrix)
+//	HeatMap(rows)    // structs, or a map or pairs of them: a column for each number, and a row for each name
 //
-// Values of both signs are blue below zero and red above. NaN and infinities are grey. In a large matrix, each patch
-// shows the mean of its cells.
-func HeatMap(data ...any) Chart { return chartOf("HeatMap", data, heatFigure) }
+// Values of both signs are blue below zero and red above. Missing values, NaN and infinities are grey. It takes up to 100
+// million cells; beyond 290 rows or 520 columns, each patch shows the mean of its cells.
+func HeatMap(data ...any) Chart { return chartOf("HeatMap", data, (*request).readHeatData, heatFigure) }
 
 // heat is a grid of values, NaN where there is none.
 type heat struct {
@@ -41,7 +44,7 @@ func readHeat(data any) (heat, error) {
 		rows, columns := m.Dims()
 		return heat{rows, columns, m.At}, nil
 	}
-	v := bare(reflect.ValueOf(data))
+	v := render.Bare(reflect.ValueOf(data))
 	if !isList(v) && v.Kind() != reflect.Map {
 		return heat{}, unchartable(data)
 	}
@@ -51,7 +54,7 @@ func readHeat(data any) (heat, error) {
 	}
 	rows := make([][]float64, v.Len())
 	for i := range rows {
-		row := bare(v.Index(i))
+		row := render.Bare(v.Index(i))
 		if !isList(row) {
 			return heat{}, wrong
 		}
@@ -74,7 +77,7 @@ type patches struct {
 	rows, columns int
 	means         []float64
 	span          interval
-	missing       int
+	missing       gaps
 }
 
 func (h heat) averaged(rows, columns int) patches {
@@ -83,11 +86,9 @@ func (h heat) averaged(rows, columns int) patches {
 	counts := make([]float64, len(p.means))
 	for i := range h.rows {
 		for j, row := 0, i*p.rows/h.rows*p.columns; j < h.columns; j++ {
-			if v, at := h.at(i, j), row+j*p.columns/h.columns; finite(v) {
+			if v, at := h.at(i, j), row+j*p.columns/h.columns; !p.missing.found(v) {
 				counts[at]++
 				p.means[at] += v/counts[at] - p.means[at]/counts[at]
-			} else {
-				p.missing++
 			}
 		}
 	}
@@ -95,7 +96,7 @@ func (h heat) averaged(rows, columns int) patches {
 		if n > 0 {
 			p.span.add(p.means[at])
 		} else {
-			p.means[at] = math.NaN()
+			p.means[at] = absent
 		}
 	}
 	return p
@@ -117,35 +118,75 @@ func heatNames(data any, n int, noun string) (column, error) {
 	return s.columns[0], nil
 }
 
-func heatFigure(r *request) (f render.Figure, err error) {
-	if len(r.data) != 1 && len(r.data) != 3 {
-		return f, errors.New("give a matrix, or the names of its rows, those of its columns and the matrix")
+// heatData is what a heat map keeps of its arguments.
+type heatData struct {
+	patches
+	rowNames, columnNames column
+	named                 bool
+}
+
+func (r *request) readHeatData(data []any) error {
+	if len(data) != 1 && len(data) != 3 {
+		return errors.New("give a matrix, or the names of its rows, those of its columns and the matrix")
 	}
-	h, err := readHeat(r.data[len(r.data)-1])
+	h, err := readHeat(data[len(data)-1])
 	if err != nil {
-		return f, err
+		if len(data) == 1 && r.readHeatTable(data[0]) {
+			return nil
+		}
+		return err
 	}
 	if float64(h.rows)*float64(h.columns) > mostHeatCells {
-		return f, fmt.Errorf("%d×%d is more than %s cells", h.rows, h.columns, grouped(mostHeatCells))
+		return fmt.Errorf("%d×%d is more than %s cells", h.rows, h.columns, grouped(mostHeatCells))
 	}
 	rows, columns := indices(h.rows), indices(h.columns)
-	if len(r.data) == 3 {
-		if rows, err = heatNames(r.data[0], h.rows, "row"); err != nil {
-			return f, err
+	if len(data) == 3 {
+		if rows, err = heatNames(data[0], h.rows, "row"); err != nil {
+			return err
 		}
-		if columns, err = heatNames(r.data[1], h.columns, "column"); err != nil {
-			return f, err
+		if columns, err = heatNames(data[1], h.columns, "column"); err != nil {
+			return err
 		}
 	}
-	p := h.averaged(heatRows, heatColumns)
-	if r.noteMissing(p.missing, "cell"); !p.span.set {
-		return f, errNothing
+	r.heat = &heatData{h.averaged(heatRows, heatColumns), rows, columns, len(data) == 3}
+	return nil
+}
+
+// readHeatTable reports whether the data is structs with numbers in them, which it has then read.
+func (r *request) readHeatTable(data any) bool {
+	s, err := readSheet(data)
+	if err != nil || len(s.columns) == 0 {
+		return false
 	}
-	if p.rows < h.rows || p.columns < h.columns {
-		r.notes = append(r.notes, fmt.Sprintf("%s×%s cells, with neighbours averaged", grouped(h.rows), grouped(h.columns)))
+	rows, fields := indices(s.columns[0].len()), column{unit: names}
+	if s.byKey || !s.columns[0].measures() {
+		rows, s.columns = s.columns[0], s.columns[1:]
 	}
-	around := frame{request: r, x: slotAxis(columns), y: slotAxis(rows), down: true, spare: 84}
+	s.columns = slices.DeleteFunc(s.columns, func(c column) bool { return !c.measures() || c.name == "" })
+	for _, c := range s.columns {
+		fields.labels = append(fields.labels, c.name)
+	}
+	h := heat{rows.len(), fields.len(), func(i, j int) float64 { return s.columns[j].values[i] }}
+	r.heat = &heatData{h.averaged(heatRows, heatColumns), rows, fields, true}
+	return fields.len() > 0
+}
+
+func heatFigure(r *request) (render.Figure, error) {
+	p, rows, columns := r.heat.patches, r.heat.rowNames, r.heat.columnNames
+	if r.noteGaps(p.missing, "cell"); !p.span.set {
+		return render.Figure{}, errNothing
+	}
+	if p.rows < rows.len() || p.columns < columns.len() {
+		r.notes = append(r.notes, fmt.Sprintf("%s×%s cells, with neighbours averaged", grouped(rows.len()), grouped(columns.len())))
+	}
+	around := frame{request: r, x: slotAxis(columns), y: slotAxis(rows), down: true, named: r.heat.named, spare: 84}
 	around.height = max(120, min(36*float64(p.rows), frameHeight), min(15*float64(p.rows), 450))
+	if around.named && rows.len() <= mostNames {
+		around.height = max(around.height, 15*float64(p.rows))
+	}
+	if around.named && max(rows.len(), columns.len()) > mostNames {
+		r.notes = append(r.notes, fmt.Sprintf("of more than %d rows or columns, only some are named", mostNames))
+	}
 	return around.figure(p.lines(around), p.draw), nil
 }
 
@@ -208,7 +249,10 @@ func (p patches) draw(on page, a plotArea) {
 }
 
 func cellText(v float64) string {
-	if size := math.Abs(v); size >= 100 && size < 1e6 {
+	if isAbsent(v) {
+		return numeral.Missing
+	}
+	if size := math.Abs(v); size >= 99.95 && size < 1e7 {
 		return strconv.FormatFloat(v, 'f', 0, 64)
 	}
 	return strconv.FormatFloat(v, 'g', 3, 64)

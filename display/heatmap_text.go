@@ -3,6 +3,7 @@ package display
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -50,11 +51,15 @@ func (p patches) lines(f frame) (lines []string) {
 	if lines = p.tableLines(f); lines != nil {
 		return lines
 	}
-	coarse := heat{p.rows, p.columns, p.at}.averaged(heatTextRows, heatTextColumns)
-	span, width := coarse.span.padded(0), min(8, heatTextColumns/coarse.columns)
+	rows, columns := heatTextRows, heatTextColumns
+	if f.named && max(p.rows, p.columns) <= mostNames {
+		rows, columns = mostNames, mostNames
+	}
+	coarse := heat{p.rows, p.columns, p.at}.averaged(rows, columns)
+	span, width := coarse.span.padded(0), max(1, min(8, heatTextColumns/coarse.columns))
 	labels := make([]string, coarse.rows)
 	for i := range labels {
-		labels[i] = render.Label(f.y.slots.label((i*f.y.slots.len()+coarse.rows-1)/coarse.rows), 24)
+		labels[i] = render.Label(f.y.slots.label((i*f.y.slots.len()+coarse.rows-1)/coarse.rows), min(24, terminalWidth-3-coarse.columns))
 	}
 	if f.yLabel != "" {
 		lines = append(lines, f.yLabel)
@@ -70,5 +75,13 @@ func (p patches) lines(f frame) (lines []string) {
 	if len(coarse.means) < len(p.means) {
 		key += ", as means of neighbouring cells"
 	}
-	return append(append(lines, f.ruler(widest(labels), width*coarse.columns)...), key)
+	// Names have no room under their columns, so they are numbered.
+	var listed []string
+	if slots := f.x.slots; f.named && slots.len() <= mostNames {
+		for j := range slots.len() {
+			listed = append(listed, fmt.Sprintf("%d: %s", j, slots.label(j)))
+		}
+		f.x = slotAxis(indices(slots.len()))
+	}
+	return slices.Concat(lines, f.ruler(widest(labels), width*coarse.columns), packed(listed), []string{key})
 }

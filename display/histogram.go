@@ -20,8 +20,10 @@ const mostBins = 1000
 //	Histogram(named)            // a map of slices, or the columns of a matrix, laid over each other
 //	Histogram(edges, counts)    // as engine.Histogram returns them
 //
-// Without [Bins], the bins have round edges. NaN and infinities are left out, and the chart says so.
-func Histogram(data ...any) Chart { return chartOf("Histogram", data, histogramFigure) }
+// Without [Bins], the bins have round edges. Missing values, NaN and infinities are left out, and the chart says so.
+func Histogram(data ...any) Chart {
+	return chartOf("Histogram", data, (*request).readSheets, histogramFigure)
+}
 
 // A histogram has one more edge than each of its series has counts.
 type histogram struct {
@@ -33,7 +35,7 @@ type histogram struct {
 
 func histogramFigure(r *request) (render.Figure, error) {
 	read := r.countValues
-	if len(r.data) > 1 {
+	if len(r.sheets) > 1 {
 		read = r.readCounts
 	}
 	h, err := read()
@@ -50,14 +52,10 @@ func histogramFigure(r *request) (render.Figure, error) {
 
 func (r *request) readCounts() (histogram, error) {
 	var columns []column
-	for _, data := range r.data {
-		s, err := readSheet(data)
-		if err != nil {
-			return histogram{}, err
-		}
+	for _, s := range r.sheets {
 		columns = append(columns, s.columns...)
 	}
-	if len(r.data) != 2 || len(columns) != 2 || !columns[0].measures() || !columns[1].measures() {
+	if len(r.sheets) != 2 || len(columns) != 2 || !columns[0].measures() || !columns[1].measures() {
 		return histogram{}, errors.New("give values, or edges and counts; to compare samples, give a map of slices")
 	}
 	edges, counts := columns[0].values, columns[1].values
@@ -80,10 +78,7 @@ func (r *request) readCounts() (histogram, error) {
 
 // samples returns the columns whose values are to be counted.
 func (r *request) samples() ([]series, error) {
-	s, err := readSheet(r.data[0])
-	if err != nil {
-		return nil, err
-	}
+	s := r.sheets[0]
 	if len(s.columns) == 1 && s.columns[0].unit == instants {
 		return []series{{y: s.columns[0]}}, nil
 	}
@@ -93,7 +88,7 @@ func (r *request) samples() ([]series, error) {
 	}
 	var all []series
 	for _, g := range groups {
-		if g.fromMap || g.unordered {
+		if g.byKey {
 			g.columns = g.columns[1:]
 		}
 		g.keyed = false
@@ -104,7 +99,7 @@ func (r *request) samples() ([]series, error) {
 		all = append(all, found...)
 	}
 	var captions request
-	err = captions.nameSeries(all)
+	err := captions.nameSeries(all)
 	r.xLabel = cmp.Or(r.xLabel, captions.yLabel)
 	return all, err
 }
@@ -119,18 +114,17 @@ func (r *request) countValues() (histogram, error) {
 	}
 	h := histogram{unit: all[0].y.unit, whole: r.bins == nil && all[0].y.unit == numbers}
 	var span interval
-	n, missing := 0, 0
+	n, missing := 0, gaps{}
 	for _, s := range all {
 		for _, v := range s.y.values {
-			if !finite(v) {
-				missing++
+			if missing.found(v) {
 				continue
 			}
 			span.add(v)
 			n, h.whole = n+1, h.whole && v == math.Trunc(v) && math.Abs(v) < 1e13
 		}
 	}
-	if r.noteMissing(missing, "value"); n == 0 {
+	if r.noteGaps(missing, "value"); n == 0 {
 		return h, errNothing
 	}
 	h.chooseEdges(span, n/len(all), r.bins)
@@ -158,10 +152,20 @@ func (h *histogram) chooseEdges(span interval, n int, bins *Bins) {
 			wanted = float64(*bins)
 		}
 		for i := range int(wanted) + 1 {
-			h.edges = append(h.edges, span.at(float64(i)/math.Floor(wanted)))
+			h.edges = append(h.edges, span.asWritten(span.at(float64(i)/math.Floor(wanted))))
 		}
 		slices.Sort(h.edges) // Rounding can put close edges out of order.
 	}
+}
+
+// asWritten takes the error of arithmetic off a value inside the interval, so that an edge at 0.3 is the user's 0.3.
+func (in interval) asWritten(v float64) float64 {
+	decimals := 14 - int(math.Floor(math.Log10(max(-in.low, in.high))))
+	if v == in.low || v == in.high || decimals < 0 {
+		return v
+	}
+	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'f', decimals, 64), 64)
+	return max(in.low, min(v+0, in.high))
 }
 
 func (h *histogram) roundEdges(span interval, step float64) {

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"image"
 	"image/color"
 	imagedraw "image/draw"
@@ -24,20 +25,26 @@ const (
 //	Line(x, named)          // a map of slices names its series; x may be left out
 //	Line(matrix)            // each column is a series
 //
-// A NaN or an infinity leaves a gap, and the chart says so. If the data cannot be charted, the chart shows that error
-// and Save returns it.
+// The values of a map or of pairs may be numbers, structs, whose numbers are series, or slices, which are a series
+// each. Of an [engine.Summary] the mean is drawn. Rows such as {Day, City, Heat}, and keys such as {City, Day}, give a
+// line for each City. An [engine.RDD] of up to a million rows stands for the slice of its rows, and runs a job.
+//
+// A missing value, a NaN or an infinity leaves a gap, and the chart says so. A long line is thinned and keeps its peaks;
+// one with over 8,000 turns after that is drawn as points. Times in several zones are read in that of the first.
+// If the data cannot be charted, the chart shows that error and Save returns it.
 func Line(data ...any) Chart {
-	return chartOf("Line", data, func(r *request) (render.Figure, error) { return pointsFigure(r, true) })
+	return chartOf("Line", data, (*request).readSheets, func(r *request) (render.Figure, error) { return pointsFigure(r, true) })
 }
 
-// Scatter draws a dot for each point, or their density if they are many. It takes the same data as [Line], except that
-// the first column of a matrix is x. A map of slices of points gives each group a colour.
+// Scatter draws a dot for each point, or their density above 3,000. It takes the same data as [Line], except that
+// the first column of a matrix is x. A map of slices of points gives each group a colour. Text fields are
+// ignored if two others remain.
 func Scatter(data ...any) Chart {
-	return chartOf("Scatter", data, func(r *request) (render.Figure, error) { return pointsFigure(r, false) })
+	return chartOf("Scatter", data, (*request).readSheets, func(r *request) (render.Figure, error) { return pointsFigure(r, false) })
 }
 
 func pointsFigure(r *request, joined bool) (render.Figure, error) {
-	all, err := r.readSeries(!joined)
+	all, err := r.readSeries()
 	if err != nil {
 		return render.Figure{}, err
 	}
@@ -65,28 +72,26 @@ func pointsFigure(r *request, joined bool) (render.Figure, error) {
 
 // pointsFrame fits axes to the series, in which it replaces names with their positions.
 func pointsFrame(r *request, all []series) (frame, error) {
-	slots, positions := column{unit: names}, map[string]float64{}
+	slots, places := allNames(all), map[string]float64{}
+	for i, label := range slots.labels {
+		places[label] = float64(i)
+	}
 	var xs, ys interval
-	missing, wholeX, wholeY := 0, true, true
+	missing, wholeX, wholeY := gaps{}, true, true
 	for i := range all {
 		s := &all[i]
-		for _, label := range s.x.labels {
-			if _, ok := positions[label]; !ok {
-				positions[label], slots.labels = float64(len(positions)), append(slots.labels, label)
-			}
-			s.x.values = append(s.x.values, positions[label])
+		if s.x.labels != nil {
+			s.place(places)
 		}
 		for j, y := range s.y.values {
-			if x := s.x.values[j]; finite(x) && finite(y) {
+			if x := s.x.values[j]; !missing.found(x, y) {
 				xs.add(x)
 				ys.add(y)
 				wholeX, wholeY = wholeX && x == math.Trunc(x), wholeY && y == math.Trunc(y)
-			} else {
-				missing++
 			}
 		}
 	}
-	if r.noteMissing(missing, "point"); !xs.set {
+	if r.noteGaps(missing, "point"); !xs.set {
 		return frame{}, errNothing
 	}
 	f := frame{
@@ -94,9 +99,21 @@ func pointsFrame(r *request, all []series) (frame, error) {
 		x: newAxis(xs, all[0].x.unit, wholeX, 0.02), y: newAxis(ys, all[0].y.unit, wholeY && !ys.flat(), 0.05),
 	}
 	if slots.len() > 0 {
-		f.x = slotAxis(slots)
+		f.x, f.named = slotAxis(slots), true
 	}
 	return f, nil
+}
+
+// place replaces the names in x with their places. Unless a name comes twice, it puts the points in that order.
+func (s *series) place(places map[string]float64) {
+	x := column{unit: names}
+	for _, label := range s.x.labels {
+		x.values = append(x.values, places[label])
+	}
+	if s.x = x; !x.repeats() {
+		order := positions(x.len(), func(i, j int) int { return cmp.Compare(x.values[i], x.values[j]) })
+		s.x, s.y = x.reordered(order), s.y.reordered(order)
+	}
 }
 
 // thinned cuts a series at its gaps. Of each run of points within one pixel's width, it keeps the ends and the

@@ -2,10 +2,12 @@ package display
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 
 	"github.com/sluice/sluice/internal/host"
+	"github.com/sluice/sluice/internal/output/console"
 	"github.com/sluice/sluice/internal/output/live"
 	"github.com/sluice/sluice/internal/output/mime"
 	"github.com/sluice/sluice/internal/output/render"
@@ -33,7 +35,7 @@ func Live(v any) *Handle {
 func (h *Handle) Update(v any) {
 	cell := h.place()
 	if cell == nil {
-		h.print(render.Text(v))
+		h.print(render.TextWithin(v, console.Columns(os.Stdout)))
 		return
 	}
 	// A chart never changes, so it need be drawn only if it is sent. Anything else may change once Update returns.

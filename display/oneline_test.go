@@ -54,7 +54,9 @@ func TestOneLineErrors(t *testing.T) {
 		"a has 3 values, but b has 1":    {Bar(map[string][]int{"a": three, "b": {1}})},
 		"must be numbers":                {Line([]string{"a"}), Histogram([]string{"a"}), Line(map[int]string{1: "a"})},
 		`write display.Title("Loss")`:    {Line(three, "Loss"), HeatMap("Loss"), Histogram(three, "Loss")},
-		"Collect, Take or sample":        {Line(pairs(newContext(t), 1, 1)), Histogram(engine.RDD[int]{})},
+		"the RDD is unset":               {Histogram(engine.RDD[int]{})},
+		"has more than 1,000,000 rows":   {Line(pairs(newContext(t), mostRDDRows+1, 2))},
+		"takes no display.XLabel":        {LossCurve("Loss", []float64{1}).XLabel("x")},
 		"a value of type":                {Line(3), Bar((*mat.Dense)(nil)), HeatMap(func() {})},
 		"row 1 has 1 value, but row 0":   {Line([][]int{{1, 2}, {3}}), HeatMap([][]int{{1, 2}, {3}})},
 		"row 1 is of type string":        {Line([]any{1, "a"})},
@@ -64,7 +66,7 @@ func TestOneLineErrors(t *testing.T) {
 		"their own x":                    {Line(three, map[int]int{1: 1, 2: 2, 3: 3})},
 		"mix numbers":                    {Line(map[int]int{1: 1}, map[string]int{"a": 1})},
 		"from 1 to 1000":                 {Histogram(three, Bins(0)), Histogram(three, Bins(1e9))},
-		"only Histogram takes Bins":      {Bar(three, Bins(2))},
+		"only Histogram takes Bins":      {Bar(three, Bins(2)), Bar(three).Bins(2)},
 		"one more edge":                  {Histogram(three, three)},
 		"rising order":                   {Histogram([]int{2, 1}, []int{1}), Histogram([]float64{nan, 1}, []int{1})},
 		"there are 3 names for 1 row":    {HeatMap(three, three, [][]int{three})},
@@ -138,7 +140,7 @@ func TestHistogramCountsEachValueOnce(t *testing.T) {
 		for i := range values {
 			values[i] = offset + math.Round(r.NormFloat64()*10)*scale
 		}
-		question := &request{data: []any{values}}
+		question := &request{sheets: []sheet{{columns: []column{{unit: numbers, values: values}}}}}
 		if bins := Bins(r.IntN(30) - 15); bins > 0 {
 			question.bins = &bins
 		}

@@ -55,7 +55,10 @@ func (p page) at(q xy) vg.Point {
 // text writes on the baseline y.
 func (p page) text(style draw.TextStyle, x, y float64, s string) {
 	lift := float64((style.Font.Size - style.FontExtents().Ascent) / px) // which FillText adds
-	p.canvas.FillText(style, p.at(xy{x, y + lift}), s)
+	// FillText aligns by a width that is too small for wide scripts.
+	shift := float64(style.XAlign) * (textWidth(style, s) - float64(style.Width(s)/px))
+	sin, cos := math.Sincos(style.Rotation)
+	p.canvas.FillText(style, p.at(xy{x + shift*cos + lift*sin, y + lift*cos - shift*sin}), s)
 }
 
 func (p page) path(points []xy) vg.Path {
@@ -152,7 +155,9 @@ func centred(style draw.TextStyle) draw.TextStyle {
 	return style
 }
 
-func textWidth(style draw.TextStyle, s string) float64 { return float64(style.Width(s) / px) }
+func textWidth(style draw.TextStyle, s string) float64 {
+	return float64(render.TextWidth(style.Handler.Cache().Lookup(style.Font, style.Font.Size), s) / px)
+}
 
 // fitted cuts text short to fit a width.
 func fitted(style draw.TextStyle, s string, width float64) string {

@@ -5,12 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 
+	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/op"
 	"github.com/sluice/sluice/internal/output/render"
 )
 
-// These options follow the data of [Line], [Scatter], [Bar], [Histogram] or [HeatMap].
+// These options follow the data of [Line], [Scatter], [Bar], [Histogram] or [HeatMap]. Each is also a method
+// of [Chart], for when the data is all the results of a call.
 type (
 	// Title is written above a chart.
 	Title string
@@ -22,9 +26,13 @@ type (
 	Bins int
 )
 
-// A request is the arguments of a one-line chart, and the words that go round its picture.
+// A request is the copied data of a one-line chart, and the words that go round its picture.
 type request struct {
-	data                  []any
+	kind   string
+	sheets []sheet
+	heat   *heatData
+	build  func(*request) (render.Figure, error)
+
 	title, xLabel, yLabel string
 	bins                  *Bins
 	notes                 []string // What was left out or merged.
@@ -33,175 +41,121 @@ type request struct {
 // errNothing makes a chart that says that it is empty, which is no fault of the caller's.
 var errNothing = errors.New("no values to show")
 
-const longestCaption = 72
+const (
+	longestCaption = 72
+	mostRDDRows    = 1_000_000
+)
 
-func chartOf(kind string, arguments []any, build func(*request) (render.Figure, error)) Chart {
-	r := &request{}
+// chartOf has read copy the data, and build draw the copy, now and whenever an option is added.
+func chartOf(kind string, arguments []any, read func(*request, []any) error, build func(*request) (render.Figure, error)) Chart {
+	r := request{kind: kind, build: build}
+	var data []any
 	for _, argument := range arguments {
-		switch argument := argument.(type) {
-		case Title:
-			r.title = render.Label(string(argument), longestCaption)
-		case XLabel:
-			r.xLabel = render.Label(string(argument), longestCaption)
-		case YLabel:
-			r.yLabel = render.Label(string(argument), longestCaption)
-		case Bins:
-			r.bins = &argument
-		case error: // That of an action whose results are the arguments.
-			return Chart{err: fmt.Errorf("display.%s: %w", kind, argument)}
-		case nil:
-		default:
-			r.data = append(r.data, argument)
+		if err, ok := argument.(error); ok { // That of an action whose results are the arguments.
+			return r.failed(err)
 		}
-	}
-	f, err := render.Figure{}, errNothing
-	switch {
-	case r.bins != nil && kind != "Histogram":
-		err = errors.New("only Histogram takes Bins")
-	case len(r.data) > 0:
-		f, err = build(r)
-	}
-	switch {
-	case errors.Is(err, errNothing):
-		return notice(cmp.Or(r.title, kind), joinNotes(append([]string{err.Error()}, r.notes...)))
-	case err != nil:
-		return Chart{err: fmt.Errorf("display.%s: %w", kind, err)}
-	}
-	return Chart{figure: f}
-}
-
-func (r *request) noteMissing(n int, noun string) {
-	if n > 0 {
-		r.notes = append(r.notes, "left out for NaN or Inf: "+counted(n, noun))
-	}
-}
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
-
-// A series is a column of values and their places.
-type series struct {
-	x, y    column
-	fromMap bool
-	// field is the name that y had before it took that of its group.
-	field string
-}
-
-func indices(n int) column {
-	c := column{unit: numbers, values: make([]float64, n)}
-	for i := range c.values {
-		c.values[i] = float64(i)
-	}
-	return c
-}
-
-// readSeries finds x and the series in the data. A chart of points takes x from any data with two columns.
-func (r *request) readSeries(points bool) ([]series, error) {
-	sheets := make([]sheet, len(r.data))
-	for i, data := range r.data {
-		var err error
-		if sheets[i], err = readSheet(data); err != nil {
-			return nil, err
-		}
-	}
-	var x *column
-	if first := sheets[0]; len(sheets) > 1 && len(first.columns) == 1 {
-		x, sheets = &first.columns[0], sheets[1:]
-	}
-	var all []series
-	for _, s := range sheets {
-		groups := s.groups
-		if groups == nil {
-			groups = []group{{sheet: s}}
-		}
-		for _, g := range groups {
-			found, err := g.series(x, points)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, found...)
-		}
-	}
-	return all, r.nameSeries(all)
-}
-
-func (g group) series(x *column, points bool) ([]series, error) {
-	columns := g.columns
-	if measured := slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return c.unit == names }); points && len(measured) > 1 {
-		columns = measured
-	}
-	switch {
-	case x != nil && (g.fromMap || g.unordered):
-		return nil, errors.New("a map or pairs have their own x, so give no other before them")
-	case x == nil && len(columns) > 1 && (g.keyed || points):
-		if g.unordered && columns[0].unit != names {
-			order := orderBy(columns[0].len(), func(i int) float64 { return g.columns[0].values[i] })
-			columns = []column{columns[0].reordered(order), columns[1].reordered(order)}
-		}
-		x, columns = &columns[0], columns[1:]
-	}
-	var found []series
-	for _, y := range columns {
-		if !y.measures() {
+		if argument == nil || r.set(argument) {
 			continue
 		}
-		s := series{y: y, fromMap: g.fromMap, field: y.name}
-		if x != nil {
-			s.x = *x
-		} else {
-			s.x = indices(y.len())
+		rows, err := collected(argument)
+		if err != nil {
+			return r.failed(err)
 		}
-		if s.x.len() != y.len() {
-			return nil, fmt.Errorf("x has %s, but %s has %s", counted(s.x.len(), "value"), cmp.Or(g.name, y.name, "y"), grouped(y.len()))
-		}
-		found = append(found, s)
+		data = append(data, rows)
 	}
-	if found == nil {
-		return nil, errors.New("the values to chart must be numbers")
-	}
-	for i := range found {
-		if y := &found[i].y; g.name != "" && len(found) == 1 {
-			y.name = g.name
-		} else if g.name != "" {
-			y.name = g.name + " " + cmp.Or(y.name, fmt.Sprint(i+1))
+	if len(data) > 0 {
+		if err := read(&r, data); err != nil {
+			return r.failed(err)
 		}
 	}
-	return found, nil
+	return r.chart()
 }
 
-// nameSeries checks that the series can share a chart, and fills in the names that were not given.
-func (r *request) nameSeries(all []series) error {
-	if len(all) > len(seriesColors) {
-		return fmt.Errorf("%d series are more than the %d that a chart tells apart", len(all), len(seriesColors))
+// set reports false if option is none.
+func (r *request) set(option any) bool {
+	switch option := option.(type) {
+	case Title:
+		r.title = render.Label(string(option), longestCaption)
+	case XLabel:
+		r.xLabel = render.Label(string(option), longestCaption)
+	case YLabel:
+		r.yLabel = render.Label(string(option), longestCaption)
+	case Bins:
+		r.bins = &option
+	default:
+		return false
 	}
-	first := all[max(0, slices.IndexFunc(all, func(s series) bool { return s.y.len() > 0 }))]
-	for i := range all {
-		switch s := &all[i]; {
-		case s.y.len() == 0:
-			s.x.unit, s.y.unit = first.x.unit, first.y.unit
-		case s.x.unit != first.x.unit || s.y.unit != first.y.unit:
-			return errors.New("the series mix numbers, times, durations or names on one axis")
+	return true
+}
+
+// collected returns the rows of an RDD, and any other data as it is.
+func collected(data any) (any, error) {
+	if _, ok := lineage.Behind(data); !ok {
+		return data, nil
+	}
+	rows, err := op.Take(lineage.Of(reflect.Indirect(reflect.ValueOf(data)).Interface()), mostRDDRows+1)
+	if err == nil && reflect.ValueOf(rows).Len() > mostRDDRows {
+		err = fmt.Errorf("the %v has more than %s rows; reduce or sample it first, or count it with engine.Histogram", data, grouped(mostRDDRows))
+	}
+	return rows, err
+}
+
+func (r *request) readSheets(data []any) error {
+	for _, d := range data {
+		s, err := readSheet(d)
+		if err != nil {
+			return err
 		}
-	}
-	r.xLabel = cmp.Or(r.xLabel, first.x.name)
-	if len(all) == 1 {
-		r.yLabel = cmp.Or(r.yLabel, first.y.name)
-		return nil
-	}
-	if !slices.ContainsFunc(all, func(s series) bool { return s.field != first.field }) {
-		r.yLabel = cmp.Or(r.yLabel, first.field)
-	}
-	for i := range all {
-		all[i].y.name = cmp.Or(all[i].y.name, fmt.Sprintf("series %d", i+1))
+		r.sheets = append(r.sheets, s)
 	}
 	return nil
 }
 
-// seriesNames returns what the key lists, which is nothing for a single series.
-func seriesNames(all []series) (key []string) {
-	for _, s := range all {
-		if len(all) > 1 {
-			key = append(key, s.y.name)
-		}
-	}
-	return key
+func (r request) failed(err error) Chart {
+	return Chart{err: fmt.Errorf("display.%s: %w", r.kind, err)}
 }
+
+func (r request) chart() Chart {
+	scratch := r // which gains notes and the names of fields
+	f, err := render.Figure{}, errNothing
+	switch {
+	case r.bins != nil && r.kind != "Histogram":
+		err = errors.New("only Histogram takes Bins")
+	case r.sheets != nil || r.heat != nil:
+		f, err = r.build(&scratch)
+	}
+	switch {
+	case errors.Is(err, errNothing):
+		f = notice(cmp.Or(r.title, r.kind), joinNotes(append([]string{err.Error()}, scratch.notes...))).figure
+	case err != nil:
+		return r.failed(err)
+	}
+	return Chart{figure: f, request: &r}
+}
+
+// gaps counts the values that cannot be drawn.
+type gaps struct{ absent, other int }
+
+// found counts a point if any of its coordinates is such a value, and reports whether it did.
+func (g *gaps) found(coordinates ...float64) bool {
+	switch {
+	case !slices.ContainsFunc(coordinates, func(v float64) bool { return !finite(v) }):
+		return false
+	case slices.ContainsFunc(coordinates, isAbsent):
+		g.absent++
+	default:
+		g.other++
+	}
+	return true
+}
+
+func (r *request) noteGaps(g gaps, noun string) {
+	if g.absent > 0 {
+		r.notes = append(r.notes, "left out as missing: "+counted(g.absent, noun))
+	}
+	if g.other > 0 {
+		r.notes = append(r.notes, "left out for NaN or Inf: "+counted(g.other, noun))
+	}
+}
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

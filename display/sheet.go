@@ -7,15 +7,21 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/internal/output/render"
 )
 
 // A sheet is one argument of a chart, as columns.
 type sheet struct {
 	columns []column
-	// keyed says that the first column tells the rows apart, and unordered that their order means nothing.
-	keyed, unordered, fromMap bool
+	// keyed says that the first column tells the rows apart, and byKey that it is the key of a map or of pairs, in order.
+	keyed, byKey bool
+	// keyParts are the fields of such a key, if it is a struct.
+	keyParts []column
+	// given ranks the rows as a list of pairs had them, if that list was sorted by something.
+	given []int
+	// unshown are the fields of a summary, of which only the mean is drawn.
+	unshown []column
 	// groups are the entries of a map of lists, which has no columns of its own.
 	groups []group
 }
@@ -31,10 +37,10 @@ func readSheet(data any) (sheet, error) {
 	if m, ok := asMatrix(data); ok {
 		return matrixSheet(m)
 	}
-	v := bare(reflect.ValueOf(data))
+	v := render.Bare(reflect.ValueOf(data))
 	switch {
 	case isList(v):
-		return rowsSheet(v.Len(), v.Index, fmt.Sprintf("%T", data))
+		return listSheet(v, fmt.Sprintf("%T", data))
 	case v.Kind() == reflect.Map:
 		return mapSheet(v)
 	}
@@ -42,13 +48,10 @@ func readSheet(data any) (sheet, error) {
 }
 
 func unchartable(data any) error {
-	if _, ok := lineage.Behind(data); ok {
-		return fmt.Errorf("a chart runs no job, so Collect, Take or sample the %v first", data)
-	}
 	if text, ok := data.(string); ok {
 		return fmt.Errorf("%.40q is not data; for a title, write display.Title(%.40[1]q)", text)
 	}
-	return fmt.Errorf("cannot chart a value of type %T; give a slice, a map or a matrix", data)
+	return fmt.Errorf("cannot chart a value of type %T; give a slice, a map, a matrix or an RDD", data)
 }
 
 // asMatrix also takes the result of `var m mat.Dense`, of which only the address is a matrix.
@@ -87,33 +90,61 @@ func matrixSheet(m mat.Matrix) (sheet, error) {
 	return s, nil
 }
 
+func listSheet(list reflect.Value, typeName string) (sheet, error) {
+	t, err := rowType(list.Len(), list.Index)
+	if err != nil || t == nil || !render.IsPair(t) {
+		return rowsSheet(list.Len(), list.Index, typeName)
+	}
+	part := func(j int) func(int) reflect.Value {
+		return func(i int) reflect.Value { return render.Bare(list.Index(i)).Field(j) }
+	}
+	for i := range list.Len() {
+		if !render.Bare(list.Index(i)).IsValid() {
+			return sheet{}, fmt.Errorf("row %d is nil", i)
+		}
+	}
+	return keyedSheet(list.Len(), part(0), part(1), typeName)
+}
+
+// rowType returns the one type of the rows that are not absent, or nil if there are none.
+func rowType(n int, row func(int) reflect.Value) (t reflect.Type, err error) {
+	first := 0
+	for i := range n {
+		switch v := render.Bare(row(i)); {
+		case !v.IsValid():
+		case t == nil:
+			t, first = v.Type(), i
+		case v.Type() != t:
+			return nil, fmt.Errorf("row %d is of type %v, but row %d of type %v", i, v.Type(), first, t)
+		}
+	}
+	return t, nil
+}
+
 // rowsSheet reads rows that are single values, structs or lists.
-func rowsSheet(n int, row func(int) reflect.Value, typeName string) (sheet, error) {
+func rowsSheet(n int, row func(int) reflect.Value, typeName string) (s sheet, err error) {
 	if c := newColumn("", n, row); c.unit != unusable {
 		return sheet{columns: []column{c}}, nil
 	}
-	first := bare(row(0))
-	for i := range n {
-		switch v := bare(row(i)); {
-		case !v.IsValid():
-			return sheet{}, fmt.Errorf("row %d is nil", i)
-		case v.Type() != first.Type():
-			return sheet{}, fmt.Errorf("row %d is of type %v, but row 0 of type %v", i, v.Type(), first.Type())
-		case isList(v) && v.Len() != first.Len():
-			return sheet{}, fmt.Errorf("row %d has %s, but row 0 has %d", i, counted(v.Len(), "value"), first.Len())
-		}
-	}
-	var s sheet
+	t, err := rowType(n, row)
 	switch {
-	case first.Kind() == reflect.Struct:
-		s = structSheet(first.Type(), n, row)
-	case isList(first) && first.Len() > len(seriesColors)+1:
-		return sheet{}, tooWide(first.Len())
-	case isList(first):
-		s.keyed = first.Kind() == reflect.Array
-		for j := range first.Len() {
-			s.columns = append(s.columns, newColumn("", n, func(i int) reflect.Value { return bare(row(i)).Index(j) }))
-		}
+	case err != nil:
+	case t == reflect.TypeFor[engine.Summary]():
+		s.unshown = fieldColumns(t, n, row)
+		s.columns = []column{newColumn("Mean", n, func(i int) reflect.Value {
+			if v := render.Bare(row(i)); v.IsValid() && v.FieldByName("Count").Int() > 0 {
+				return v.FieldByName("Mean")
+			}
+			return reflect.Value{}
+		})}
+	case t.Kind() == reflect.Struct:
+		s = structSheet(t, n, row)
+	case t.Kind() == reflect.Slice || t.Kind() == reflect.Array:
+		s.keyed = t.Kind() == reflect.Array
+		s.columns, err = listColumns(n, row)
+	}
+	if err != nil {
+		return sheet{}, err
 	}
 	s.columns = slices.DeleteFunc(s.columns, func(c column) bool { return c.unit == unusable })
 	if s.keyed = s.keyed && len(s.columns) > 1; len(s.columns) == 0 {
@@ -123,59 +154,39 @@ func rowsSheet(n int, row func(int) reflect.Value, typeName string) (sheet, erro
 }
 
 func structSheet(t reflect.Type, n int, row func(int) reflect.Value) sheet {
-	s := sheet{keyed: true, unordered: t.NumField() == 2 && t.Field(0).Name == "Key" && t.Field(1).Name == "Value"}
-	for _, f := range render.Fields(t) {
-		c := newColumn(f.Name, n, func(i int) reflect.Value { return f.Of(bare(row(i))) })
-		if s.unordered {
-			c.name = ""
-			if c.unit == unusable && f.Name == "Key" {
-				c = printed(n, func(i int) reflect.Value { return f.Of(bare(row(i))) })
-			}
-		}
-		s.columns = append(s.columns, c)
+	s := sheet{keyed: true, columns: fieldColumns(t, n, row)}
+	// Whatever the first field holds, it is x: the next must not take its place.
+	if len(s.columns) > 1 && s.columns[0].unit == unusable {
+		f := render.Fields(t)[0]
+		s.columns[0] = printed(f.Name, n, func(i int) reflect.Value { return f.Of(row(i)) })
 	}
 	return s
 }
 
-// printed names rows by keys that are not simple values.
-func printed(n int, key func(int) reflect.Value) column {
-	c := column{unit: names, labels: make([]string, n)}
+func fieldColumns(t reflect.Type, n int, row func(int) reflect.Value) (columns []column) {
+	for _, f := range render.Fields(t) {
+		columns = append(columns, newColumn(f.Name, n, func(i int) reflect.Value { return f.Of(row(i)) }))
+	}
+	return columns
+}
+
+func listColumns(n int, row func(int) reflect.Value) (columns []column, err error) {
+	width := 0
 	for i := range n {
-		c.labels[i] = render.Plain(key(i).Interface())
-	}
-	return c
-}
-
-func mapSheet(m reflect.Value) (sheet, error) {
-	keys, values := render.Entries(m)
-	key := newColumn("", len(keys), func(i int) reflect.Value { return keys[i] })
-	if key.unit == unusable {
-		key = printed(len(keys), func(i int) reflect.Value { return keys[i] })
-	}
-	if len(values) > 0 && (bare(values[0]).Kind() == reflect.Slice || bare(values[0]).Kind() == reflect.Map) {
-		return groupedSheet(key, values)
-	}
-	s, err := rowsSheet(len(values), func(i int) reflect.Value { return values[i] }, m.Type().String())
-	return sheet{columns: append([]column{key}, s.columns...), keyed: true, fromMap: true}, err
-}
-
-func groupedSheet(key column, lists []reflect.Value) (sheet, error) {
-	if len(lists) > len(seriesColors) {
-		return sheet{}, fmt.Errorf("each entry of the map is a series, and %d are more than the %d that a chart tells apart", len(lists), len(seriesColors))
-	}
-	var s sheet
-	for i, list := range lists {
-		if m := bare(list); m.Kind() == reflect.Map && slices.Contains([]reflect.Kind{reflect.Map, reflect.Interface, reflect.Pointer}, m.Type().Elem().Kind()) {
-			return sheet{}, fmt.Errorf("%v is nested too deeply to chart", m.Type())
+		switch v := render.Bare(row(i)); {
+		case !v.IsValid():
+			return nil, fmt.Errorf("row %d is nil", i)
+		case i == 0:
+			width = v.Len()
+		case v.Len() != width:
+			return nil, fmt.Errorf("row %d has %s, but row 0 has %d", i, counted(v.Len(), "value"), width)
 		}
-		inner, err := readSheet(list.Interface())
-		if err == nil && inner.groups != nil {
-			err = fmt.Errorf("%v is nested too deeply to chart", list.Type())
-		}
-		if err != nil {
-			return sheet{}, fmt.Errorf("%s: %w", key.label(i), err)
-		}
-		s.groups = append(s.groups, group{key.label(i), inner})
 	}
-	return s, nil
+	if width > len(seriesColors)+1 {
+		return nil, tooWide(width)
+	}
+	for j := range width {
+		columns = append(columns, newColumn("", n, func(i int) reflect.Value { return render.Bare(row(i)).Index(j) }))
+	}
+	return columns, nil
 }

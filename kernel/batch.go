@@ -132,7 +132,7 @@ func (r *runner) run(ctx context.Context, cell *notebook.Cell) bool {
 		r.record.add(cell, *e, capture.Stderr, strings.Join(e.Traceback, "\n"))
 	case result != nil:
 		output := wire.ExecuteResult{Count: cell.Count, Display: wire.NewDisplay(mime.Bundle(*result))}
-		r.record.add(cell, output, capture.Stdout, result.String())
+		r.record.add(cell, output, capture.Stdout, r.record.fitted(mime.Bundle(*result)))
 	}
 	return err == nil
 }

@@ -22,10 +22,12 @@ type recorder struct {
 	cell     *notebook.Cell
 	out, err recordedStream
 	bars     *console.Progress
+	// terminal is the standard output, whose width tables fit if it has one.
+	terminal *os.File
 	// places says where each display that can change is kept.
 	places map[string][]place
 	// updated holds the last states that are yet to be printed. Printing every state would bury the other output.
-	updated []wire.Display
+	updated []mime.Bundle
 }
 
 type place struct {
@@ -46,11 +48,12 @@ type recordedStream struct {
 func newRecorder(stdout, stderr *os.File, keep bool) *recorder {
 	bars := console.NewProgress(stderr)
 	r := &recorder{
-		keep:   keep,
-		bars:   bars,
-		places: map[string][]place{},
-		out:    recordedStream{name: capture.Stdout, to: stdout},
-		err:    recordedStream{name: capture.Stderr, to: stderr, screen: bars.Screen()},
+		keep:     keep,
+		bars:     bars,
+		terminal: stdout,
+		places:   map[string][]place{},
+		out:      recordedStream{name: capture.Stdout, to: stdout},
+		err:      recordedStream{name: capture.Stderr, to: stderr, screen: bars.Screen()},
 	}
 	if console.Capable(stdout) {
 		r.out.screen = bars.Screen()
@@ -104,10 +107,10 @@ func (r *recorder) show(cell *notebook.Cell, b mime.Bundle) {
 	case b.Progress != nil:
 		r.bars.Show(b)
 	case b.Update:
-		r.updated = slices.DeleteFunc(r.updated, func(old wire.Display) bool { return old.Transient == d.Transient })
-		r.updated = append(r.updated, d)
+		r.updated = slices.DeleteFunc(r.updated, func(old mime.Bundle) bool { return old.ID == b.ID })
+		r.updated = append(r.updated, b)
 	default:
-		r.writeLines(capture.Stdout, d.Data[mime.Text])
+		r.writeLines(capture.Stdout, r.fitted(b))
 	}
 	if !b.Update {
 		r.store(cell, d)
@@ -152,11 +155,13 @@ func (r *recorder) printUpdates() {
 }
 
 func (r *recorder) writeUpdates() {
-	for _, d := range r.updated {
-		r.writeLines(capture.Stdout, d.Data[mime.Text])
+	for _, b := range r.updated {
+		r.writeLines(capture.Stdout, r.fitted(b))
 	}
 	r.updated = nil
 }
+
+func (r *recorder) fitted(b mime.Bundle) string { return b.Text(console.Columns(r.terminal)) }
 
 // writeLines puts text on lines of its own.
 func (r *recorder) writeLines(stream, text string) {

@@ -117,9 +117,8 @@ func (o *output) show(b mime.Bundle) {
 		o.live = append(o.live, b)
 	}
 	if screen := o.stdout.screen; screen != nil {
-		lines := strings.Split(strings.TrimSuffix(string(b.Data[mime.Text]), "\n"), "\n")
 		screen.Set(b.ID, func(width int) (rows []string) {
-			for _, line := range lines {
+			for line := range strings.SplitSeq(strings.TrimSuffix(b.Text(width), "\n"), "\n") {
 				rows = append(rows, console.Cut(line, width))
 			}
 			return rows
@@ -148,7 +147,7 @@ func (o *output) settle() {
 
 // render returns a display as whole lines.
 func (o *output) render(b mime.Bundle) string {
-	text := strings.TrimSuffix(string(b.Data[mime.Text]), "\n") + "\n"
+	text := strings.TrimSuffix(b.Text(console.Columns(o.stdout.file)), "\n") + "\n"
 	if isTerminal(o.stdout.file) {
 		text = console.Visible(text)
 	}

@@ -44,6 +44,8 @@ type Display struct {
 	Data map[string][]byte
 	// Width and Height are the size at which to show an image, in CSS pixels, or zero for its own size.
 	Width, Height int
+	// Fit, if it is set, lays the text form out again for a terminal of some width.
+	Fit func(width int) string `json:"-"`
 	// ID names a display that can change. It is unique across processes.
 	ID string
 	// Update replaces what was shown under ID, and adds nothing.

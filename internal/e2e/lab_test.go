@@ -235,6 +235,10 @@ func TestJupyterLab(t *testing.T) {
 
 	p.runCell("kept := 6 * 7\nkept", "42")
 
+	p.runCell(salesCell, "60 rows")
+	p.headerStaysInView("last.outputArea.node")
+	p.screenshot("table")
+
 	p.runCell("struct{ Name string; Score float64 }{`<b>`, 0.5}", "Score")
 	p.distrust()
 	p.await(`last.outputArea.node.querySelector("th + td")?.textContent == "<b>"`)

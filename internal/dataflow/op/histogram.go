@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/output/numeral"
 )
 
 const maxBuckets = 100_000
@@ -29,6 +31,9 @@ func Histogram(n *lineage.Node, buckets int) (edges []float64, counts []int64, e
 	}
 	if d.Err != nil {
 		return nil, nil, d.Err
+	}
+	if n.Type.Go.Kind() == reflect.Float32 {
+		s.Min, s.Max = numeral.Widen(float32(s.Min)), numeral.Widen(float32(s.Max))
 	}
 	edges = evenEdges(s.Min, s.Max, buckets)
 	if counts, err = countBuckets(n.Surveying(), action, edges); err != nil {
@@ -97,6 +102,14 @@ func (edges bucketEdges) count(counts *[]int64, numbers []float64) {
 }
 
 func countBuckets(n *lineage.Node, action string, edges []float64) ([]int64, error) {
+	if n.Type.Go.Kind() == reflect.Float32 { // A float32 of 0.7 is on the edge at 0.7, although it is a little less.
+		edges = slices.Clone(edges)
+		for i, edge := range edges {
+			if near := float32(edge); math.Abs(numeral.Widen(near)-edge) <= 1e-14*math.Abs(edge) {
+				edges[i] = float64(near)
+			}
+		}
+	}
 	parts, err := tally(n, action, bucketEdges(edges).count)
 	if err != nil {
 		return nil, err

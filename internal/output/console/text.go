@@ -1,11 +1,13 @@
 package console
 
 import (
+	"os"
 	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/rivo/uniseg"
+	"golang.org/x/term"
 )
 
 // Style is the parameters of a colour or emphasis. Only the terminal's own palette is used, so its theme applies.
@@ -42,6 +44,15 @@ func Unpaint(text string) string { return styleCode.ReplaceAllString(text, "") }
 
 // Width counts the columns that a line takes. It may be painted.
 func Width(line string) int { return uniseg.StringWidth(Unpaint(line)) }
+
+// Columns returns the width that a line printed on a file may have, or 0 if the file is not a terminal.
+func Columns(file *os.File) int {
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return 0
+	}
+	return width
+}
 
 // Visible replaces the control characters that a terminal would obey, except newlines and tabs, with their symbols.
 func Visible(text string) string {

@@ -17,9 +17,9 @@ func digestTable(d digest) table {
 	list := reflect.ValueOf(rows)
 	t, ok := tabulate(list)
 	switch {
-	case !ok || len(t.rows) == 0:
+	case !ok || t.rows == 0:
 		return table{summary: mime.Line(summary)}
-	case len(t.rows) < reflect.Indirect(list).Len():
+	case t.rows < reflect.Indirect(list).Len():
 		summary += "; " + t.summary
 	}
 	t.notes, t.summary = notes, mime.Line(summary)

@@ -5,17 +5,16 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
+	"time"
+	"unicode"
 
 	"github.com/sluice/sluice/internal/goruntime"
+	"github.com/sluice/sluice/internal/output/numeral"
 )
 
-// The struct tag that says how a field is shown, and its values.
-const (
-	tagKey   = "display"
-	tagOmit  = "-"
-	tagBytes = "bytes"
-)
+var timeType, anyType = reflect.TypeFor[time.Time](), reflect.TypeFor[any]()
 
 // maxSorted is how many map entries are read, for one displayed value, in order to find the smallest keys.
 const maxSorted = 200_000
@@ -30,9 +29,12 @@ func addressable(v reflect.Value) reflect.Value {
 	return duplicate
 }
 
-// field returns a field of the addressable struct v. Its methods can be called even if it is unexported.
-func field(v reflect.Value, index []int) reflect.Value {
-	f := v.FieldByIndex(index)
+// field returns a field of the struct v. Its methods can be called even if it is unexported.
+func field(v reflect.Value, i int) reflect.Value {
+	if f := v.Field(i); f.CanInterface() {
+		return f
+	}
+	f := addressable(v).Field(i)
 	return reflect.NewAt(f.Type(), f.Addr().UnsafePointer()).Elem()
 }
 
@@ -73,31 +75,27 @@ func number(v reflect.Value) (float64, bool) {
 	case v.CanUint():
 		return float64(v.Uint()), true
 	case v.CanFloat():
-		return v.Float(), true
+		return Float(v), true
 	}
 	return 0, false
 }
 
-// A Field is a column of a table of structs.
-type Field struct {
-	Name  string
-	index []int
+// Float returns a floating-point value as it is written, whatever its size.
+func Float(v reflect.Value) float64 {
+	if v.Kind() == reflect.Float32 {
+		return numeral.Widen(float32(v.Float()))
+	}
+	return v.Float()
 }
 
-// Fields returns the fields that a table shows of a struct type.
-func Fields(t reflect.Type) (fields []Field) {
-	for _, s := range fieldSources(t) {
-		fields = append(fields, Field{s.name, s.index})
+// IsEnumeration tells an integer that prints as a name, such as time.Month, from one that prints with its unit.
+func IsEnumeration(t reflect.Type) bool {
+	zero := reflect.Zero(t)
+	if !zero.CanInt() && !zero.CanUint() || !formatsItself(t) {
+		return false
 	}
-	return fields
-}
-
-// Of returns the field of a struct. It can be used even if it is unexported.
-func (f Field) Of(record reflect.Value) reflect.Value {
-	if v := record.FieldByIndex(f.index); v.CanInterface() {
-		return v
-	}
-	return field(addressable(record), f.index)
+	text := strings.TrimLeftFunc(fmt.Sprint(zero), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return text == "" || text[0] < '0' || text[0] > '9'
 }
 
 // Entries returns all the keys of a map in order, and their values.
@@ -127,12 +125,12 @@ func (s *sorter) entries(m reflect.Value, n int) (entries []entry, first bool) {
 		}
 		entries = append(entries, entry{key, value})
 	}
-	slices.SortFunc(entries, func(a, b entry) int { return compareKeys(a.key, b.key) })
+	slices.SortFunc(entries, func(a, b entry) int { return CompareKeys(a.key, b.key) })
 	return entries[:min(n, len(entries))], first
 }
 
-// compareKeys orders two map keys of one type.
-func compareKeys(a, b reflect.Value) int {
+// CompareKeys orders two keys of one type. An absent one comes last.
+func CompareKeys(a, b reflect.Value) int {
 	switch {
 	case a.CanInt():
 		return cmp.Compare(a.Int(), b.Int())
@@ -150,7 +148,7 @@ func compareKeys(a, b reflect.Value) int {
 	case reflect.Bool:
 		return falseFirst(a.Bool(), b.Bool())
 	case reflect.Struct:
-		return compareParts(a.NumField(), a.Field, b.Field)
+		return compareStructs(a, b)
 	case reflect.Array:
 		return compareParts(a.Len(), a.Index, b.Index)
 	case reflect.Interface:
@@ -160,14 +158,24 @@ func compareKeys(a, b reflect.Value) int {
 		if x, y := a.Elem().Type(), b.Elem().Type(); x != y {
 			return cmp.Compare(x.String(), y.String())
 		}
-		return compareKeys(a.Elem(), b.Elem())
+		return CompareKeys(a.Elem(), b.Elem())
 	}
 	return cmp.Compare(a.Pointer(), b.Pointer())
 }
 
+func compareStructs(a, b reflect.Value) int {
+	switch {
+	case a.Type() == timeType:
+		return a.Interface().(time.Time).Compare(b.Interface().(time.Time))
+	case IsOptional(a.Type()) && a.Field(1).Bool() != b.Field(1).Bool():
+		return falseFirst(b.Field(1).Bool(), a.Field(1).Bool())
+	}
+	return compareParts(a.NumField(), func(i int) reflect.Value { return field(a, i) }, func(i int) reflect.Value { return field(b, i) })
+}
+
 func compareParts(n int, a, b func(int) reflect.Value) int {
 	for i := range n {
-		if order := compareKeys(a(i), b(i)); order != 0 {
+		if order := CompareKeys(a(i), b(i)); order != 0 {
 			return order
 		}
 	}

@@ -2,9 +2,12 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/sluice/sluice/internal/output/numeral"
 )
 
 // A larger matrix is shown by its corners.
@@ -26,15 +29,20 @@ func (r rows) T() mat.Matrix       { return mat.Transpose{Matrix: r} }
 
 func realMatrix(m mat.Matrix) table {
 	rows, columns := m.Dims()
-	return matrixTable(rows, columns, func(i, j int) string { return strconv.FormatFloat(m.At(i, j), 'g', matrixDigits, 64) })
+	return matrixTable(rows, columns, m.At, numeral.Floats)
 }
 
 func complexMatrix(m mat.CMatrix) table {
 	rows, columns := m.Dims()
-	return matrixTable(rows, columns, func(i, j int) string { return strconv.FormatComplex(m.At(i, j), 'g', matrixDigits, 128) })
+	return matrixTable(rows, columns, m.At, func(values []complex128) (texts []string) {
+		for _, v := range values {
+			texts = append(texts, strconv.FormatComplex(v, 'g', matrixDigits, 128))
+		}
+		return texts
+	})
 }
 
-func matrixTable(rows, columns int, at func(i, j int) string) table {
+func matrixTable[T any](rows, columns int, at func(i, j int) T, write func(column []T) []string) table {
 	t := table{summary: fmt.Sprintf("%d×%d matrix", rows, columns)}
 	if rows == 0 || columns == 0 {
 		t.summary += " (empty)"
@@ -43,21 +51,23 @@ func matrixTable(rows, columns int, at func(i, j int) string) table {
 	if rows > maxMatrixRows || columns > maxMatrixColumns {
 		t.summary += ", cut short"
 	}
-	shownColumns := ends(columns, maxMatrixColumns)
-	t.columns = []column{{right: true}}
-	for _, j := range shownColumns {
-		t.columns = append(t.columns, column{name: indexLabel(j), right: true})
+	shown := ends(rows, maxMatrixRows)
+	t.rows, t.columns = len(shown), []column{{kind: figures}}
+	for _, i := range shown {
+		t.columns[0].cells = append(t.columns[0].cells, indexLabel(i))
 	}
-	for _, i := range ends(rows, maxMatrixRows) {
-		row := []string{indexLabel(i)}
-		for _, j := range shownColumns {
-			if i == gap || j == gap {
-				row = append(row, "…")
-			} else {
-				row = append(row, at(i, j))
+	for _, j := range ends(columns, maxMatrixColumns) {
+		var values []T
+		for _, i := range shown {
+			if i != gap && j != gap {
+				values = append(values, at(i, j))
 			}
 		}
-		t.rows = append(t.rows, row)
+		cells := write(values)
+		for len(cells) < len(shown) {
+			cells = slices.Insert(cells, min(len(cells), maxMatrixRows/2), "…")
+		}
+		t.columns = append(t.columns, column{name: indexLabel(j), kind: figures, cells: cells})
 	}
 	return t
 }

@@ -54,15 +54,16 @@ func (f Figure) paint(target vg.CanvasSizer) {
 // PNG draws the figure with two pixels for each CSS pixel.
 func (f Figure) PNG() ([]byte, error) {
 	c := vgimg.NewWith(vgimg.UseWH(f.size()), vgimg.UseDPI(pngDPI))
-	f.paint(piecewiseCanvas{c})
+	f.paint(rasterCanvas{c})
 	return encodePNG(c.Image())
 }
 
-// piecewiseCanvas strokes a long line in short pieces. The rasteriser's time grows with the square of how often one
-// path crosses a row of pixels, so a noisy line would take minutes.
-type piecewiseCanvas struct{ *vgimg.Canvas }
+// rasterCanvas mends what gonum's own does badly.
+type rasterCanvas struct{ *vgimg.Canvas }
 
-func (c piecewiseCanvas) Stroke(path vg.Path) {
+// Stroke strokes a long line in short pieces. The rasteriser's time grows with the square of how often one
+// path crosses a row of pixels, so a noisy line would take minutes.
+func (c rasterCanvas) Stroke(path vg.Path) {
 	const long, mostTurns = 256, 6
 	if len(path) <= long || slices.ContainsFunc(path[1:], func(step vg.PathComp) bool { return step.Type != vg.LineComp }) {
 		c.Canvas.Stroke(path)

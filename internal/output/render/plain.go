@@ -6,9 +6,11 @@ import (
 	"reflect"
 	"runtime/debug"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/sluice/sluice/internal/output/mime"
+	"github.com/sluice/sluice/internal/output/numeral"
 )
 
 // Limits on the text of one value.
@@ -44,6 +46,8 @@ type printer struct {
 	room int                // bytes that may still be written; negative once the text is cut
 	cut  string             // the first reason that something was left out
 	path map[reference]bool // what is being printed, from the root down
+	// brief writes numbers, times and lists as suits a cell of a table.
+	brief bool
 }
 
 // A reference identifies what a pointer, slice or map refers to.
@@ -120,6 +124,14 @@ func (p *printer) value(v reflect.Value, depth int) {
 		p.omit("…", "the value is nested too deeply")
 	case v.Type() == reflect.TypeFor[reflect.Value]() && canUnwrap(v.Interface().(reflect.Value)):
 		p.value(v.Interface().(reflect.Value), depth+1)
+	case IsOptional(v.Type()) && v.Field(1).Bool():
+		p.value(v.Field(0), depth+1)
+	case IsOptional(v.Type()):
+		p.write(numeral.Missing)
+	case p.brief && v.Type() == timeType:
+		p.write(numeral.Time(v.Interface().(time.Time)))
+	case p.brief && v.CanFloat() && !formatsItself(v.Type()):
+		p.write(numeral.Float(Float(v)))
 	case formatsItself(v.Type()):
 		p.method(v, depth)
 	default:
@@ -202,7 +214,7 @@ func (p *printer) fields(v reflect.Value, depth int) {
 	for f := range v.Type().Fields() {
 		if tag := f.Tag.Get(tagKey); tag != tagOmit {
 			p.write(separator + f.Name + ":")
-			p.tagged(field(v, f.Index), tag, depth+1)
+			p.tagged(field(v, f.Index[0]), tag, depth+1)
 			separator = " "
 		}
 	}
@@ -230,7 +242,9 @@ func (p *printer) mapping(v reflect.Value, depth int) {
 
 func (p *printer) elements(n int, element func(i int)) {
 	for i := 0; i < min(n, maxElements) && !p.full(); i++ {
-		if i > 0 {
+		if i > 0 && p.brief {
+			p.write(", ")
+		} else if i > 0 {
 			p.write(" ")
 		}
 		element(i)

@@ -32,9 +32,9 @@ type link struct {
 func TestSmallValuesPrintAsFmtDoes(t *testing.T) {
 	var nilError *selfPanic
 	for _, v := range []any{
-		nil, 3, -2.5, float32(0.1), math.NaN(), 2i, true, 'x', "two\nlines", []byte("ab"), []string{"a", "b"}, []int(nil),
+		nil, 3, -2.5, float32(0.1), math.NaN(), 2i, true, 'x', "two\nlines", []byte("ab"), [][]string{{"a", "b"}}, []int(nil),
 		[2][]int{{1}, {}}, point{1, 2}, &point{1, 2}, (*point)(nil), errors.New("no"), nilError, time.Second, level(1),
-		[]level{0, 1}, []time.Time{{}}, reflect.ValueOf(4), make(chan int),
+		[]level{0, 1}, []any{time.Time{}}, reflect.ValueOf(4), make(chan int),
 		[]any{nil, map[point]bool{{2, 1}: true, {1, 3}: false}, map[bool]uint{true: 1, false: 0}}, []struct{}{{}},
 	} {
 		b := Value(v)

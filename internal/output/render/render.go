@@ -17,6 +17,7 @@ import (
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/output/mime"
+	"github.com/sluice/sluice/internal/output/numeral"
 )
 
 // maxStandIns bounds a chain of DisplayAs methods, which could be a loop.
@@ -29,10 +30,21 @@ func Value(v any) mime.Bundle {
 }
 
 // Text returns the text form of v, without the cost of drawing it.
-func Text(v any) string { return string(renderer{failure: new(error)}.value(v).Data[mime.Text]) }
+func Text(v any) string { return TextWithin(v, 0) }
+
+// TextWithin is [Text] for a terminal of some width, or of any if that is 0.
+func TextWithin(v any, width int) string { return renderer{failure: new(error)}.value(v).Text(width) }
 
 // Plain returns v as fmt would print it, but within limits.
 func Plain(v any) string { return plain(v) }
+
+// Cell returns v as a cell of a table shows it.
+func Cell(v reflect.Value) string {
+	if !Bare(v).IsValid() {
+		return numeral.Missing
+	}
+	return newTableBuilder(0).cell(v, "")
+}
 
 // Values returns the results of one call as one bundle: on one line if they are all short text, and otherwise one
 // below the other. The error is that of a picture which cannot be drawn.
@@ -43,16 +55,22 @@ func Values(vs ...any) (_ mime.Bundle, err error) {
 		return b, err
 	}
 	bundles := make([]mime.Bundle, len(vs))
-	texts := make([]string, len(vs))
 	separator := " "
 	for i, v := range vs {
 		bundles[i] = r.value(v)
-		texts[i] = string(bundles[i].Data[mime.Text])
-		if isRich(bundles[i]) || strings.Contains(texts[i], "\n") {
+		if isRich(bundles[i]) || strings.Contains(bundles[i].Text(0), "\n") {
 			separator = "\n"
 		}
 	}
-	joined := mime.Plain(strings.Join(texts, separator))
+	text := func(width int) string {
+		texts := make([]string, len(bundles))
+		for i, b := range bundles {
+			texts[i] = b.Text(width)
+		}
+		return strings.Join(texts, separator)
+	}
+	joined := mime.Plain(text(0))
+	joined.Fit = text
 	if slices.ContainsFunc(bundles, isRich) {
 		for _, b := range bundles {
 			joined.Data[mime.HTML] = append(joined.Data[mime.HTML], "<div>"+asHTML(b)+"</div>\n"...)
@@ -69,8 +87,8 @@ func asHTML(b mime.Bundle) string {
 		return string(markup)
 	}
 	text := html.EscapeString(string(b.Data[mime.Text]))
-	for _, kind := range []string{mime.PNG, mime.SVG} {
-		if data, ok := b.Data[kind]; ok {
+	for _, kind := range []string{mime.SVG, mime.PNG} {
+		if data, ok := b.Data[kind]; ok && (kind == mime.PNG || b.Data[mime.PNG] == nil || mime.StandsAlone(string(data))) {
 			width := ""
 			if b.Width > 0 {
 				width = fmt.Sprintf(` width="%d"`, b.Width)
@@ -99,7 +117,7 @@ func (r renderer) value(v any) (b mime.Bundle) {
 			b = mime.Plain(text)
 		}
 	}()
-	return withOwnForms(r.builtIn(v), v)
+	return withPDF(withOwnForms(r.builtIn(v), v))
 }
 
 // builtIn returns the forms that v has before its own Display methods add to them.
@@ -186,10 +204,10 @@ func withOwnForms(b mime.Bundle, v any) mime.Bundle {
 	}
 	if len(own) > 0 {
 		// Front ends show the richest form, so a built-in one would hide these.
-		b = mime.Plain(string(b.Data[mime.Text]))
+		b.Data, b.Width, b.Height = map[string][]byte{mime.Text: b.Data[mime.Text]}, 0, 0
 	}
 	if v, ok := v.(interface{ DisplayText() string }); ok {
-		own[mime.Text] = []byte(v.DisplayText())
+		own[mime.Text], b.Fit = []byte(v.DisplayText()), nil
 	}
 	for kind, data := range own {
 		if len(data) > 0 || kind == mime.Text {

@@ -1,127 +1,139 @@
 package render
 
 import (
-	"fmt"
-	"html"
+	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/rivo/uniseg"
 
+	"github.com/sluice/sluice/internal/output/console"
 	"github.com/sluice/sluice/internal/output/mime"
 )
 
 // A table is a grid of one-line cells, with a summary that states its size.
 type table struct {
-	columns []column
-	rows    [][]string
-	notes   []string // A line under each row, if there are any.
-	summary string
+	columns  []column
+	rows     int
+	headless bool
+	notes    []string // A line under each row, if there are any.
+	summary  string
 }
 
 type column struct {
-	name  string
-	right bool // aligned to the right
+	name    string
+	kind    columnKind
+	cells   []string
+	missing []bool // may be nil
 }
 
+type columnKind int
+
+const (
+	words   columnKind = iota // the only kind that is cut or wrapped to fit
+	figures                   // aligned to the right
+	moments
+	histogram
+)
+
 func (t table) bundle() mime.Bundle {
-	b := mime.Plain(t.text())
-	b.Data[mime.HTML] = []byte(t.html())
+	b := mime.Plain(t.text(0))
+	b.Data[mime.HTML], b.Fit = []byte(t.html()), t.text
 	return b
 }
 
-func (t table) header() []string {
-	names := make([]string, len(t.columns))
-	for i, c := range t.columns {
-		names[i] = c.name
-	}
-	return names
-}
-
-func (t table) text() string {
-	if len(t.columns) == 0 {
-		return t.summary
-	}
-	widths := make([]int, len(t.columns))
-	for _, row := range append([][]string{t.header()}, t.rows...) {
-		for i, cell := range row {
-			widths[i] = max(widths[i], uniseg.StringWidth(cell))
-		}
-	}
-	rule := make([]string, len(widths))
-	for i, width := range widths {
-		rule[i] = strings.Repeat("─", width)
-	}
-	var out strings.Builder
-	out.WriteString(t.line(t.header(), widths) + "\n" + t.line(rule, widths) + "\n")
-	for i, row := range t.rows {
-		out.WriteString(t.line(row, widths) + "\n")
-		for _, line := range t.note(i) {
-			out.WriteString("    " + line + "\n")
-		}
-	}
-	return out.String() + t.summary
-}
-
-func (t table) line(row []string, widths []int) string {
-	padded := make([]string, len(row))
-	for i, cell := range row {
-		padding := strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell))
-		if t.columns[i].right {
-			padded[i] = padding + cell
-		} else {
-			padded[i] = cell + padding
-		}
-	}
-	return strings.TrimRight(strings.Join(padded, "  "), " ")
-}
-
-// Tables leave their colours to the theme, and are styled only inline, since an untrusted notebook loses style sheets.
-// The classes keep MathJax from reading dollar signs in the data as formulas.
 const (
-	tableStart   = `<div class="tex2jax_ignore mathjax_ignore">`
-	tableElement = `<table style="margin:0;border-collapse:collapse">`
-	textStyle    = "text-align:left;white-space:pre-wrap"
+	columnGap  = "  "
+	noteIndent = "    "
+	// Text is cut to no less than narrowest, to save a table from being split, and to widestSplit if it is split.
+	narrowest, widestSplit = 20, 40
 )
 
-func (t table) html() string {
+// text lays the table out for a terminal of some width, or of any if that is 0. Long text is cut first. If that is not
+// enough, the columns go on in further blocks, each led by the first.
+func (t table) text(width int) string {
 	var out strings.Builder
-	out.WriteString(tableStart)
-	if len(t.columns) > 0 {
-		out.WriteString(`<div style="max-height:32em;overflow:auto">` + tableElement + "\n<thead>")
-		t.htmlRow(&out, "<tr>", "th", t.header())
-		out.WriteString("</thead>\n<tbody>\n")
-		for i, row := range t.rows {
-			t.htmlRow(&out, t.rowStart(i), "td", row)
-			if note := t.note(i); note != nil {
-				fmt.Fprintf(&out, `%s<td></td><td colspan="%d" style="%s;padding-top:0;opacity:0.75">%s</td></tr>`+"\n",
-					t.rowStart(i), max(1, len(row)-1), textStyle, html.EscapeString(strings.Join(note, "\n")))
+	widths := t.widths(width)
+	for i, block := range blocks(widths, width) {
+		if i > 0 {
+			out.WriteString("\n")
+		}
+		line := func(cell func(j int) string) {
+			cells := make([]string, len(block))
+			for k, j := range block {
+				cells[k] = t.columns[j].pad(cell(j), widths[j])
+			}
+			out.WriteString(strings.TrimRight(strings.Join(cells, columnGap), " ") + "\n")
+		}
+		if !t.headless {
+			line(func(j int) string { return t.columns[j].name })
+			line(func(j int) string { return strings.Repeat("─", widths[j]) })
+		}
+		for row := range t.rows {
+			line(func(j int) string { return t.columns[j].cells[row] })
+			if note := t.note(row); note != nil && i == 0 {
+				wrapped := ansi.Wrap(strings.Join(note, "\n"), width-len(noteIndent), "")
+				out.WriteString(noteIndent + strings.ReplaceAll(wrapped, "\n", "\n"+noteIndent) + "\n")
 			}
 		}
-		out.WriteString("</tbody></table></div>\n")
 	}
-	fmt.Fprintf(&out, `<div style="padding:0.3em 0.6em;opacity:0.75"><small>%s</small></div></div>`, html.EscapeString(t.summary))
-	return out.String()
+	return out.String() + ansi.Wrap(t.summary, width, "")
 }
 
-// rowStart stripes a table with notes itself, because the theme's stripes would part each row from its note.
-func (t table) rowStart(row int) string {
-	switch {
-	case len(t.notes) == 0:
-		return "<tr>"
-	case row%2 == 0:
-		return `<tr style="background-color:transparent">`
+func (c column) width() int {
+	width := uniseg.StringWidth(c.name)
+	for _, cell := range c.cells {
+		width = max(width, uniseg.StringWidth(cell))
 	}
-	return `<tr style="background-color:rgba(128,128,128,0.12)">`
+	return width
 }
 
-func (t table) htmlRow(out *strings.Builder, start, element string, row []string) {
-	out.WriteString(start)
-	for i, cell := range row {
-		style := textStyle
-		if t.columns[i].right {
-			style = "text-align:right;white-space:nowrap"
+func (c column) pad(cell string, width int) string {
+	cell = console.Cut(cell, width)
+	padding := strings.Repeat(" ", max(0, width-uniseg.StringWidth(cell)))
+	if c.kind == figures {
+		return padding + cell
+	}
+	return cell + padding
+}
+
+func (t table) widths(room int) []int {
+	natural := make([]int, len(t.columns))
+	for j, c := range t.columns {
+		natural[j] = c.width()
+	}
+	if room <= 0 {
+		return natural
+	}
+	cutTo := func(limit int) []int {
+		widths := slices.Clone(natural)
+		for j, c := range t.columns {
+			if widths[j] = min(widths[j], room); c.kind == words {
+				widths[j] = min(widths[j], limit)
+			}
 		}
-		fmt.Fprintf(out, `<%s style="%s">%s</%[1]s>`, element, style, html.EscapeString(cell))
+		return widths
 	}
-	out.WriteString("</tr>\n")
+	for limit := room; limit >= narrowest; limit-- {
+		if widths := cutTo(limit); len(blocks(widths, room)) <= 1 {
+			return widths
+		}
+	}
+	return cutTo(max(1, min(widestSplit, (room-len(columnGap))/2)))
+}
+
+// blocks deals columns into runs that each fit the room.
+func blocks(widths []int, room int) (runs [][]int) {
+	used := 0
+	for j, width := range widths {
+		switch last := len(runs) - 1; {
+		case j > 0 && (room <= 0 || used+len(columnGap)+width <= room):
+			runs[last], used = append(runs[last], j), used+len(columnGap)+width
+		case j > 0 && widths[0]+len(columnGap)+width <= room:
+			runs, used = append(runs, []int{0, j}), widths[0]+len(columnGap)+width
+		default:
+			runs, used = append(runs, []int{j}), width
+		}
+	}
+	return runs
 }

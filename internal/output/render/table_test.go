@@ -42,10 +42,10 @@ x  y
 ─  ─
 0 rows (empty)`},
 		"array of pointers": {[2]*point{{1, 20}}, `
-    x      y
-─────  ─────
-    1     20
-<nil>  <nil>
+x   y
+─  ──
+1  20
+—   —
 2 rows`},
 		"embedded and optional": {&[]labelled{{point{1, 2}, &half}}, `
 x  y  Score
@@ -60,11 +60,11 @@ NaN  none
  10  ten
 3 rows`},
 		"map of structs": {map[any]point{"b": {1, 2}, 1: {3, 4}, nil: {}}, `
-Key    x  y
-─────  ─  ─
-<nil>  0  0
-1      3  4
-b      1  2
+Key  x  y
+───  ─  ─
+—    0  0
+1    3  4
+b    1  2
 3 rows`},
 		"set": {map[string]struct{}{"a": {}}, `
 Key
@@ -72,10 +72,10 @@ Key
 a
 1 row`},
 		"matrix by value": {product, `
-          [0]  [1]
-───  ────────  ───
-[0]  0.333333   10
-[1]        -1    0
+           [0]  [1]
+───  ─────────  ───
+[0]   0.333333   10
+[1]  -1.000000    0
 2×2 matrix`},
 		"complex matrix": {mat.NewCDense(1, 1, []complex128{1 + 2i}), `
         [0]

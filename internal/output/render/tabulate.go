@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/sluice/sluice/internal/output/mime"
+	"github.com/sluice/sluice/internal/output/numeral"
 )
 
 // Limits on a table.
@@ -15,14 +17,7 @@ const (
 	maxCellBytes = 300
 )
 
-// A source says where in a row's value a column's cells come from.
-type source struct {
-	column
-	index []int // of the struct field, or nil for the value itself
-	tag   string
-}
-
-// tabulate lays out a map, or a slice or array of structs. It reports false for anything else.
+// tabulate lays out a map, or a slice or array of structs, strings or times. It reports false for anything else.
 func tabulate(v reflect.Value) (table, bool) {
 	if !v.IsValid() || formatsItself(v.Type()) {
 		return table{}, false
@@ -31,113 +26,141 @@ func tabulate(v reflect.Value) (table, bool) {
 	case reflect.Map:
 		return mapTable(v), true
 	case reflect.Slice, reflect.Array:
-		if sources := fieldSources(v.Type().Elem()); len(sources) > 0 {
-			return listTable(v, sources), true
-		}
+		return listTable(v)
 	}
 	return table{}, false
 }
 
-func listTable(v reflect.Value, sources []source) table {
-	b := newTableBuilder(sources)
-	for i := range min(v.Len(), maxRows) {
-		b.rows = append(b.rows, b.cells(v.Index(i)))
+func listTable(v reflect.Value) (table, bool) {
+	elem := v.Type().Elem()
+	fields := Fields(elem)
+	lines := len(fields) == 0
+	if lines {
+		if bare := BareType(elem); bare.Kind() != reflect.String && bare != timeType && !IsOptional(elem) {
+			return table{}, false
+		}
+		fields = []Field{{typ: elem}}
 	}
-	return b.finish(v.Len(), "the first")
+	rows := make([]reflect.Value, min(v.Len(), maxRows))
+	for i := range rows {
+		rows[i] = v.Index(i)
+	}
+	b := newTableBuilder(len(rows))
+	b.add(fields, rows)
+	for i, text := range b.columns[0].cells {
+		if lines && text == "" {
+			b.columns[0].cells[i] = `""`
+		}
+	}
+	b.headless = lines
+	return b.finish(v.Len(), "the first"), true
 }
 
 func mapTable(v reflect.Value) table {
-	elem := v.Type().Elem()
-	sources := fieldSources(elem)
-	// A set has only keys.
-	if len(sources) == 0 && elem != reflect.TypeFor[struct{}]() {
-		sources = []source{{column: columnOf("Value", elem, "")}}
-	}
-	b := newTableBuilder(sources)
-	b.columns = slices.Insert(b.columns, 0, columnOf("Key", v.Type().Key(), ""))
+	b := newTableBuilder(0)
 	entries, first := b.printer.entries(v, maxRows)
-	for _, e := range entries {
-		b.rows = append(b.rows, append([]string{b.cell(e.key, "")}, b.cells(e.value)...))
+	b.rows = len(entries)
+	pair := reflect.StructOf([]reflect.StructField{{Name: "Key", Type: anyType}, {Name: "Value", Type: anyType}})
+	rows := make([]reflect.Value, len(entries))
+	for i, e := range entries {
+		rows[i] = reflect.New(pair).Elem()
+		rows[i].Field(0).Set(e.key)
+		rows[i].Field(1).Set(e.value)
 	}
+	key := Field{Name: "Key", path: "Key", index: []int{0}, typ: v.Type().Key()}
+	value := Field{Name: "Value", path: "Value", index: []int{1}, typ: v.Type().Elem()}
+	values := value.over(Fields(value.typ), true)
+	if values == nil {
+		values = value.spread(nil, true) // which for a set is no column
+	}
+	b.add(distinct(append(key.spread(nil, true), values...)), rows)
 	if !first {
 		return b.finish(v.Len(), "an arbitrary")
 	}
 	return b.finish(v.Len(), "the first")
 }
 
-// fieldSources returns a column for each field of t, if t is a struct or points to one. A struct that formats itself
-// and exports nothing, such as time.Time, has none.
-func fieldSources(t reflect.Type) []source {
-	record := pointee(t)
-	if record.Kind() != reflect.Struct {
-		return nil
-	}
-	if formatsItself(t) && !slices.ContainsFunc(reflect.VisibleFields(record), reflect.StructField.IsExported) {
-		return nil
-	}
-	var sources []source
-	for f := range record.Fields() {
-		tag := f.Tag.Get(tagKey)
-		switch {
-		case tag == tagOmit || f.Name == "_":
-		case f.Anonymous && f.Type.Kind() == reflect.Struct && !formatsItself(f.Type):
-			for _, inner := range fieldSources(f.Type) {
-				inner.index = slices.Concat(f.Index, inner.index)
-				sources = append(sources, inner)
-			}
-		default:
-			sources = append(sources, source{columnOf(f.Name, f.Type, tag), f.Index, tag})
-		}
-	}
-	return sources
-}
-
-// columnOf right-aligns numbers, sizes and durations, but not enumerations, which print as names.
-func columnOf(name string, t reflect.Type, tag string) column {
-	zero := reflect.Zero(pointee(t))
-	_, numeric := number(zero)
-	if numeric && formatsItself(t) && tag != tagBytes {
-		text, _ := newPrinter().format(zero, "", maxCellBytes)
-		numeric = text != "" && '0' <= text[0] && text[0] <= '9'
-	}
-	return column{name: name, right: numeric || zero.CanComplex()}
-}
-
 type tableBuilder struct {
 	table
-	sources    []source
 	allColumns int
 	printer    *printer
 	cutCells   bool
 }
 
-func newTableBuilder(sources []source) *tableBuilder {
-	b := &tableBuilder{sources: sources[:min(len(sources), maxColumns)], allColumns: len(sources), printer: newPrinter()}
-	for _, s := range b.sources {
-		b.columns = append(b.columns, s.column)
-	}
+func newTableBuilder(rows int) *tableBuilder {
+	b := &tableBuilder{table: table{rows: rows}, printer: newPrinter()}
+	b.printer.brief = true
 	return b
 }
 
-func (b *tableBuilder) cells(row reflect.Value) []string {
-	cells := make([]string, len(b.sources))
-	for i, s := range b.sources {
-		switch {
-		case s.index == nil:
-			cells[i] = b.cell(row, "")
-		case isNilPointer(row):
-			cells[i] = "<nil>"
+func (b *tableBuilder) add(fields []Field, rows []reflect.Value) {
+	b.allColumns = len(fields)
+	values := make([]reflect.Value, len(rows))
+	for _, f := range fields[:min(len(fields), maxColumns)] {
+		for i, row := range rows {
+			values[i] = f.Of(row)
+		}
+		b.columns = append(b.columns, b.column(f, values))
+	}
+}
+
+func (b *tableBuilder) column(f Field, values []reflect.Value) column {
+	c := column{name: mime.Line(f.Name), kind: kindOf(f.typ, f.tag), cells: make([]string, len(values)), missing: make([]bool, len(values))}
+	var floats []float64
+	var times []time.Time
+	var written []int // the rows whose values are written together
+	t := BareType(f.typ)
+	together := f.tag == "" && (t == timeType || reflect.Zero(t).CanFloat() && !formatsItself(reflect.PointerTo(t)))
+	for i, v := range values {
+		switch bare := Bare(v); {
+		case !bare.IsValid():
+			c.cells[i], c.missing[i] = numeral.Missing, true
+		case c.kind == histogram:
+			c.cells[i] = smallBars(bare)
+		case !together:
+			c.cells[i] = b.cell(v, f.tag)
+		case t == timeType:
+			times, written = append(times, bare.Interface().(time.Time)), append(written, i)
 		default:
-			row = addressable(reflect.Indirect(row))
-			cells[i] = b.cell(field(row, s.index), s.tag)
+			floats, written = append(floats, Float(bare)), append(written, i)
 		}
 	}
-	return cells
+	for i, text := range append(numeral.Floats(floats), numeral.Times(times)...) {
+		c.cells[written[i]] = text
+	}
+	// A column of any type is one of numbers if it holds nothing else.
+	if t.Kind() == reflect.Interface && slices.Contains(c.missing, false) && !slices.ContainsFunc(values, func(v reflect.Value) bool {
+		return Bare(v).IsValid() && kindOf(Bare(v).Type(), "") != figures
+	}) {
+		c.kind = figures
+	}
+	return c
+}
+
+// kindOf counts sizes and durations as figures, but not enumerations, which print as names.
+func kindOf(t reflect.Type, tag string) columnKind {
+	zero := reflect.Zero(BareType(t))
+	_, numeric := number(zero)
+	switch {
+	case tag == tagHistogram && (zero.Kind() == reflect.Slice || zero.Kind() == reflect.Array):
+		return histogram
+	case zero.Type() == timeType:
+		return moments
+	case zero.CanComplex(), numeric && (tag == tagBytes || !IsEnumeration(zero.Type())):
+		return figures
+	}
+	return words
 }
 
 func (b *tableBuilder) cell(v reflect.Value, tag string) string {
+	if v.Kind() == reflect.Interface {
+		v = v.Elem()
+	}
+	if IsOptional(v.Type()) {
+		v = v.Field(0)
+	}
 	if v.Kind() == reflect.Pointer && !formatsItself(v.Type()) {
-		if holdsLock(v.Type().Elem()) && !v.IsNil() {
+		if holdsLock(v.Type().Elem()) {
 			return fmt.Sprintf("%#x", v.Pointer())
 		}
 		v = v.Elem() // an optional value reads better without its &
@@ -157,11 +180,11 @@ func (b *tableBuilder) finish(total int, which string) table {
 	default:
 		b.summary = fmt.Sprintf("%d rows", total)
 	}
-	if len(b.rows) < total {
-		b.summary += fmt.Sprintf(", cut short to %s %d", which, len(b.rows))
+	if b.rows < total {
+		b.summary += fmt.Sprintf(", cut short to %s %d", which, b.rows)
 	}
-	if len(b.sources) < b.allColumns {
-		b.summary += fmt.Sprintf("; %d fields, cut short to the first %d", b.allColumns, len(b.sources))
+	if len(b.columns) < b.allColumns {
+		b.summary += fmt.Sprintf("; %d fields, cut short to the first %d", b.allColumns, len(b.columns))
 	}
 	if b.cutCells {
 		b.summary += "; long or cyclic cells are cut short"

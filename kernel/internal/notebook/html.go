@@ -99,11 +99,11 @@ func displayBlock(d wire.Display, dir string) block {
 		b.Markup = template.HTML(d.Data[mime.HTML])
 	case d.Data[mime.Markdown] != "":
 		b.Markup = renderMarkdown(d.Data[mime.Markdown], dir, nil)
-	case raster >= 0:
+	case raster >= 0 && !mime.StandsAlone(d.Data[mime.SVG]):
 		kind := rasters[raster]
 		b.Image, b.Width = template.URL("data:"+kind+";base64,"+d.Data[kind]), d.Metadata[kind].Width
 	case d.Data[mime.SVG] != "":
-		b.Image = template.URL("data:" + inline(mime.SVG, []byte(d.Data[mime.SVG])))
+		b.Image, b.Width = template.URL("data:"+inline(mime.SVG, []byte(d.Data[mime.SVG]))), d.Metadata[mime.PNG].Width
 	}
 	return b
 }
