@@ -2,6 +2,8 @@ package engine
 
 import (
 	"fmt"
+	"html"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,7 +20,7 @@ func (k FindingKind) String() string { return diagnosis.Kind(k).String() }
 const (
 	// MissingPersist is a data set that was never persisted and was computed again.
 	MissingPersist = FindingKind(diagnosis.MissingPersist)
-	// LaggingPersist is a data set that one cell computed, then persisted, and so computed again.
+	// LaggingPersist is a data set that was computed, then persisted, and so computed again.
 	LaggingPersist = FindingKind(diagnosis.LaggingPersist)
 	// UnnecessaryPersist is a data set that was released without a hit, and not computed again.
 	UnnecessaryPersist = FindingKind(diagnosis.UnnecessaryPersist)
@@ -41,6 +43,8 @@ type Finding struct {
 	Kind FindingKind
 	// Site is the line to change.
 	Site Site
+	// Source is the text of that line, if a cell has it.
+	Source string
 	// Message says what is wrong, Evidence what was seen, and Fix what to do. Their wording may change.
 	Message  string
 	Evidence string
@@ -58,6 +62,17 @@ type Finding struct {
 
 // String gives the whole finding in a few lines.
 func (f Finding) String() string {
+	text := diagnosis.Wrap(f.heading(), "  ") + "\n" + diagnosis.Quote(f.Source)
+	for _, part := range f.parts() {
+		text += diagnosis.Wrap(fmt.Sprintf("  %-9s %s", part[0]+":", part[1]), "            ") + "\n"
+	}
+	return strings.TrimSuffix(text, "\n")
+}
+
+func (f Finding) heading() string { return fmt.Sprintf("%s at %s: %s", f.Kind, f.Site, f.Message) }
+
+// parts returns labels and their texts.
+func (f Finding) parts() [][2]string {
 	var costs []string
 	if f.Time > 0 {
 		costs = append(costs, diagnosis.Duration(f.Time)+" of task time")
@@ -65,12 +80,21 @@ func (f Finding) String() string {
 	if f.Bytes > 0 {
 		costs = append(costs, diagnosis.Size(f.Bytes))
 	}
-	const indent = "            "
-	lines := []string{wrapText(fmt.Sprintf("%s at %s: %s", f.Kind, f.Site, f.Message), "  "), wrapText("  evidence: "+f.Evidence, indent)}
-	if len(costs) > 0 {
-		lines = append(lines, "  cost:     "+strings.Join(costs, ", "))
+	parts := [][2]string{{"evidence", f.Evidence}, {"cost", strings.Join(costs, ", ")}, {"fix", f.Fix}}
+	return slices.DeleteFunc(parts, func(part [2]string) bool { return part[1] == "" })
+}
+
+// DisplayHTML is the form for a notebook, which breaks the lines to fit its own width.
+func (f Finding) DisplayHTML() string {
+	text := `<div class="tex2jax_ignore mathjax_ignore" style="margin-bottom:0.8em"><b>` + html.EscapeString(f.heading()) + "</b>"
+	if f.Source != "" {
+		text += `<div style="margin:0.2em 0 0.2em 1.5em"><code>` + html.EscapeString(f.Source) + "</code></div>"
 	}
-	return strings.Join(append(lines, wrapText("  fix:      "+f.Fix, indent)), "\n")
+	for _, part := range f.parts() {
+		text += fmt.Sprintf(`<div style="margin-left:7em"><span style="float:left;margin-left:-5.5em;opacity:0.7">%s: </span>%s</div>`,
+			part[0], html.EscapeString(part[1]))
+	}
+	return text + "</div>"
 }
 
 // Findings is the result of [Context.Diagnose].
@@ -88,13 +112,22 @@ func (list Findings) String() string {
 	return strings.Join(texts, "\n\n")
 }
 
+// DisplayHTML is the form for a notebook. It is empty if there is no finding.
+func (list Findings) DisplayHTML() (text string) {
+	for _, f := range list {
+		text += f.DisplayHTML()
+	}
+	return text
+}
+
 // Diagnose returns the persistence bugs seen so far, gravest kind first. It runs no job. It runs the garbage collector
 // if no cell's variable needs one of the persisted data sets.
 func (sc *Context) Diagnose() Findings {
 	rt := (*scheduler.Runtime)(sc)
+	rt.SweepAll(rt.Tracker().Abandoned)
 	var list Findings
 	for _, f := range rt.Tracker().Diagnose(rt.Persisted()) {
-		list = append(list, Finding{FindingKind(f.Kind), Site(f.Site), f.Message, f.Evidence, f.Fix, f.Count, f.IDs, f.Time, f.Bytes, f.Serious})
+		list = append(list, Finding{FindingKind(f.Kind), Site(f.Site), f.Source, f.Message, f.Evidence, f.Fix, f.Count, f.IDs, f.Time, f.Bytes, f.Serious})
 	}
 	return list
 }

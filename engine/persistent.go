@@ -124,7 +124,7 @@ func (sc *Context) Unpersist(ids ...int) error {
 // UnpersistDead releases the data sets that nothing can read again, and returns how many there were.
 func (sc *Context) UnpersistDead() int {
 	rt := (*scheduler.Runtime)(sc)
-	return sc.sweep(rt.Tracker().Dead(rt.Persisted()))
+	return rt.SweepAll(rt.Tracker().Dead)
 }
 
 // UnpersistAll releases every persisted data set, those of models too, and returns how many there were.

@@ -138,7 +138,7 @@ func (g *alike) note() string {
 	if g.Evictions > 0 && g.Recomputes > 0 {
 		note += "; recomputing took " + diagnosis.Duration(g.RecomputeTime)
 	}
-	return wrapText(note, "")
+	return diagnosis.Wrap(note, "")
 }
 
 func (list PersistentRDDs) summary() string {
@@ -161,24 +161,4 @@ func (list PersistentRDDs) summary() string {
 		summary += fmt.Sprintf("; shuffle output %s, checkpoints %s", diagnosis.Size(s.ShuffleBytes), diagnosis.Size(s.CheckpointBytes))
 	}
 	return summary
-}
-
-// wrapText breaks text into lines that fit the screen with room for a margin, and indents all but the first.
-func wrapText(text, indent string) string {
-	const margin = 4
-	var out strings.Builder
-	width := 0
-	for i, word := range strings.Split(text, " ") {
-		n := utf8.RuneCountInString(word)
-		if i > 0 && width+1+n > screenWidth-margin {
-			out.WriteString("\n" + indent)
-			width = len(indent)
-		} else if i > 0 {
-			out.WriteByte(' ')
-			width++
-		}
-		out.WriteString(word)
-		width += n
-	}
-	return out.String()
 }

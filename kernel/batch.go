@@ -113,7 +113,7 @@ func (r *runner) runAll(ctx context.Context, nb *notebook.Notebook) error {
 func (r *runner) run(ctx context.Context, cell *notebook.Cell) bool {
 	r.record.begin(cell)
 	result, err := r.session.Run(ctx, session.Cell{
-		Code: cell.Source, Number: cell.Count,
+		Code: cell.Source, Number: cell.Count, ID: cell.ID,
 		Show: func(d session.Display) {
 			r.capture.Flush()
 			r.record.show(cell, mime.Bundle(d))

@@ -16,21 +16,21 @@ import (
 
 func (k *kernel) execute(ctx context.Context, r *request) wire.ExecuteReply {
 	if r.aborted {
-		return wire.ExecuteReply{Status: wire.Aborted, Count: k.count}
+		return wire.ExecuteReply{Status: wire.Aborted}
 	}
 	req, err := wire.ParseExecute(r.Message)
 	if err != nil {
-		return wire.ExecuteReply{Status: wire.Failed, Count: k.count, Error: failure(err)}
+		return wire.ExecuteReply{Status: wire.Failed, Count: new(k.count), Error: failure(err)}
 	}
 	var replacement atomic.Pointer[string]
-	cell := session.Cell{Code: req.Code, Replace: func(code string) { replacement.Store(&code) }}
+	cell := session.Cell{Code: req.Code, Deleted: req.Cell.Deleted, Replace: func(code string) { replacement.Store(&code) }}
 	cell.Input = func(context.Context) (string, error) { return "", io.EOF }
 	if req.AllowStdin {
 		cell.Input = k.input(ctx, r.Message)
 	}
 	if req.StoreHistory {
 		k.count++
-		cell.Number = k.count
+		cell.Number, cell.ID = k.count, req.Cell.ID
 		k.remember(req.Code)
 	}
 	if req.Silent {
@@ -39,9 +39,9 @@ func (k *kernel) execute(ctx context.Context, r *request) wire.ExecuteReply {
 		err = k.runAloud(ctx, r.Message, cell, req.StopOnError)
 	}
 	if err != nil {
-		return wire.ExecuteReply{Status: wire.Failed, Count: k.count, Error: failure(err)}
+		return wire.ExecuteReply{Status: wire.Failed, Count: new(k.count), Error: failure(err)}
 	}
-	reply := wire.ExecuteReply{Status: wire.OK, Count: k.count, UserExpressions: k.evaluate(ctx, req.UserExpressions)}
+	reply := wire.ExecuteReply{Status: wire.OK, Count: new(k.count), UserExpressions: k.evaluate(ctx, req.UserExpressions)}
 	if code := replacement.Load(); code != nil {
 		reply.Payload = append(reply.Payload, wire.ReplaceCell(*code))
 	}

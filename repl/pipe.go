@@ -56,7 +56,7 @@ func readCell(nextLine func(first bool) (string, error)) (string, error) {
 			return cell.String(), nil
 		case err != nil:
 			return "", err
-		case first == token.PACKAGE || incomplete(cell.String()):
+		case first == token.PACKAGE || incomplete(strings.TrimSuffix(cell.String(), "\n")):
 		case first == token.EOF:
 			cell.Reset()
 		default:

@@ -52,3 +52,24 @@ func loop(n int) (sum int) { xs, m := make([]int, 8), map[int]int{}; for i := ra
 		})
 	}
 }
+
+// BenchmarkRerunCachingCell times a cell that caches, after it has run many times already.
+func BenchmarkRerunCachingCell(b *testing.B) {
+	cell := Cell{ID: "a", Code: "r := engine.Map(sc.Range(0, 1000), func(i int) int { return i }).Cache()\nr.Count()\nr.Count()"}
+	for _, earlier := range []int{10, 500} {
+		b.Run(fmt.Sprint("after", earlier), func(b *testing.B) {
+			s := newSession(b)
+			run := func() {
+				if _, err := s.Run(context.Background(), cell); err != nil {
+					b.Fatal(err)
+				}
+			}
+			for range earlier {
+				run()
+			}
+			for b.Loop() {
+				run()
+			}
+		})
+	}
+}

@@ -19,6 +19,11 @@ type Cell struct {
 	Code string
 	// Number names the cell in messages. Zero leaves it unnumbered.
 	Number int
+	// ID is the same each time one cell of a notebook runs, so that other Code under it is an edit. Without one,
+	// declaring a function, type or constant again is an edit.
+	ID string
+	// Deleted has the IDs of the cells that have left the notebook since the last one ran.
+	Deleted []string
 
 	// Stdout and Stderr receive what is printed on os.Stdout and os.Stderr while the cell runs. Those files are the
 	// whole process's, so cells that set either writer take turns, even in different sessions. Nil leaves the text

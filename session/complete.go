@@ -74,7 +74,7 @@ func (s *Session) completeDirective(d script.Directive, above, typed string) Com
 	switch {
 	case typed == d.Name && typed[0] == '%':
 		return Completion{d.Start, matchingMagics(typed)}
-	case !strings.HasPrefix(typed, d.Name):
+	case !strings.HasPrefix(typed, d.Name), d.TakesText() && strings.Contains(typed, "\n"):
 	case d.Name == script.Shell, d.Name == "%time":
 		c := completePath(lastWord(argument), cursor, false, true)
 		// It may yet turn out to be a negation.
@@ -82,8 +82,8 @@ func (s *Session) completeDirective(d script.Directive, above, typed string) Com
 			return s.completeGo(above+typed, cursor)
 		}
 		return c
-	case d.Name == "%load", d.Name == "%cd", d.Name == "%require":
-		return completePath(strings.TrimLeft(argument, `"'`), cursor, d.Name != "%load", false)
+	case slices.Contains([]string{"%load", "%run", "%%writefile", "%cd", "%require"}, d.Name):
+		return completePath(strings.TrimLeft(argument, `"'`), cursor, d.Name == "%cd" || d.Name == "%require", false)
 	case d.Name == "%help", d.Name[0] == '?' && strings.HasPrefix(argument, "%"):
 		return Completion{cursor - len(argument), matchingMagics(argument)}
 	case d.Name[0] == '?':

@@ -14,6 +14,9 @@ func incomplete(code string) bool {
 	if n := len(directives); n > 0 {
 		last := directives[n-1]
 		_, below, _ := strings.Cut(rest[last.End:], "\n")
+		if last.TakesText() { // An empty line ends it.
+			return last.Body == "" || strings.TrimSpace(code[strings.LastIndexByte(code, '\n')+1:]) != ""
+		}
 		// A cell magic applies to what follows it.
 		if last.ForCell() && strings.TrimSpace(below) == "" && !slices.ContainsFunc(directives, forLine) && check.Empty(rest[:last.Start]) {
 			return true

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"github.com/sluice/sluice/internal/host"
 	"github.com/sluice/sluice/session/internal/check"
 	"github.com/sluice/sluice/session/internal/rt"
 )
@@ -32,12 +33,21 @@ func newError(name string, lines []string) *Error {
 // sources keeps each cell's text, by name, for quoting.
 type sources struct{ byName sync.Map }
 
-func (s *sources) add(name, code string) { s.byName.Store(name, code) }
+func (s *sources) add(source *host.Source) { s.byName.Store(source.Name, source) }
+
+// find returns nil for a name that no cell or file has had.
+func (s *sources) find(name string) *host.Source {
+	found, _ := s.byName.Load(name)
+	source, _ := found.(*host.Source)
+	return source
+}
 
 // line returns the line at a position, or the last one if the position is past the end.
 func (s *sources) line(at token.Position) (text string, clamped token.Position) {
-	code, _ := s.byName.Load(at.Filename)
-	whole, _ := code.(string)
+	var whole string
+	if source := s.find(at.Filename); source != nil {
+		whole = source.Code
+	}
 	lines := strings.Split(strings.TrimRight(whole, " \t\r\n"), "\n")
 	if at.Line > len(lines) || at.Line < 1 {
 		at.Line, at.Column = len(lines), len(lines[len(lines)-1])+1
@@ -56,6 +66,9 @@ func (s *sources) compileError(err error) *Error {
 		problem.Position = at
 		before := expandTabs(text[:min(max(at.Column-1, 0), len(text))])
 		lines = append(lines, problem.String(), "    "+expandTabs(text), "    "+strings.Repeat(" ", uniseg.StringWidth(before))+"^")
+		if problem.Hint != "" {
+			lines = append(lines, "  hint: "+problem.Hint)
+		}
 	}
 	return newError("CompileError", lines)
 }

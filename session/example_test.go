@@ -50,6 +50,26 @@ func ExampleCell() {
 	// Output: printed, <b>shown</b> <nil>
 }
 
+// Cells that have IDs can be edited.
+func ExampleCell_edit() {
+	s, err := session.New(session.Config{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer s.Close()
+	var notes strings.Builder
+	for i, cell := range []session.Cell{
+		{ID: "a", Code: "rate := 2"}, {ID: "b", Code: "price := rate * 10"}, {ID: "a", Code: "rate := 3"}, {ID: "c", Code: "price"},
+	} {
+		cell.Number, cell.Stderr = i+1, &notes
+		if _, err := s.Run(context.Background(), cell); err != nil {
+			log.Fatal(err)
+		}
+	}
+	fmt.Print(notes.String())
+	// Output: note: price was made with an earlier rate; run cell 2 again, or %refresh
+}
+
 func ExampleSession_Complete() {
 	s, err := session.New(session.Config{})
 	if err != nil {

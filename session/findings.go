@@ -2,9 +2,6 @@ package session
 
 import (
 	"fmt"
-	"strings"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
 )
@@ -13,12 +10,10 @@ func (s *Session) runtime() *scheduler.Runtime { return (*scheduler.Runtime)(s.s
 
 // reportFindings ends the cell for the engine and prints its new findings. In a strict session, any finding is the
 // cell's failure instead.
-func (s *Session) reportFindings() *Error {
-	notices := s.runtime().EndCell()
+func (s *Session) reportFindings(succeeded bool) *Error {
+	notices := s.runtime().EndCell(succeeded)
 	if !s.strict {
-		for _, notice := range notices {
-			warn(wrapNotice(notice))
-		}
+		warn(notices...)
 		return nil
 	}
 	var lines []string
@@ -29,10 +24,4 @@ func (s *Session) reportFindings() *Error {
 		return nil
 	}
 	return newError("Finding", lines)
-}
-
-// wrapNotice breaks lines between words, since a notebook would break them anywhere, and indents all but the first.
-func wrapNotice(notice string) string {
-	const width, indent = 98, "\n  "
-	return strings.ReplaceAll(ansi.Wordwrap(strings.ReplaceAll(notice, indent, "\n"), width, ""), "\n", indent)
 }

@@ -26,7 +26,7 @@ _ = cached()`, "")
 	n.expect(listOwners, "direct\nall[0]\nbyName[\"a\"]\nring.data\ngetter\nprogram\nnobody")
 }
 
-func TestRunningACellAgainIsNoticedOnce(t *testing.T) {
+func TestReusingAVariableIsNoticedOnce(t *testing.T) {
 	n := newNotebook(t)
 	n.expect("sc.SetNotices(true)\n"+declareCached, "")
 	n.expect("r := cached()", "")

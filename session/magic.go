@@ -58,6 +58,35 @@ func init() {
 			usage: "%load file", summary: "Put a file's code in the cell.", run: loadFile, divides: true,
 			details: "Where there is no editor, as under sluice run, the file is run.", validate: needsArgument,
 		},
+		"%run": {
+			usage: "%run file [argument...]", summary: "Run a script or a notebook in this session.", run: runFile, divides: true,
+			details: "What it declares stays. The arguments are its os.Args.", validate: needsArgument,
+		},
+		"%%writefile": {
+			usage: "%%writefile [-a] file", summary: "Write the rest of the cell to a file.", run: writeFile,
+			details: "With -a it is added at the end.", validate: needsFile,
+		},
+		"%%bash": {
+			usage: "%%bash", summary: "Run the rest of the cell in bash.", run: runScript, validate: noCellArgument,
+			details: "Go variables are not expanded. A status other than 0 fails the cell.",
+		},
+		"%%sh": {usage: "%%sh", summary: "Run the rest of the cell in sh.", run: runScript, validate: noCellArgument},
+		"%history": {
+			usage: "%history [-n] [-l count] [3-5]", summary: "Show the cells that have run.", run: showHistory,
+			details: "-n numbers them, -l takes the last few, and numbers or ranges choose them.", validate: validSelection,
+		},
+		"%stale": {
+			usage: "%stale", summary: "List what edits have left out of date, and why.", run: listStale, divides: true,
+			validate: noArgument,
+		},
+		"%refresh": {
+			usage: "%refresh", summary: "Run the cells that bring everything up to date.", run: refresh, divides: true,
+			details: "Each runs as it last did, after those that it needs. The first failure stops the rest.", validate: noArgument,
+		},
+		"%context": {
+			usage: "%context [name]", summary: "Declare sc, or another name, as the session's context.", run: nameContext,
+			divides: true, validate: validName,
+		},
 		"%reset": {
 			usage: "%reset [-f]", summary: "Forget every name, and release all persisted data.", run: reset, divides: true,
 			details: "sc stays usable. There is no question to confirm, so -f changes nothing.", validate: onlyForce,
@@ -75,7 +104,8 @@ func init() {
 		"%jobs":    {usage: "%jobs [count]", summary: "Show the latest jobs.", run: showJobs, validate: validJobCount},
 		script.Shell: {
 			usage: "!command", summary: "Run a command in the shell.", run: runCommand, validate: needsArgument,
-			details: "A status other than 0 is reported, and the cell goes on. A last line that is valid Go, such as !ok, is Go.",
+			details: "A status other than 0 is reported, and the cell goes on. A last line that is valid Go, such as !ok, is Go. " +
+				"$name and {name} stand for a Go variable, and lines := !command keeps the output.",
 		},
 		script.Help: help, script.DetailedHelp: help,
 	}

@@ -56,7 +56,9 @@ func onlyForce(argument string) error {
 func reset(_ context.Context, r *cellRun, _ script.Directive) error {
 	r.scope.Reset()
 	r.linker.Reset()
-	r.predeclare()
+	r.trail.Commit()
+	r.graph.Reset()
+	r.predeclare(usualName)
 	r.tellWorkers(forgetting{})
 	r.sc.UnpersistAll()
 	r.sc.ClearFindings()
@@ -65,11 +67,12 @@ func reset(_ context.Context, r *cellRun, _ script.Directive) error {
 }
 
 func showStorage(_ context.Context, r *cellRun, _ script.Directive) error {
-	if persisted := r.sc.PersistentRDDs(); len(persisted) > 0 {
+	sc := r.inUse()
+	if persisted := sc.PersistentRDDs(); len(persisted) > 0 {
 		r.cell.show(render.Value(persisted))
 		return nil
 	}
-	kept := r.sc.Storage()
+	kept := sc.Storage()
 	size := func(n int64) string { return render.ByteSize(float64(n)) }
 	fmt.Printf("Nothing is persisted; shuffle output %s, checkpoints %s\n", size(kept.ShuffleBytes), size(kept.CheckpointBytes))
 	return nil
@@ -95,7 +98,7 @@ func validJobCount(argument string) error {
 
 func showJobs(_ context.Context, r *cellRun, d script.Directive) error {
 	n, err := jobCount(d.Argument)
-	jobs := r.sc.Jobs()
+	jobs := r.inUse().Jobs()
 	if len(jobs) == 0 {
 		fmt.Println("No job has run.")
 		return err

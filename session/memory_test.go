@@ -35,6 +35,19 @@ len(freed)`, "1")
 	}
 }
 
+func TestRememberingACellKeepsNoValue(t *testing.T) {
+	n := newNotebook(t)
+	n.expect("@freed\nfreed := make(chan bool, 2)", "")
+	n.expect("@size\nsize := 1", "")
+	n.expect("@data\ndata := new([1 << 20]byte)\ndata[0] = byte(size)\nruntime.SetFinalizer(data, func(*[1 << 20]byte) { freed <- true })", "")
+	n.expect("@first\nfirst := data[0]", "")
+	n.expect("@size\nsize := 2\n%refresh", "Running cell 3 again.\nRunning cell 4 again.")
+	n.expect("@clear\ndata = nil", "")
+	n.expect(`
+for i := 0; i < 500 && len(freed) < 2; i++ { runtime.GC(); time.Sleep(10 * time.Millisecond) }
+fmt.Println(len(freed), first)`, "2 2")
+}
+
 func TestRunawayMemoryStopsTheCell(t *testing.T) {
 	n := newNotebook(t)
 	n.expect("kept := 7", "")

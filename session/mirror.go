@@ -28,6 +28,8 @@ type mirror struct {
 	lostNames, lostPackages map[string]error
 	// lostAll is set once no later cell can be trusted to mean what it does on the driver.
 	lostAll error
+	// restore undoes what has been done to the names of the last keeping.
+	restore func()
 }
 
 // mirrors maps the name of a session to its mirror.
@@ -81,10 +83,47 @@ func (forgetting) applyTo(m *mirror) {
 	m.scope.Reset()
 	m.linker.Reset()
 	m.lostNames = map[string]error{}
-	var pkg *types.Package
-	if pkg, m.lostAll = bind.Import(bind.Module + "/engine"); m.lostAll == nil {
-		m.scope.Predeclare("sc", types.NewPointer(pkg.Scope().Lookup("Context").Type()))
-		m.linker.Predeclare("sc", new(*engine.Context))
+	m.lostAll = nil
+	naming{usualName}.applyTo(m)
+}
+
+// naming is %context.
+type naming struct{ Name string }
+
+func (n naming) applyTo(m *mirror) {
+	pkg, err := bind.Import(bind.Module + "/engine")
+	if err != nil {
+		m.lostAll = err
+		return
+	}
+	m.scope.Predeclare(n.Name, types.NewPointer(pkg.Scope().Lookup("Context").Type()))
+	m.linker.Predeclare(n.Name, new(*engine.Context))
+	delete(m.lostNames, n.Name)
+}
+
+// keeping and restoring stand around %refresh.
+type (
+	keeping   struct{ Names []string }
+	restoring struct{}
+)
+
+func (k keeping) applyTo(m *mirror) { m.restore = keep(m.scope, m.linker, k.Names) }
+
+func (restoring) applyTo(m *mirror) {
+	m.restore()
+	m.restore = nil
+}
+
+// keep returns a function that puts variables back as they are now.
+func keep(scope *check.Scope, linker *link.Linker, names []string) (restore func()) {
+	var steps []func()
+	for _, name := range names {
+		steps = append(steps, scope.Keep(name), linker.Keep(name))
+	}
+	return func() {
+		for _, step := range steps {
+			step()
+		}
 	}
 }
 

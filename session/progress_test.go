@@ -37,6 +37,7 @@ func TestProgress(t *testing.T) {
 	n.expect(`slow := engine.Map(engine.Parallelize(sc, []int{0, 1}), func(i int) int { time.Sleep(800 * time.Millisecond); return i })`, "")
 	for _, c := range []struct{ code, want string }{
 		{`engine.Distinct(slow).Count()`, "Count: done in X s · 2 stages · 4 tasks"},
+		{`slow.Filter(func(int) bool { return false }).Reduce(func(a, b int) int { return a })`, "Reduce: failed after X s · stage 1/1 · 2/2 tasks"},
 		{`engine.Map(slow, func(i int) int { return i / (i - i) }).Count()`, "Count: failed after X s · stage 1/1 · 0/2 tasks"},
 		{
 			`als.Fit(engine.Map(slow, func(i int) als.Rating { return als.Rating{i, i, 3} }), als.MaxIter(3))`,

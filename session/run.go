@@ -21,6 +21,7 @@ type cellRun struct {
 	ctx  context.Context
 	cell Cell
 	name string
+	*tracking
 	// depth counts the %load magics that have led here.
 	depth int
 
@@ -35,7 +36,6 @@ type cellRun struct {
 // run evaluates the cell. Most magics become calls among its statements. Those that change what names mean divide
 // it into parts, each of which is compiled when the one before has run.
 func (r *cellRun) run() *Error {
-	r.sources.add(r.name, r.cell.Code)
 	directives, code := script.Split(r.cell.Code)
 	if failure := r.validate(directives, code); failure != nil {
 		return failure
@@ -51,7 +51,7 @@ func (r *cellRun) run() *Error {
 			warn("warning: this cell is interpreted, because " + err.Error())
 		}
 	}
-	failure := r.runParts(slices.DeleteFunc(directives, func(d script.Directive) bool { return d.ForCell() && !d.Wraps }), code)
+	failure := r.runParts(slices.DeleteFunc(directives, func(d script.Directive) bool { return d.ForCell() && magics[d.Name].run == nil && !d.Wraps }), code)
 	if failure == nil && stopwatch != nil {
 		fmt.Println(stopwatch.Report())
 	}
@@ -83,15 +83,18 @@ func (r *cellRun) runPart(directives []script.Directive, code string, start int)
 	earlierLines := strings.Repeat("\n", strings.Count(code[:start], "\n"))
 	if n := len(directives); n > 0 && directives[n-1].MayBeGo {
 		last := directives[n-1]
-		checked, err := r.check(earlierLines+code[start:last.Start]+r.cell.Code[last.Start:], directives[:n-1])
+		checked, woven, err := r.checkPart(earlierLines+code[start:last.Start]+r.cell.Code[last.Start:], directives[:n-1])
 		if err == nil {
-			return r.execute(checked, directives[:n-1])
+			return r.execute(checked, woven)
 		}
 		if meantAsGo(last, err) {
-			return r.sources.compileError(err)
+			return r.refuse(err)
 		}
 	}
 	if check.Empty(code[start:]) && !strings.Contains(code[start:], "//go:") {
+		if !r.begun {
+			r.begin()
+		}
 		for _, d := range directives {
 			if failure := r.perform(d); failure != nil {
 				return failure
@@ -99,11 +102,34 @@ func (r *cellRun) runPart(directives []script.Directive, code string, start int)
 		}
 		return nil
 	}
-	checked, err := r.check(earlierLines+code[start:], directives)
+	checked, woven, err := r.checkPart(earlierLines+code[start:], directives)
 	if err != nil {
-		return r.sources.compileError(err)
+		return r.refuse(err)
 	}
-	return r.execute(checked, directives)
+	return r.execute(checked, woven)
+}
+
+// checkPart takes "files := !ls" for a command if it does not compile as Go. It returns the directives with such commands.
+func (r *cellRun) checkPart(code string, directives []script.Directive) (*check.Cell, []script.Directive, error) {
+	checked, err := r.check(code, directives)
+	if failure, ok := errors.AsType[*check.Error](err); ok {
+		for _, problem := range failure.Problems {
+			if d, rest, ok := script.AsCommand(code, problem); ok {
+				at, _ := slices.BinarySearchFunc(directives, d.Line, func(d script.Directive, line int) int { return d.Line - line })
+				// Messages place a directive in the whole cell.
+				d.Start = lineStart(r.cell.Code, d.Line) + d.Start - lineStart(code, d.Line)
+				return r.checkPart(rest, slices.Insert(slices.Clone(directives), at, d))
+			}
+		}
+	}
+	return checked, directives, err
+}
+
+func lineStart(code string, line int) (at int) {
+	for range line - 1 {
+		at += strings.IndexByte(code[at:], '\n') + 1
+	}
+	return at
 }
 
 // meantAsGo keeps a slip in !(x > y) from reaching the shell, which would write a file called y. The line is taken
@@ -130,6 +156,11 @@ func (r *cellRun) apply(ctx context.Context, d script.Directive) *Error {
 	if err == nil {
 		err = magics[d.Name].run(ctx, r, d)
 	}
+	return r.failureOf(ctx, d, err)
+}
+
+// failureOf describes the error of a directive, which may be nil.
+func (r *cellRun) failureOf(ctx context.Context, d script.Directive, err error) *Error {
 	if err == nil {
 		return nil
 	}

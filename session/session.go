@@ -11,7 +11,9 @@ import (
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/internal/goruntime"
+	"github.com/sluice/sluice/internal/host"
 	"github.com/sluice/sluice/session/internal/bind"
+	"github.com/sluice/sluice/session/internal/cellgraph"
 	"github.com/sluice/sluice/session/internal/check"
 	"github.com/sluice/sluice/session/internal/link"
 	"github.com/sluice/sluice/session/internal/native"
@@ -54,6 +56,12 @@ type Session struct {
 	linker *link.Linker
 	// previousFolder is where %cd - goes.
 	previousFolder string
+	graph          *cellgraph.Graph
+	// texts has the latest text of each cell, by its serial number, and history that of every numbered run.
+	texts   map[int]*host.Source
+	history []entry
+	// contextName is the variable through which a cell last reached an engine.
+	contextName string
 }
 
 // New starts a session, which must be closed. It does not wait for Spark; the first cell does.
@@ -74,21 +82,15 @@ func New(config Config) (*Session, error) {
 		return nil, err
 	}
 	prepareProcess()
-	s := &Session{sc: sc, strict: config.Strict, builder: builder, scope: check.NewScope()}
+	s := &Session{sc: sc, strict: config.Strict, builder: builder, scope: check.NewScope(), graph: cellgraph.New(), texts: map[int]*host.Source{}}
 	s.linker = link.New(s.scope.Files, builder)
 	s.scType = types.NewPointer(pkg.Scope().Lookup("Context").Type())
-	s.predeclare()
+	s.predeclare(usualName)
 	s.runtime().SetRoots(s.linker.Roots)
 	if w, elsewhere := s.runtime().Backend().(workers); elsewhere {
 		s.joinCluster(w)
 	}
 	return s, nil
-}
-
-func (s *Session) predeclare() {
-	sc := s.sc
-	s.scope.Predeclare("sc", s.scType)
-	s.linker.Predeclare("sc", &sc)
 }
 
 // Close releases the session's engine and its files.
@@ -117,17 +119,15 @@ func (s *Session) runWith(ctx context.Context, cell Cell, run func(*cellRun) *Er
 		return nil, err
 	}
 	defer func() { err = cmp.Or(err, restore()) }()
-	name := "cell"
+	s.delete(cell.Deleted)
 	if cell.Number > 0 {
-		name = fmt.Sprint("cell ", cell.Number)
+		s.history = append(s.history, entry{cell.Number, cell.Code})
 	}
-	r := &cellRun{Session: s, ctx: ctx, cell: cell, name: name}
+	r := s.newRun(ctx, cell, s.graph.Cell(cell.ID, cell.Number, cell.Code))
 	if failure := r.awaitCluster(); failure != nil {
 		return nil, failure
 	}
-	s.runtime().BeginCell()
-	failure := run(r)
-	if failure = cmp.Or(failure, s.reportFindings()); failure != nil {
+	if failure := r.conclude(run(r)); failure != nil {
 		return nil, failure
 	}
 	return (*Display)(r.result), nil
@@ -155,7 +155,6 @@ func (s *Session) Evaluate(ctx context.Context, expression string) (*Display, er
 	}
 	return s.runWith(ctx, Cell{Code: expression}, func(r *cellRun) *Error {
 		// It is Go even if it begins with "!".
-		s.sources.add(r.name, expression)
 		return r.runPart(nil, expression, 0)
 	})
 }

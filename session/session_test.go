@@ -87,7 +87,14 @@ func (n *notebook) run(code string) outcome { return n.runContext(context.Backgr
 
 func (n *notebook) runContext(ctx context.Context, code string) outcome {
 	n.cells++
-	result, err := n.session.Run(ctx, Cell{Code: code, Number: n.cells, Show: func(b Display) {
+	// A first line such as "@b -a" gives the cell's ID, and those of deleted cells.
+	var id string
+	var deleted []string
+	if first, rest, _ := strings.Cut(code, "\n"); strings.HasPrefix(first, "@") {
+		words := strings.Split(first[1:], " -")
+		id, deleted, code = words[0], words[1:], rest
+	}
+	result, err := n.session.Run(ctx, Cell{Code: code, Number: n.cells, ID: id, Deleted: deleted, Show: func(b Display) {
 		if b.Progress != nil {
 			return // It depends on the clock.
 		}

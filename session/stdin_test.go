@@ -28,6 +28,12 @@ func TestStdinPrompts(t *testing.T) {
 		{"line, _ := in.ReadString('\\n')\nfmt.Sprint(line, a)", []string{"mine"}, "mine\n1"},
 		{"n := 0\nfor s := bufio.NewScanner(os.Stdin); s.Scan(); { n++ }\nn", []string{"a", "", "c", "^D"}, "3"},
 		{"fmt.Scanf(\"%c\", &a)\na", []string{strings.Repeat("x", 1<<20)}, "120"},
+		{"lines := bufio.NewScanner(os.Stdin)\nlines.Scan()", []string{interrupt}, "interrupted"},
+		{"lines.Scan()\nlines.Text()", []string{"alive"}, "alive"},
+		{"values := json.NewDecoder(os.Stdin)\nvalues.Decode(&a)", []string{interrupt}, "interrupted"},
+		{"values.Decode(&a)\na", []string{"12 "}, "12"},
+		{"fmt.Scan(&a)", []string{"5"}, ""},
+		{"fmt.Scan(&a)", []string{"^D"}, "EOF"},
 		{"os.Stdin.Close()\n1", []string{}, "1"},
 		{"fmt.Scan(&a)\na", []string{"7"}, "7"},
 	} {

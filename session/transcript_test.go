@@ -17,6 +17,7 @@ var update = flag.Bool("update", false, "rewrite the transcripts with what the c
 // Times, and the columns that they widen, differ from run to run.
 var (
 	measuredTime = regexp.MustCompile(`[\d.]+ [nµm]?s\b`)
+	taskTime     = regexp.MustCompile(`\b[\d.]+[nµm]?s\b`)
 	padding      = regexp.MustCompile(`(TIME|Time)  +`)
 )
 
@@ -32,7 +33,7 @@ func TestTranscripts(t *testing.T) {
 		if testing.Short() && name == "recursion.txt" {
 			continue
 		}
-		if name == "shell.txt" && runtime.GOOS == "windows" {
+		if strings.HasPrefix(name, "shell") && runtime.GOOS == "windows" {
 			continue
 		}
 		if !strings.HasPrefix(name, "native") {
@@ -49,7 +50,7 @@ func TestTranscripts(t *testing.T) {
 }
 
 func checkTranscript(t *testing.T, file, native string, rewrite bool) {
-	if name := filepath.Base(file); name == "shell.txt" || name == "load.txt" {
+	if name := filepath.Base(file); strings.HasPrefix(name, "shell") || name == "load.txt" {
 		var err error
 		if file, err = filepath.Abs(file); err != nil {
 			t.Fatal(err)
@@ -71,6 +72,9 @@ func (n *notebook) follow(file string, rewrite bool) {
 		if strings.Contains(code, "%time") || strings.Contains(code, "%jobs") {
 			got = measuredTime.ReplaceAllString(got, "TIME")
 			got = padding.ReplaceAllString(got, "$1  ")
+		}
+		if filepath.Base(file) == "fixes.txt" {
+			got = taskTime.ReplaceAllString(got, "TIME")
 		}
 		if got != want && !rewrite {
 			n.Errorf("cell %d:\n%sgot:\n%swant:\n%s", n.cells, code, got, want)

@@ -41,7 +41,10 @@ type claim struct {
 	key
 	label
 	cost
-	group *group // Nil unless it is filed.
+	grounds
+	mark    site.Mark
+	history *history
+	group   *group // Nil unless it is filed.
 
 	// The evidence, of which each kind has some.
 	action    string
@@ -70,9 +73,12 @@ type key struct {
 type group struct {
 	key
 	cost
+	mark    site.Mark
+	turn    int // Of the last run that added to it.
 	count   int
 	members []*claim // At most keptMembers of them.
 	noticed bool
+	seen    bool // Whether the user has been shown it in any way.
 	closed  bool // Whether it has left the book.
 }
 
@@ -94,7 +100,7 @@ func (b *book) file(c *claim) {
 		if b.byKey == nil {
 			b.byKey = map[key]*group{}
 		}
-		g = &group{key: c.key}
+		g = &group{key: c.key, mark: c.mark}
 		b.groups, b.byKey[c.key] = append(b.groups, g), g
 	}
 	c.group = g
@@ -129,6 +135,7 @@ func (t *Tracker) Clear() {
 	for _, g := range slices.Clone(t.book.groups) {
 		t.book.close(g)
 	}
+	t.leaked, t.proofs = nil, nil
 }
 
 func (h *history) claim(kind Kind) *claim {
@@ -144,22 +151,31 @@ func (h *history) claim(kind Kind) *claim {
 }
 
 // charge adds a cost to the claim of a kind against d. If the claim is new, evidence, unless nil, fills it in.
-func (t *Tracker) charge(d *lineage.Dataset, kind Kind, where site.Mark, spent cost, evidence func(*claim)) *claim {
+func (t *Tracker) charge(d *lineage.Dataset, kind Kind, where site.Mark, by share, evidence func(*claim)) *claim {
 	if d.Automatic() && kind != DifferentRows {
 		return &claim{} // The user did not choose this cache, and has nothing to fix.
 	}
 	h := historyOf(d)
+	t.renew(h, kind, where, by.run)
 	c := h.claim(kind)
 	if c == nil {
-		c = &claim{key: key{kind, where.Resolve()}, label: labelOf(d)}
+		c = t.newClaim(d, kind, where)
 		if evidence != nil {
 			evidence(c)
 		}
 		h.claims = append(h.claims, c)
 		t.refile(h)
 	}
-	if c.add(spent, 1); c.group != nil {
-		c.group.add(spent, 1)
+	c.blame(by)
+	return c
+}
+
+func (t *Tracker) newClaim(d *lineage.Dataset, kind Kind, where site.Mark) *claim {
+	h := historyOf(d)
+	c := &claim{key: key{kind, where.Stable()}, mark: where, label: labelOf(d), history: h}
+	c.written = t.cells[where.Cell()]
+	if c.restOn(h.madeIn); kind != DifferentRows {
+		c.restOn(h.persistedBy)
 	}
 	return c
 }

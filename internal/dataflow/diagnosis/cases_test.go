@@ -137,7 +137,7 @@ func TestFitsPushOutTheUsersCache(t *testing.T) {
 	}, engine.Memory("20k"))
 }
 
-func TestRerunningACell(t *testing.T) {
+func TestReusingAVariableInLaterCells(t *testing.T) {
 	twins(t, func(p program, bug bool) {
 		s := p.session()
 		for run := range 4 {

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // explain puts a group into words. The evidence is that of its first member.
 func explain(g *group, variables map[int]string) Finding {
 	members := slices.SortedFunc(slices.Values(g.members), func(a, b *claim) int { return a.id - b.id })
-	f := Finding{Kind: g.kind, Site: g.site, Count: g.count, Time: g.time, Bytes: g.bytes, Serious: g.serious()}
+	f := Finding{Kind: g.kind, Site: g.mark.Resolve(), Source: g.mark.Source(), Count: g.count, Time: g.time, Bytes: g.bytes, Serious: g.serious()}
 	for _, c := range members {
 		f.IDs = append(f.IDs, c.id)
 	}
@@ -64,7 +65,7 @@ func (w wording) missingUnpersist() (message, evidence, fix string) {
 		evidence += fmt.Sprintf(" The owner was a %s, which is gone.", w.first.owner)
 		fix = fmt.Sprintf("Call the model's Unpersist before dropping it; sc.UnpersistDead() frees %s now.", w.it)
 	} else if w.site.Library != "" {
-		evidence += fmt.Sprintf(" The call at %s has finished with %s.", w.site.User, w.it)
+		evidence += fmt.Sprintf(" The call at %s has finished with %s.", w.mark.Resolve().User, w.it)
 	}
 	if i := slices.IndexFunc(w.members, func(c *claim) bool { return c.missedBy != nil }); i >= 0 {
 		m := w.members[i].missedBy
@@ -84,7 +85,7 @@ func (w wording) prematureUnpersist() (message, evidence, fix string) {
 	if w.first.partitions == 0 {
 		return message, "The children are persisted but not computed, so their first action will compute the parent again.", fix
 	}
-	return message, fmt.Sprintf("%s after having been cached, as in %s.", w.redone(), w.action()), fix
+	return message, fmt.Sprintf("%s after the release, as in %s.", w.redone(), w.action()), fix
 }
 
 func (w wording) laggingPersist() (message, evidence, fix string) {
@@ -164,4 +165,37 @@ func Duration(d time.Duration) string {
 		step *= 10
 	}
 	return d.Round(step).String()
+}
+
+// Quote returns an indented line that shows a site's source, or "" if there is none.
+func Quote(source string) string {
+	const longest = 74
+	if source == "" {
+		return ""
+	}
+	if runes := []rune(source); len(runes) > longest {
+		source = string(runes[:longest-1]) + "…"
+	}
+	return "    | " + source + "\n"
+}
+
+// Wrap breaks a line between words, and indents the rest. It stays within 80 columns, which is less than a notebook
+// has, since that would break the line again, and anywhere.
+func Wrap(line, indent string) string {
+	const most = 80
+	var out strings.Builder
+	width := 0
+	for i, word := range strings.Split(line, " ") {
+		n := utf8.RuneCountInString(word)
+		if i > 0 && width+1+n > most && width > len(indent) {
+			out.WriteString("\n" + indent)
+			width = len(indent)
+		} else if i > 0 {
+			out.WriteByte(' ')
+			width++
+		}
+		out.WriteString(word)
+		width += n
+	}
+	return out.String()
 }

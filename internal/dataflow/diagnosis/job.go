@@ -13,7 +13,8 @@ import (
 type Job struct {
 	input, action *lineage.Dataset
 	whole         bool
-	start, cell   int
+	start         int
+	run           *run
 
 	mu     sync.Mutex
 	trails []*Pass
@@ -23,7 +24,7 @@ type Job struct {
 func (t *Tracker) BeginJob(input, action *lineage.Dataset, whole bool) *Job {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	j := &Job{input: input, action: action, whole: whole, start: t.tick(), cell: t.cell}
+	j := &Job{input: input, action: action, whole: whole, start: t.tick(), run: t.run}
 	t.running[j] = true
 	return j
 }
@@ -50,13 +51,14 @@ func (t *Tracker) EndJob(j *Job, succeeded bool) {
 	v := verdict{Tracker: t, job: j, end: t.tick()}
 	for _, trail := range trails {
 		v.judge(trail)
+		j.run.work.time += trail.spent
 	}
 	v.blameDifferences()
 	for _, h := range v.begun {
 		t.stopAwaiting(h)
 	}
 	if j.whole && j.start > t.lastWhole.start {
-		t.lastWhole = wholeJob{j.start, j.cell, j.action.Operator, j.action.Made}
+		t.lastWhole = wholeJob{j.start, j.run, j.action.Operator, j.action.Made}
 	}
 }
 
@@ -79,8 +81,9 @@ func (v *verdict) judge(trail *Pass) {
 	}
 	for _, p := range slices.Backward(passes) {
 		if cache := p.dataset.Cache(); cache != nil {
-			historyOf(p.dataset).lastUse = use{v.end, cache.Hits.Load(), v.store.Evictions() - cache.Evictions(), v.job.action.Made}
+			historyOf(p.dataset).lastUse = use{v.end, cache.Hits.Load(), v.store.Evictions() - cache.Evictions(), v.job.action.Made, v.job.run}
 		}
+		historyOf(p.dataset).touched(v.job.run, v.job.start)
 		// What is computed only for the sake of a repeated descendant is that descendant's cost.
 		p.excused = p.excused || p.consumer.excused || p.consumer.again
 		if p.complete && !p.stored {
@@ -97,8 +100,12 @@ func (v *verdict) computed(p *Pass, h *history) {
 		v.begun = append(v.begun, h)
 	}
 	last := &h.partitions[p.partition]
-	before := *last
-	if last.print = p.print.sum(); before.print != 0 && before.print != last.print && !h.unstable {
+	earlier, before := *last, computation{}
+	for before = range earlier.standing {
+		break
+	}
+	v.job.run.work.add(work{partitions: 1, bytes: p.print.bytes(p.dataset.Type)})
+	if last.print = p.print.sum(); earlier.print != 0 && earlier.print != last.print && !h.unstable {
 		h.unstable, v.differing = true, append(v.differing, p)
 	}
 	p.again = before.at != 0 || p.evicted || h.release.held(p.partition)
@@ -108,14 +115,14 @@ func (v *verdict) computed(p *Pass, h *history) {
 	if p.excused {
 		return
 	}
-	last.at, last.cell = v.end, v.job.cell
+	last.record(v.end, v.job.run)
 	if p.again && (!p.reread || before.at != v.end || p.evicted) {
-		v.recomputed(p, h, before)
+		v.recomputed(p, h, before, earlier)
 	}
 }
 
-// recomputed finds whose fault a second computation is, if anyone's.
-func (v *verdict) recomputed(p *Pass, h *history, before computation) {
+// recomputed finds whose fault a second computation is, if anyone's. Before is the last that stands, and earlier all.
+func (v *verdict) recomputed(p *Pass, h *history, before, earlier computation) {
 	d, spent := p.dataset, cost{1, p.spent, p.print.bytes(p.dataset.Type)}
 	cache, first := d.Cache(), h.firstPersist
 	h.repeats++
@@ -127,16 +134,36 @@ func (v *verdict) recomputed(p *Pass, h *history, before computation) {
 	case p.evicted && cache != nil:
 		v.thrashed(d, cache, spent)
 	case first.at == 0 && !h.unstable:
-		if h.partitions[p.partition].weighed {
+		if weighed := &h.partitions[p.partition].weighed; *weighed != nil && !(*weighed).over() {
 			spent.bytes = 0 // A cache would hold the partition once.
+		} else {
+			*weighed = v.job.run
 		}
-		h.partitions[p.partition].weighed = true
-		v.charge(d, MissingPersist, d.Made, spent, v.during)
-	case h.release.held(p.partition) && h.release.at < v.job.start:
+		v.charge(d, MissingPersist, d.Made, v.repeating(earlier, spent), v.during)
+	case h.release != nil && h.release.at < v.job.start && (h.release.held(p.partition) || cache == nil):
 		v.releasedTooSoon(p, h, spent)
-	case before.at != 0 && before.at < first.at && first.at < v.job.start && before.cell == first.cell && first.cell == v.job.cell:
-		v.charge(d, LaggingPersist, first.site, spent, v.during)
+	case before.at != 0 && before.at < first.at && first.at < v.job.start && v.persistedLate(h, before):
+		v.charge(d, LaggingPersist, first.site, v.repeating(earlier, spent), v.during)
 	}
+}
+
+// persistedLate reports whether the notebook has a computation, the Persist and the job in the order in which they ran.
+func (v *verdict) persistedLate(h *history, before computation) bool {
+	first := h.firstPersist
+	return !first.run.edited() && (before.run == first.run || !h.revisits(first.run, first.at)) &&
+		(v.job.run == first.run || !h.revisits(v.job.run, first.at))
+}
+
+// share is the job's part in a claim.
+func (v *verdict) share(spent cost) share { return share{cost: spent, run: v.job.run} }
+
+// repeating is share for work that is only wasted because of earlier computations.
+func (v *verdict) repeating(earlier computation, spent cost) share {
+	s := v.share(spent)
+	for c := range earlier.standing {
+		s.after = append(s.after, c.run.cell)
+	}
+	return s
 }
 
 // thrashed raises a finding once evictions have cost as much as computing the whole data set.
@@ -147,13 +174,16 @@ func (v *verdict) thrashed(d *lineage.Dataset, cache *lineage.Cache, spent cost)
 			return
 		}
 	}
-	v.charge(d, EvictionThrash, cache.Site, spent, nil).evictor = cache.Evictor()
+	v.charge(d, EvictionThrash, cache.Site, v.share(spent), nil).evictor = cache.Evictor()
 }
 
 func (v *verdict) releasedTooSoon(p *Pass, h *history, spent cost) {
-	child := h.release.childAbove(p)
-	if child != nil || h.release.cell == v.job.cell {
-		c := v.charge(p.dataset, PrematureUnpersist, h.release.site, spent, nil)
+	r, child := h.release, h.release.childAbove(p)
+	// Clearing up through the context is a mistake only for what was already waiting.
+	below := !r.run.edited() && !h.revisits(v.job.run, r.at) && (child != nil || !r.sweep)
+	if r.run == v.job.run || below {
+		c := v.charge(p.dataset, PrematureUnpersist, r.site, v.share(spent), nil)
+		c.restOn(r.run)
 		if v.during(c); child != nil && h.release.waiting <= 0 { // Or else the children were named at the release.
 			c.addChild(child)
 		}
@@ -172,7 +202,7 @@ func (v *verdict) blameDifferences() {
 			inherited = a != d && historyOf(a).unstable
 		}
 		if !inherited {
-			v.charge(d, DifferentRows, d.Made, cost{1, p.spent, 0}, v.during).partition = p.partition
+			v.charge(d, DifferentRows, d.Made, v.share(cost{1, p.spent, 0}), v.during).partition = p.partition
 		}
 	}
 }

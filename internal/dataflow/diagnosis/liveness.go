@@ -43,6 +43,9 @@ func (t *Tracker) Watch(handle *lineage.Node) {
 		t.compactAt = 2*len(t.handles) + 1024
 	}
 	t.handles = append(t.handles, pointer)
+	if h := historyOf(handle.Dataset); h.madeIn == nil {
+		h.madeIn = t.run
+	}
 }
 
 // walk visits each data set that computing the starts would read, once. It goes on past those for which visit is true.

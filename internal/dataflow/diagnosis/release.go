@@ -10,6 +10,7 @@ import (
 // release is the last Unpersist of a data set.
 type release struct {
 	moment
+	sweep   bool
 	cached  []bool
 	lastID  int // Of the data sets that existed then.
 	waiting int // How many persisted descendants have yet to be computed from it.
@@ -30,7 +31,7 @@ func (r *release) childAbove(p *Pass) (child *lineage.Dataset) {
 
 // miss is an Unpersist of a descendant that had never been persisted.
 type miss struct {
-	site   site.Site
+	site   site.Mark
 	target label
 }
 
@@ -39,11 +40,27 @@ func (t *Tracker) Persisted(d *lineage.Dataset, cache *lineage.Cache) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	h := historyOf(d)
-	h.persistedAt, h.redone, h.lastUse, h.missedBy, h.noticed, h.raced = t.tick(), cost{}, use{}, nil, false, false
-	if h.firstPersist.at == 0 {
-		h.firstPersist = moment{h.persistedAt, t.cell, cache.Site}
+	h.persistedAt, h.redone, h.lastUse, h.missedBy, h.raced = t.tick(), cost{}, use{}, nil, false
+	if h.persistedBy, h.diedIn = t.run, nil; h.firstPersist.at == 0 {
+		h.firstPersist = moment{h.persistedAt, t.run, cache.Site}
 	}
 	t.retract(h, MissingPersist)
+}
+
+// PersistedAgain notes a Persist that changed nothing. If a cell repeats its own, the cache is that of the new run.
+func (t *Tracker) PersistedAgain(d *lineage.Dataset, where site.Mark) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	h := historyOf(d)
+	if h.persistedBy == nil || !h.persistedBy.over() {
+		return
+	}
+	if h.persistedBy = t.run; h.firstPersist.run.cell == t.run.cell {
+		h.firstPersist.run, h.firstPersist.site = t.run, where
+		if h.lastTouch == t.run || !h.revisits(t.run, h.firstPersist.at) {
+			t.reinstate(h, LaggingPersist, where)
+		}
+	}
 }
 
 // Release describes the end of a cache whose blocks are still there.
@@ -60,7 +77,7 @@ type Release struct {
 
 // Released judges an Unpersist.
 func (t *Tracker) Released(r Release) {
-	where := r.Site.Resolve()
+	where := r.Site.Stable()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	d, h := r.Dataset, historyOf(r.Dataset)
@@ -70,7 +87,7 @@ func (t *Tracker) Released(r Release) {
 	}
 	t.useful[where] = true
 	t.stopAwaiting(h)
-	h.release = &release{moment: moment{t.tick(), t.cell, r.Site}, cached: make([]bool, d.Partitions), lastID: r.LastID}
+	h.release = &release{moment: moment{t.tick(), t.run, r.Site}, sweep: r.Sweep, cached: make([]bool, d.Partitions), lastID: r.LastID}
 	for p := range h.release.cached {
 		h.release.cached[p] = r.Cache.Block(p) != nil
 	}
@@ -78,15 +95,15 @@ func (t *Tracker) Released(r Release) {
 		return
 	}
 	children := awaiting(d, r.Others)
-	if slices.Contains(h.release.cached, true) {
+	if slices.Contains(h.release.cached, true) || len(children) > 1 { // A single child loses nothing by an empty cache.
 		for _, child := range children {
-			t.charge(d, PrematureUnpersist, r.Site, cost{}, nil).addChild(child)
+			t.charge(d, PrematureUnpersist, r.Site, share{run: t.run}, func(c *claim) { c.restOn(t.run) }).addChild(child)
 			historyOf(child).awaited = append(historyOf(child).awaited, h)
 			h.release.waiting++
 		}
 	}
 	// The user has no say in how long a model, or a single call of a library, keeps its own data.
-	if d.Owner() == "" && !sameCall(r.Site, r.Cache.Site) {
+	if d.Owner() == "" && !sameCall(r.Site, r.Cache.Site) && !h.abandoned() {
 		t.judgeUse(r, h, children)
 	}
 }
@@ -99,10 +116,11 @@ func sameCall(a, b site.Mark) bool {
 // judgeUse asks whether the cache was needed, and for so long.
 func (t *Tracker) judgeUse(r Release, h *history, children []*lineage.Dataset) {
 	usage, hits := r.Cache.Usage(), r.Cache.Hits.Load()
-	held := cost{partitions: usage.Blocks, bytes: usage.Memory + usage.Disk}
+	held := share{cost: cost{partitions: usage.Blocks, bytes: usage.Memory + usage.Disk}, run: t.run}
 	evicted := t.store.Evictions() - r.Cache.Evictions() - h.lastUse.evictions
 	switch {
 	case t.lastFailure > max(h.persistedAt, h.lastUse.at): // This is the cleaning up after an error.
+	case t.run.again && h.persistedBy != t.run && h.lastUse.at == 0: // The cells in between have not run again.
 	case hits == 0 && r.Dataset.Partitions > 0 && !h.raced:
 		c := t.charge(r.Dataset, UnnecessaryPersist, r.Cache.Site, held, func(c *claim) { c.other = r.Site })
 		for _, child := range children {
@@ -112,9 +130,17 @@ func (t *Tracker) judgeUse(r Release, h *history, children []*lineage.Dataset) {
 	case sameCall(h.lastUse.action, t.lastWhole.site): // A fit goes on after reading its input, and the user cannot step in.
 	case evicted > 0 && usage.Memory > 0:
 		t.charge(r.Dataset, LaggingUnpersist, r.Site, held, func(c *claim) { c.evictions = evicted })
-	case t.lastWhole.start > h.lastUse.at && t.lastWhole.cell == t.cell:
-		t.charge(r.Dataset, LaggingUnpersist, r.Site, held, func(c *claim) { c.action, c.other = t.lastWhole.action, t.lastWhole.site })
+	case t.lastWhole.start > h.lastUse.at && t.standsBetween(h.lastUse.run, t.lastWhole.run):
+		t.charge(r.Dataset, LaggingUnpersist, r.Site, held, func(c *claim) {
+			c.action, c.other = t.lastWhole.action, t.lastWhole.site
+			c.restOn(t.lastWhole.run)
+		})
 	}
+}
+
+// standsBetween reports whether the notebook has a job's cell after that of the last use, and before the running one.
+func (t *Tracker) standsBetween(lastUse, job *run) bool {
+	return job == t.run || !job.over() && job.Serial <= t.run.Serial && (lastUse == nil || lastUse.Serial <= job.Serial)
 }
 
 // awaiting returns the persisted data sets that have not been computed and will need d when they are.
@@ -149,15 +175,23 @@ func (t *Tracker) stopAwaiting(child *history) {
 func (t *Tracker) ReleasedNothing(d *lineage.Dataset, where site.Mark) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if h := historyOf(d); h.firstPersist.at != 0 || h.claim(EmptyUnpersist) != nil {
+	h := historyOf(d)
+	if h.release != nil && h.release.run.cell == t.run.cell && h.release.run != t.run {
+		// The cell still has its Unpersist, and so what other cells did after it is still too late.
+		h.release.run, h.release.site = t.run, where
+		if c := h.suspended; c != nil && c.shares[len(c.shares)-1].run.cell != t.run.cell {
+			t.reinstate(h, PrematureUnpersist, where)
+		}
+	}
+	if h.firstPersist.at != 0 || h.claim(EmptyUnpersist) != nil {
 		return
 	}
-	c := t.charge(d, EmptyUnpersist, where, cost{}, nil)
+	c := t.charge(d, EmptyUnpersist, where, share{run: t.run}, nil)
 	const farthest = 64
 	for a, steps := d, 0; steps < farthest && len(a.Plan().Parents) > 0; steps++ {
 		if a = a.Plan().Parents[0]; a.Cache() != nil {
 			c.addChild(a)
-			historyOf(a).missedBy = &miss{c.site, c.label}
+			historyOf(a).missedBy = &miss{where, c.label}
 			return
 		}
 	}

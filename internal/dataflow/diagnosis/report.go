@@ -14,6 +14,7 @@ import (
 type Finding struct {
 	Kind     Kind
 	Site     site.Site
+	Source   string
 	Message  string
 	Evidence string
 	Fix      string
@@ -30,19 +31,35 @@ func (t *Tracker) Diagnose(persisted []*lineage.Dataset) []Finding {
 	dead := t.confirmDead(who.unheld)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	groups, missed := leaks(dead), map[site.Site]bool{}
-	for _, d := range dead {
-		if m := historyOf(d).missedBy; m != nil {
-			missed[m.site] = true
-		}
-	}
-	for _, g := range t.book.groups {
-		// A loop may release "the previous round" before there is one, and a library may release its input unasked.
-		if g.kind != EmptyUnpersist || missed[g.site] || !t.useful[g.site] && g.site.Library == "" {
-			groups = append(groups, g.without(dead))
+	groups := t.standing(dead)
+	for _, g := range groups {
+		if filed := t.book.byKey[g.key]; filed != nil {
+			filed.seen = true
 		}
 	}
 	return explainAll(groups, who.variables)
+}
+
+// standing returns the groups that are findings now, as copies.
+func (t *Tracker) standing(dead []*lineage.Dataset) []*group {
+	groups, missed := t.leaks(dead), map[site.Site]bool{}
+	for _, d := range dead {
+		if m := historyOf(d).missedBy; m != nil {
+			missed[m.site.Stable()] = true
+		}
+	}
+	for _, g := range t.book.groups {
+		if t.shows(g, missed) {
+			groups = append(groups, g.without(dead))
+		}
+	}
+	return groups
+}
+
+// shows is false for some calls of Unpersist that freed nothing, unless they missed what is now dead. A loop may release
+// "the previous round" before there is one, and a library may release its input unasked.
+func (t *Tracker) shows(g *group, missed map[site.Site]bool) bool {
+	return g.kind != EmptyUnpersist || missed[g.site] || !t.useful[g.site] && g.site.Library == ""
 }
 
 // without leaves out the data sets whose one finding is that they are dead.
@@ -59,15 +76,14 @@ func (g *group) without(dead []*lineage.Dataset) *group {
 }
 
 // leaks groups dead data sets by the line that persisted them.
-func leaks(dead []*lineage.Dataset) []*group {
+func (t *Tracker) leaks(dead []*lineage.Dataset) []*group {
 	var b book
 	for _, d := range dead {
-		if cache := d.Cache(); cache != nil && cache.Reason == "" {
-			usage := cache.Usage()
-			b.file(&claim{
-				key: key{MissingUnpersist, cache.Site.Resolve()}, label: labelOf(d), owner: d.Owner(),
-				cost: cost{partitions: usage.Blocks, bytes: usage.Memory + usage.Disk}, missedBy: historyOf(d).missedBy,
-			})
+		if h, cache := historyOf(d), d.Cache(); cache != nil && cache.Reason == "" && !h.abandoned() {
+			c, usage := t.newClaim(d, MissingUnpersist, cache.Site), cache.Usage()
+			c.owner, c.missedBy = d.Owner(), h.missedBy
+			b.file(c)
+			c.blame(share{cost: cost{partitions: usage.Blocks, bytes: usage.Memory + usage.Disk}, run: cmp.Or(h.diedIn, t.run)})
 		}
 	}
 	return b.groups
@@ -102,47 +118,75 @@ func (g *group) serious() bool {
 // doubt identifies suspects that turned out to be alive, so that idle cells do not each pay for a collection.
 type doubt struct{ clock, suspects int }
 
-// Notices returns a line or two for each serious finding that it has not returned before.
-func (t *Tracker) Notices(persisted []*lineage.Dataset) []string {
-	fresh := func(g *group) bool { return !g.noticed && g.serious() }
+// EndCell ends the run that BeginCell began.
+func (t *Tracker) EndCell(succeeded bool) {
 	t.mu.Lock()
-	idle := len(persisted) == 0 && !slices.ContainsFunc(t.book.groups, fresh)
+	defer t.mu.Unlock()
+	if t.run.succeeded = succeeded; succeeded && t.run.again {
+		t.dropUnrepeated()
+	}
+}
+
+// Notices returns a few lines for each serious finding that it has not returned before, and for each that an edit has
+// ended.
+func (t *Tracker) Notices(persisted []*lineage.Dataset) []string {
+	t.mu.Lock()
+	idle := len(persisted)+len(t.proofs) == 0 && !slices.ContainsFunc(t.book.groups, func(g *group) bool { return !g.noticed && g.serious() })
 	t.mu.Unlock()
 	if idle {
 		return nil
 	}
 	who := t.countVariables(persisted)
-	dead := t.confirmDead(t.newSuspects(who.unheld))
+	dead, settled := t.knownDead(who.unheld)
+	if !settled {
+		dead = t.confirmDead(who.unheld)
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	standing := t.standing(dead)
+	fresh := slices.DeleteFunc(slices.Clone(standing), func(g *group) bool { return !t.notice(g) })
 	for _, d := range dead {
-		historyOf(d).noticed = true
-	}
-	groups := slices.DeleteFunc(append(leaks(dead), t.book.groups...), func(g *group) bool { return !fresh(g) })
-	for _, g := range groups {
-		g.noticed = true
+		h := historyOf(d)
+		h.diedIn = cmp.Or(h.diedIn, t.run)
 	}
 	const most = 3
-	var notices []string
-	for i, f := range explainAll(groups, who.variables) {
+	notices := t.prove(standing)
+	for i, f := range explainAll(fresh, who.variables) {
 		if i == most {
-			return append(notices, fmt.Sprintf("and %d more; sc.Diagnose() lists them all", len(groups)-most))
+			return append(notices, fmt.Sprintf("and %d more; sc.Diagnose() lists them all", len(fresh)-most))
 		}
-		notices = append(notices, fmt.Sprintf("%s at %s: %s\n  %s See sc.Diagnose().", f.Kind, f.Site, f.Message, f.Fix))
+		heading := fmt.Sprintf("%s at %s: %s", f.Kind, f.Site, f.Message)
+		notices = append(notices, Wrap(heading, "  ")+"\n"+Quote(f.Source)+Wrap("  "+f.Fix+" See sc.Diagnose().", "  "))
 	}
 	return notices
 }
 
-func (t *Tracker) newSuspects(unheld []*lineage.Dataset) []*lineage.Dataset {
+// notice reports whether a finding is to be announced, which it is once.
+func (t *Tracker) notice(g *group) bool {
+	if g.kind != MissingUnpersist {
+		filed := t.book.byKey[g.key]
+		fresh := !filed.noticed && g.serious() && len(g.members) > 0
+		filed.noticed, filed.seen = filed.noticed || fresh, filed.seen || fresh
+		return fresh
+	}
+	if g.turn != t.run.turn {
+		return false
+	}
+	kept := *g
+	kept.members, kept.seen = slices.Clone(g.members[len(g.members)-1:]), true
+	t.leaked = slices.DeleteFunc(t.leaked, func(other *group) bool { return other.key == g.key })
+	t.leaked = append(t.leaked[max(0, len(t.leaked)+1-keptGroups):], &kept)
+	return g.serious()
+}
+
+// knownDead returns the suspects that have been found dead, and whether nothing has happened that could add to them.
+func (t *Tracker) knownDead(suspects []*lineage.Dataset) (dead []*lineage.Dataset, settled bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	suspects := slices.DeleteFunc(unheld, func(d *lineage.Dataset) bool { return historyOf(d).noticed })
-	now := doubt{t.clock, len(unheld)}
-	if now == t.doubt {
-		return nil
-	}
-	t.doubt = now
-	return suspects
+	dead = slices.DeleteFunc(slices.Clone(suspects), func(d *lineage.Dataset) bool { return historyOf(d).diedIn == nil })
+	now := doubt{t.clock, len(suspects)}
+	settled, t.doubt = now == t.doubt || len(dead) == len(suspects), now
+	return dead, settled
 }
 
 // Standing is what the tracker knows of a persisted data set.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/dataflow/diagnosis"
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
 	"github.com/sluice/sluice/internal/output/render"
@@ -14,9 +15,9 @@ import (
 // session plays the part of a notebook.
 type session struct {
 	program
-	variables  map[string]ints
-	incomplete bool
-	walks      int
+	variables    map[string]ints
+	incomplete   bool
+	walks, cells int
 }
 
 func (p program) session() *session {
@@ -32,28 +33,24 @@ func (p program) session() *session {
 }
 
 func (s *session) cell(run func()) []string {
-	s.runtime().BeginCell()
+	s.cells++
+	s.runtime().Tracker().BeginCell(diagnosis.Cell{Serial: s.cells, Number: s.cells})
 	run()
-	return s.runtime().EndCell()
+	return s.runtime().EndCell(true)
 }
 
-func TestCellsBoundTheDefinitions(t *testing.T) {
+func TestMistakesAreFoundAcrossCells(t *testing.T) {
 	s := open(t).session()
 	r := s.numbers()
 	s.variables["r"] = r
 	s.cell(func() { s.count(r) })
 	s.equal(s.walks, 0)
-	s.cell(func() { s.count(r.Cache(), r) })
+	s.says(s.cell(func() { s.count(r.Cache(), r) }), "lagging-persist", "r (#")
+	s.sc.ClearFindings()
 	s.cell(func() { s.count(s.numbers()) })
 	s.cell(func() { r.Unpersist() })
-	s.cell(func() { s.count(next(r)) })
-	s.want()
-
-	child := next(r)
-	s.cell(func() { s.count(r.Cache(), r); r.Unpersist() })
-	notices := s.cell(func() { s.count(child) })
-	s.says(notices, "premature-unpersist", "r (#")
-	s.equal(strings.Count(notices[0], "\n"), 1)
+	s.want(engine.LaggingUnpersist)
+	s.says(s.cell(func() { s.count(next(r)) }), "premature-unpersist", "r (#")
 	s.equal(s.cell(func() {}), "[]")
 	s.sc.ClearFindings()
 	s.says(s.want(), "No persistence problems")

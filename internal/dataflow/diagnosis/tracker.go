@@ -5,6 +5,7 @@ package diagnosis
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 	"weak"
@@ -20,36 +21,36 @@ type Tracker struct {
 
 	mu          sync.Mutex
 	clock       int // Orders the starts and ends of jobs, persists and releases.
-	cell        int
+	cells       map[int]*cell
+	run         *run
 	running     map[*Job]bool
 	lastWhole   wholeJob
 	lastFailure int
 	book        book
-	useful      map[site.Site]bool // The calls of Unpersist that have freed something.
+	// leaked has the missing-unpersist findings that have been noticed, each with one member, for their proofs.
+	leaked []*group
+	proofs []*proof
+	useful map[site.Site]bool // The calls of Unpersist that have freed something.
 
-	roots     func() ([]Root, bool)
-	handles   []weak.Pointer[lineage.Node]
-	compactAt int
-	doubt     doubt
+	roots                 func() ([]Root, bool)
+	handles               []weak.Pointer[lineage.Node]
+	compactAt             int
+	doubt, doubtAbandoned doubt
 }
 
 // wholeJob is a job that computed every partition for the user.
 type wholeJob struct {
-	start, cell int
-	action      string
-	site        site.Mark
+	start  int
+	run    *run
+	action string
+	site   site.Mark
 }
 
 // New returns a tracker of the data sets in a store.
 func New(store *storage.Store) *Tracker {
-	return &Tracker{store: store, running: map[*Job]bool{}, useful: map[site.Site]bool{}}
-}
-
-// BeginCell starts a new cell.
-func (t *Tracker) BeginCell() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.cell++
+	program := &cell{}
+	program.latest = &run{cell: program}
+	return &Tracker{store: store, running: map[*Job]bool{}, useful: map[site.Site]bool{}, cells: map[int]*cell{}, run: program.latest}
 }
 
 func (t *Tracker) tick() int {
@@ -71,23 +72,54 @@ type history struct {
 	raced        bool // Whether one job has missed a partition of its cache twice, as two of Spark's executors can.
 	release      *release
 	missedBy     *miss
-	noticed      bool       // Whether its being dead has been announced.
 	awaited      []*history // The released ancestors that its first computation will need.
 
 	claims []*claim // At most one of each kind.
 	filed  *claim
+
+	// These are nil until it happens.
+	madeIn, persistedBy, diedIn, lastTouch *run
+	touches                                map[*cell]touch
+	renewed                                renewal
+	suspended                              *claim // The last that an edit has dropped.
 }
 
 // computation is the last one of a partition.
 type computation struct {
-	print    uint64 // Zero if there has been none.
-	at, cell int    // At is zero if none has counted.
-	weighed  bool   // Whether a finding has counted its bytes.
+	print   uint64 // Zero if there has been none.
+	at      int    // Zero if none has counted.
+	run     *run
+	weighed *run         // The run in which a finding has counted its bytes.
+	earlier *computation // The last of another cell.
+}
+
+// standing returns the last computations of the cells that have not run again since, the latest first.
+func (c computation) standing(yield func(computation) bool) {
+	for next := &c; next != nil && next.at != 0; next = next.earlier {
+		if !next.run.over() && !yield(*next) {
+			return
+		}
+	}
+}
+
+// record notes another computation, and keeps those of a few other cells.
+func (c *computation) record(at int, by *run) {
+	const most = 8
+	if c.at != 0 && c.run != by {
+		others := slices.Collect(c.standing)
+		c.earlier = nil
+		for _, other := range slices.Backward(others[:min(len(others), most)]) {
+			other.earlier = c.earlier
+			c.earlier = &other
+		}
+	}
+	c.at, c.run = at, by
 }
 
 type moment struct {
-	at, cell int
-	site     site.Mark
+	at   int
+	run  *run
+	site site.Mark
 }
 
 // use is the state of things when a job that read a persisted data set ended.
@@ -95,6 +127,7 @@ type use struct {
 	at              int
 	hits, evictions int64 // The evictions are those of other data sets.
 	action          site.Mark
+	run             *run
 }
 
 // cost adds up passes, or cached partitions.

@@ -104,7 +104,8 @@ func Take(n *lineage.Node, count int) (any, error) {
 }
 
 // First returns a slice of one row: the first, or a zero one with the error.
-func First(n *lineage.Node) (any, error) {
+func First(n *lineage.Node) (_ any, err error) {
+	defer progress.Begin("First").End(&err)
 	rows, err := take(n, "First", 1)
 	return single(n, "First", rows, err)
 }
@@ -152,7 +153,8 @@ func single(n *lineage.Node, action string, rows batch.Batch, err error) (any, e
 }
 
 // Reduce folds the rows with a func(T, T) T, and returns a slice of one row like First.
-func Reduce(n *lineage.Node, fn *udf.Func) (any, error) {
+func Reduce(n *lineage.Node, fn *udf.Func) (_ any, err error) {
+	defer progress.Begin("Reduce").End(&err)
 	if fn.Err != nil {
 		return single(n, "Reduce", batch.Batch{}, fmt.Errorf("%s: %w", newDraft("Reduce", n.Type.Go).Describe(), fn.Err))
 	}

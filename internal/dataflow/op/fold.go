@@ -6,6 +6,7 @@ import (
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/output/progress"
 	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/udf"
 )
@@ -98,7 +99,8 @@ func (n Depth) apply(s *settings) (string, error) {
 
 // Aggregate folds each partition with add, and the results with merge. The zero is a slice of one value, or of none
 // for a reduction. It returns a slice of one value like First.
-func Aggregate(action string, n *lineage.Node, zero any, add, merge *udf.Func, options []Option) (any, error) {
+func Aggregate(action string, n *lineage.Node, zero any, add, merge *udf.Func, options []Option) (_ any, err error) {
+	defer progress.Begin(action).End(&err)
 	start := batch.Of(zero)
 	check := newDraft(action, start.Type.Go)
 	depth := check.settings(options, depthOption).depth

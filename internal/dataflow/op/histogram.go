@@ -9,6 +9,7 @@ import (
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/output/numeral"
+	"github.com/sluice/sluice/internal/output/progress"
 )
 
 const maxBuckets = 100_000
@@ -16,6 +17,7 @@ const maxBuckets = 100_000
 // Histogram counts numbers in buckets of equal width from the smallest to the largest.
 func Histogram(n *lineage.Node, buckets int) (edges []float64, counts []int64, err error) {
 	const action = "Histogram"
+	defer progress.Begin(action).End(&err)
 	d := newDraft(action, n.Type.Go)
 	if d.check(checkBuckets(buckets)); d.Err != nil {
 		return nil, nil, d.Err

@@ -10,6 +10,7 @@ import (
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
 	"github.com/sluice/sluice/internal/format/saved"
+	"github.com/sluice/sluice/internal/output/progress"
 	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
 )
@@ -18,7 +19,8 @@ import (
 const Overwrite Flag = "Overwrite"
 
 // save calls write with a draft of the folder, and commits it if nothing fails.
-func (d draft) save(path string, options []Option, write func(*saved.Draft) error) error {
+func (d draft) save(path string, options []Option, write func(*saved.Draft) error) (err error) {
+	defer progress.Begin(d.Operator).End(&err)
 	overwrite := d.settings(options, string(Overwrite)).flags[Overwrite]
 	if d.Err != nil {
 		return d.Err

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/output/progress"
 	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/keys"
 	"github.com/sluice/sluice/internal/value/udf"
@@ -25,7 +26,8 @@ func Leading(n *lineage.Node, count int, r Ranking) (any, error) {
 }
 
 // Leader returns a slice of the one row that ranks first, like First.
-func Leader(n *lineage.Node, r Ranking) (any, error) {
+func Leader(n *lineage.Node, r Ranking) (_ any, err error) {
+	defer progress.Begin(r.Action).End(&err)
 	rows, err := r.leading(n, 1)
 	return single(n, r.Action, rows, err)
 }

@@ -66,8 +66,9 @@ func (rt *Runtime) hold(d *lineage.Dataset, reason string) {
 	rt.persist(cellContext(), d, cache)
 }
 
-// Settle brings automatic persistence up to date with the variables.
+// Settle releases what cells' earlier runs have left, and brings automatic persistence up to date with the variables.
 func (rt *Runtime) Settle() {
+	rt.SweepAll(rt.tracker.Abandoned)
 	if rt.planned.Load() {
 		rt.PersistReused()
 		rt.releaseUnusable()

@@ -19,16 +19,28 @@ func (rt *Runtime) SetRoots(roots func() (roots []Root, complete bool)) {
 	})
 }
 
-// BeginCell marks the start of a cell.
-func (rt *Runtime) BeginCell() { rt.tracker.BeginCell() }
-
-// EndCell returns the serious findings that it has not returned before.
-func (rt *Runtime) EndCell() []string {
+// EndCell ends the cell that the tracker was told of, and returns what there is to say under it.
+func (rt *Runtime) EndCell(succeeded bool) []string {
+	rt.tracker.EndCell(succeeded)
 	rt.Settle()
 	if rt.quiet.Load() {
 		return nil
 	}
 	return rt.tracker.Notices(rt.Persisted())
+}
+
+// SweepAll releases what dead finds among the persisted data sets, and returns how many that was. It asks until there
+// is none, since one that is released may have been all that held another.
+func (rt *Runtime) SweepAll(dead func(persisted []*lineage.Dataset) []*lineage.Dataset) (released int) {
+	for before := -1; before < released; {
+		before = released
+		for _, d := range dead(rt.Persisted()) {
+			if rt.Sweep(d) {
+				released++
+			}
+		}
+	}
+	return released
 }
 
 // SetNotices says whether EndCell returns anything.

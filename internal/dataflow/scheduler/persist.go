@@ -28,6 +28,8 @@ func Persist(n *lineage.Node, level storage.Level) {
 		}
 	case level != n.Level():
 		rt.persist(ContextOf(n), n.Dataset, rt.newCache(n.Dataset, level))
+	default:
+		rt.tracker.PersistedAgain(n.Dataset, site.Here())
 	}
 }
 

@@ -28,6 +28,7 @@ type Mark struct {
 	inCell bool
 	cell   string
 	line   int
+	source *host.Source
 	stack  []uintptr
 	known  *Site
 }
@@ -42,6 +43,11 @@ func Here() Mark {
 	if cell := host.Current(); cell != nil {
 		m.inCell = true
 		m.cell, m.line = cell.Position()
+		if session, ok := cell.(interface {
+			Source(name string) *host.Source
+		}); ok {
+			m.source = session.Source(m.cell)
+		}
 	}
 	return m
 }
@@ -56,8 +62,39 @@ func (m Mark) frames(yield func(runtime.Frame) bool) {
 	}
 }
 
-// Resolve looks the mark up.
+// Resolve looks the mark up. It names a cell by the number that it has now.
 func (m Mark) Resolve() Site {
+	if m.source != nil {
+		m.cell, m.line = m.source.Now(m.line)
+	}
+	return m.lookUp()
+}
+
+// Stable is Resolve with a name that does not change when the cell runs again.
+func (m Mark) Stable() Site {
+	if m.source != nil {
+		m.cell = m.source.FirstName()
+	}
+	return m.lookUp()
+}
+
+// Source returns the text of a cell's line, or "".
+func (m Mark) Source() string {
+	if m.source == nil {
+		return ""
+	}
+	return m.source.Line(m.line)
+}
+
+// Cell returns the serial number of the cell that has the line, or 0.
+func (m Mark) Cell() int {
+	if m.source == nil {
+		return 0
+	}
+	return m.source.Serial
+}
+
+func (m Mark) lookUp() Site {
 	if m.known != nil {
 		return *m.known
 	}

@@ -59,7 +59,7 @@ func (c *cell) expect(t *testing.T, want ...string) {
 		if !b.Update {
 			ids, got = append(ids, b.ID), append(got, "")
 		}
-		got[slices.Index(ids, b.ID)] = string(b.Data[mime.Text])
+		got[slices.Index(ids, b.ID)] = b.Progress.Title + ": " + b.Progress.Detail
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
@@ -99,6 +99,9 @@ func TestRunningTasksShowBeforeAnyHasEnded(t *testing.T) {
 	s := snapshot{title: "Count", began: now, now: now, jobs: 1, stages: []Stage{{Running: 2, Total: 8, Began: now}}}
 	if b := s.live(nil); b.Progress.Detail != "stage 1/1 · 0/8 tasks · 2 running · 0.0 s" || !strings.Contains(string(b.Data[mime.HTML]), "width:25.0%") {
 		t.Errorf("running work shows as %q and %s", b.Progress.Detail, b.Data[mime.HTML])
+	}
+	if kept := string(s.live(nil).Data[mime.Text]); !strings.Contains(kept, "last seen at") || strings.Contains(kept, "running") {
+		t.Errorf("a saved notebook would say %q for good", kept)
 	}
 	if got := s.final(interrupted).Progress.Detail; got != "interrupted after 0.0 s · stage 1/1 · 0/8 tasks" {
 		t.Errorf("interrupted work shows as %q", got)

@@ -80,8 +80,29 @@ func (s snapshot) live(notes []string) mime.Bundle {
 	case len(s.stages) > 1:
 		markup += s.stageRows(max(0, min(s.current()-shownStages/2, len(s.stages)-shownStages)), shownStages)
 	}
-	markup = `<div class="sluice-running">` + markup + "</div>"
-	return bundle(mime.Progress{Title: s.title, Detail: join(s.position(), s.timeLeft(), inner, elapsed, notes), Fraction: share}, markup)
+	b := bundle(mime.Progress{Title: s.title, Detail: join(s.position(), s.timeLeft(), inner, elapsed, notes), Fraction: share}, "")
+	// A notebook that is saved or reloaded keeps this state for good, so what it keeps must stay true.
+	s.stages = idle(s.stages)
+	kept := join([]string{"last seen at " + s.now.Format(time.TimeOnly) + ", after " + elapsed[0]}, s.position())
+	b.Data[mime.Text] = []byte(b.Progress.Title + ": " + mime.Line(kept))
+	b.Data[mime.HTML] = fmt.Appendf(nil, expiring, lineStyle, markup, heading(s.title, kept))
+	return b
+}
+
+// expiring shows its second part, and for a few seconds its first in place of that. Each update starts the time anew.
+const expiring = `<div style="%s"><style>` +
+	`@keyframes sluice-show{from,to{max-height:40em;visibility:visible}}@keyframes sluice-hide{from,to{max-height:0;visibility:hidden}}` +
+	`.sluice-running{animation:sluice-show 3s}.sluice-kept{animation:sluice-hide 3s}</style>` +
+	`<div class="sluice-running" style="max-height:0;overflow:hidden;visibility:hidden">%s</div>` +
+	`<div class="sluice-kept" style="overflow:hidden">… %s</div></div>`
+
+// idle returns the stages with no task under way.
+func idle(stages []Stage) []Stage {
+	stages = slices.Clone(stages)
+	for i := range stages {
+		stages[i].Running = 0
+	}
+	return stages
 }
 
 func (s snapshot) stageRows(first, n int) string {
@@ -125,9 +146,7 @@ func (how outcome) mark() string {
 
 // final is the one line that stays. That of a job with several stages unfolds to show them.
 func (s snapshot) final(how outcome) mime.Bundle {
-	for i := range s.stages {
-		s.stages[i].Running = 0
-	}
+	s.stages = idle(s.stages)
 	verb := [...]string{"done in ", "stopped after ", "failed after ", "interrupted after "}[how]
 	p := mime.Progress{Title: s.title, Detail: join([]string{verb + exactly(s.elapsed())}, s.extent()), Fraction: 1, Done: true}
 	if how != succeeded {

@@ -31,8 +31,13 @@ func lex(source string) iter.Seq[lexeme] {
 
 var (
 	// Go follows %time on its line.
-	magicLine   = regexp.MustCompile(`^(%time\b|!(.*\\\r?\n)*.*|[%?].*)`)
-	negatedCall = regexp.MustCompile(`^!\s*[\pL\pN_.]*\(`)
+	magicLine = regexp.MustCompile(`^(%time\b|!(.*\\\r?\n)*.*|[%?].*)`)
+	// The lines below these are text, up to the next cell.
+	textMagic = regexp.MustCompile(`^%%(bash|sh|writefile)\b`)
+	nextCell  = regexp.MustCompile(`(?m)^// ?%%(\s|$)`)
+	// This is a command that Go could not be, such as "files := !ls /*".
+	assignedCommand = regexp.MustCompile(`^[\pL_][\pL\pN_]*\s*:?=\s*![\w./-]+[ \t]+(/\*|[^-+*/&|=!<>(\[\s]|-\w+[ \t]+[^-+*&|\s]).*`)
+	negatedCall     = regexp.MustCompile(`^!\s*[\pL\pN_.]*\(`)
 )
 
 // goOnly puts spaces in place of magics and shell commands. Read as Go, "!ls /*" would hide all that follows it.
@@ -57,7 +62,13 @@ func firstMagic(source string) (start, end int) {
 	depth, fresh := 0, true
 	for l := range lex(source) {
 		if rest := source[l.offset:]; fresh && depth <= 0 && !negatedCall.MatchString(rest) {
-			if magic := magicLine.FindString(rest); magic != "" {
+			if textMagic.MatchString(rest) {
+				if next := nextCell.FindStringIndex(rest); next != nil {
+					return l.offset, l.offset + next[0]
+				}
+				return l.offset, len(source)
+			}
+			if magic := magicLine.FindString(rest) + assignedCommand.FindString(rest); magic != "" {
 				return l.offset, l.offset + len(magic)
 			}
 		}

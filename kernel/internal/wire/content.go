@@ -48,12 +48,19 @@ type ExecuteRequest struct {
 	UserExpressions map[string]string `json:"user_expressions"`
 	StopOnError     bool              `json:"stop_on_error"`
 	AllowStdin      bool              `json:"allow_stdin"`
+
+	// Cell is from the message's metadata, in which JupyterLab and Notebook say where the code stands.
+	Cell struct {
+		ID      string   `json:"cellId"`
+		Deleted []string `json:"deletedCells"`
+	} `json:"-"`
 }
 
 // ParseExecute reads an execute_request, with the protocol's defaults.
 func ParseExecute(m *Message) (ExecuteRequest, error) {
 	r := ExecuteRequest{StoreHistory: true, StopOnError: true}
 	err := json.Unmarshal(m.Content, &r)
+	_ = json.Unmarshal(m.Metadata, &r.Cell) // Clients are free to put anything there.
 	r.StoreHistory = r.StoreHistory && !r.Silent
 	return r, err
 }
@@ -68,7 +75,8 @@ type CodeRequest struct {
 // ExecuteReply ends an execute_request.
 type ExecuteReply struct {
 	Status string `json:"status"`
-	Count  int    `json:"execution_count"`
+	// Count is nil for a cell that was skipped, which a notebook would otherwise show with a number.
+	Count *int `json:"execution_count,omitempty"`
 	*Error
 	UserExpressions Dict[Expression] `json:"user_expressions"`
 	Payload         List[Payload]    `json:"payload"`

@@ -35,10 +35,11 @@ type Message struct {
 	Identities [][]byte
 	Type       string
 	// Header is kept as received, to be echoed as the parent of what the message causes.
-	Header  json.RawMessage
-	Parent  json.RawMessage
-	Content json.RawMessage
-	Buffers [][]byte
+	Header   json.RawMessage
+	Parent   json.RawMessage
+	Metadata json.RawMessage
+	Content  json.RawMessage
+	Buffers  [][]byte
 }
 
 // MayAnswer reports whether an input_reply may be for the input_request with this ID. Some clients name no parent.
@@ -95,7 +96,7 @@ func (c *Codec) Decode(frames [][]byte) (*Message, error) {
 	if err := json.Unmarshal(signed[0], &h); err != nil || h.Type == "" {
 		return nil, ErrMalformed
 	}
-	return &Message{Identities: frames[:at], Type: h.Type, Header: signed[0], Parent: signed[1], Content: signed[3], Buffers: frames[at+6:]}, nil
+	return &Message{Identities: frames[:at], Type: h.Type, Header: signed[0], Parent: signed[1], Metadata: signed[2], Content: signed[3], Buffers: frames[at+6:]}, nil
 }
 
 // Encode returns the frames of a message. The route is a client's identities or a topic, and parent may be nil.

@@ -111,7 +111,7 @@ func TestExecuteDefaults(t *testing.T) {
 func TestContents(t *testing.T) {
 	chart := mime.Bundle{Data: map[string][]byte{mime.PNG: {0x89, 'P'}, mime.SVG: []byte("svg")}, Width: 4, Height: 3}
 	for want, content := range map[string]Content{
-		`{"status":"ok","execution_count":0,"user_expressions":{},"payload":[]}`:                                              ExecuteReply{Status: OK},
+		`{"status":"ok","execution_count":0,"user_expressions":{},"payload":[]}`:                                              ExecuteReply{Status: OK, Count: new(0)},
 		`{"status":"ok","found":false,"data":{},"metadata":{}}`:                                                               InspectReply{Status: OK},
 		`{"data":{"application/json":{"a":1},"text/plain":""},"metadata":{},"transient":{"display_id":"d"}}`:                  NewDisplay(mime.Bundle{ID: "d", Data: map[string][]byte{"application/json": []byte(`{"a": 1}`)}}),
 		`{"ename":"E","evalue":"","traceback":[]}`:                                                                            Error{Name: "E"},

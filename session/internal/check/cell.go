@@ -29,6 +29,10 @@ type Cell struct {
 	Borrowed []types.Object
 	// Imports are the paths that the cell imports.
 	Imports []string
+	// Result says how much of the final expression to show.
+	Result Result
+	// Trace says what the cell makes, and from what.
+	Trace Trace
 
 	name    string
 	code    string
@@ -36,6 +40,18 @@ type Cell struct {
 	scope   *Scope
 	checker *checker
 }
+
+// Result is a way to show a cell's final expression.
+type Result int
+
+const (
+	// Whole is the usual way.
+	Whole Result = iota
+	// Brief is for a call that returns its receiver only so that calls can be chained.
+	Brief
+	// Hide shows nothing, though an error still fails the cell.
+	Hide
+)
 
 // Declaration is an object that a cell declares.
 type Declaration struct {
@@ -51,7 +67,7 @@ type Declaration struct {
 // declaration records an object that takes its name from previous.
 func (c *checker) declaration(object, previous types.Object) Declaration {
 	d := Declaration{Object: object}
-	c.symbols[object] = &symbol{object: object}
+	c.symbols[object] = &symbol{object: object, born: object.Pos()}
 	if c.symbols[previous] != nil && interchangeable(object, previous) {
 		d.Replaces, c.symbols[object] = previous, c.symbols[previous]
 	}
@@ -90,7 +106,9 @@ func (c *checker) finish(pkg *ssa.Package) {
 		cell.Steps = append(cell.Steps, pkg.Func("init"))
 	}
 	if len(c.syntax.statements) > 0 {
-		cell.Steps = append(cell.Steps, pkg.Func(statementsName))
+		for _, decl := range c.stretches {
+			cell.Steps = append(cell.Steps, pkg.Func(decl.(*ast.FuncDecl).Name.Name))
+		}
 	}
 	if main, ok := c.pkg.Scope().Lookup("main").(*types.Func); ok && !mentions(c.syntax.statements...)["main"] {
 		cell.Steps = append(cell.Steps, pkg.Prog.FuncValue(main))
@@ -135,6 +153,7 @@ func (cell *Cell) Declare() (warnings []string) {
 	defer s.mu.Unlock()
 	s.cells++
 	cell.keepText()
+	maps.Copy(s.conducts, c.conducts)
 	cell.declareMethods()
 	for _, name := range c.imports {
 		s.put(&symbol{object: name}, s.cells)

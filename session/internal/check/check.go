@@ -40,12 +40,15 @@ type checker struct {
 	unchanged map[string]bool
 	late      []*ast.FuncDecl
 
-	statements  *ast.FuncDecl
+	statements *ast.FuncDecl
+	// stretches are the functions that the statements end up in.
+	stretches   []ast.Decl
 	definitions []definition
 	globals     map[*types.Var]*types.Var
 	watches     []watch
 	final, show *ast.ExprStmt
 	removed     map[ast.Stmt]bool
+	conducts    map[token.Pos]conduct
 }
 
 // Check compiles a cell, which messages call name. The scope does not change until the cell is declared.
@@ -58,11 +61,11 @@ func (s *Scope) Check(name, code string, marks ...Mark) (*Cell, error) {
 	c := s.newChecker(name, parsed, s.unchangedTypes(name, parsed))
 	declarations := c.run(false)
 	if c.problems != nil {
-		slices.SortStableFunc(c.problems, byPosition)
-		return nil, &Error{c.problems[:min(len(c.problems), maxProblems)]}
+		return nil, c.failure()
 	}
 	c.cell.Start, c.cell.code, c.cell.marks = start, code, marks
 	c.redirectUses()
+	tracer := c.trace(code)
 	c.dropReadErrors()
 	c.catchDropped(append(declarations, c.statements))
 	c.keepRepeatedValues()
@@ -71,8 +74,24 @@ func (s *Scope) Check(name, code string, marks ...Mark) (*Cell, error) {
 	eachList(c.statements.Body, func(list []ast.Stmt) []ast.Stmt {
 		return slices.DeleteFunc(list, func(stmt ast.Stmt) bool { return c.removed[stmt] })
 	})
-	c.finish(buildSSA(s.Files, c.pkg, c.info, append(declarations, c.statements)))
+	c.divide(tracer.surveying)
+	c.finish(buildSSA(s.Files, c.pkg, c.info, append(declarations, c.stretches...)))
+	c.cell.Trace = tracer.result()
 	return c.cell, nil
+}
+
+func (c *checker) failure() *Error {
+	slices.SortStableFunc(c.problems, byPosition)
+	e := &Error{Problems: c.problems[:min(len(c.problems), maxProblems)]}
+	for i := range e.Problems {
+		e.Problems[i].Hint = c.hint(e.Problems[i])
+	}
+	for _, object := range c.info.Uses {
+		if object.Parent() == c.outer {
+			e.Mentions = appendKey(e.Mentions, c.symbols[object])
+		}
+	}
+	return e
 }
 
 func (s *Scope) newChecker(name string, parsed *syntax, unchanged map[string]bool) *checker {
@@ -171,7 +190,7 @@ func inLiteral(root ast.Node, pos token.Pos) bool {
 }
 
 func (c *checker) complain(pos token.Pos, format string, args ...any) {
-	problem := Problem{c.scope.Files.Position(pos), fmt.Sprintf(format, args...)}
+	problem := Problem{Position: c.scope.Files.Position(pos), Message: fmt.Sprintf(format, args...), pos: pos}
 	if !slices.Contains(c.problems, problem) {
 		c.problems = append(c.problems, problem)
 	}

@@ -4,12 +4,18 @@ import (
 	"cmp"
 	"fmt"
 	"go/token"
+
+	"github.com/sluice/sluice/session/internal/cellgraph"
 )
 
 // Problem is one complaint about a cell.
 type Problem struct {
 	Position token.Position
 	Message  string
+	// Hint says what may have been meant, if anything comes to mind.
+	Hint string
+
+	pos token.Pos
 }
 
 func (p Problem) String() string { return fmt.Sprintf("%v: %s", p.Position, p.Message) }
@@ -19,6 +25,10 @@ func byPosition(a, b Problem) int {
 }
 
 // Error lists why a cell does not compile, from the top down.
-type Error struct{ Problems []Problem }
+type Error struct {
+	Problems []Problem
+	// Mentions are the earlier declarations that the cell names.
+	Mentions []cellgraph.Key
+}
 
 func (e *Error) Error() string { return e.Problems[0].String() }

@@ -54,7 +54,13 @@ func (c *checker) supplyNames() {
 		c.outer.Insert(name)
 	}
 	selected := selections(c.syntax.nodes())
-	for name := range mentions(c.syntax.nodes()...) {
+	names := mentions(c.syntax.nodes()...)
+	for _, mark := range c.syntax.commands {
+		for _, name := range mark.Names {
+			names[name] = true
+		}
+	}
+	for name := range names {
 		if c.outer.Lookup(name) != nil {
 			continue
 		}

@@ -14,6 +14,9 @@ import (
 type Mark struct {
 	Kind MarkKind
 	Line int
+	// Command is the text of a Capture, and Names are those that it may expand.
+	Command string
+	Names   []string
 }
 
 // MarkKind says how a mark treats the statements around it.
@@ -28,6 +31,8 @@ const (
 	RepeatLine
 	// RepeatRest runs the statements on its line once, and hands all later ones to Repeat.
 	RepeatRest
+	// Capture assigns the result of Output, in place of the value that the assignment on its line has.
+	Capture
 )
 
 // repetition is a call to Repeat.
@@ -51,7 +56,7 @@ func (s *syntax) weave(files *token.FileSet, marks []Mark) {
 		}
 		return taken
 	}
-	s.statements = nil
+	s.statements, s.commands = nil, map[ast.Stmt]Mark{}
 	for i, mark := range marks {
 		s.statements = append(s.statements, through(mark.Line-1)...)
 		own := through(mark.Line)
@@ -62,6 +67,11 @@ func (s *syntax) weave(files *token.FileSet, marks []Mark) {
 				s.discard(own)
 				s.statements = append(s.statements, intrinsic(Leave, s.start, integer(i, s.start)))
 			}
+		case Capture:
+			assignment := own[0].(*ast.AssignStmt)
+			at := assignment.Rhs[0].Pos()
+			assignment.Rhs[0], s.commands[assignment] = intrinsic(Output, at, integer(i, at)).X, mark
+			s.statements = append(s.statements, own...)
 		case RepeatLine:
 			s.statements = append(s.statements, s.repeat(i, nil, own))
 		case RepeatRest:
@@ -159,8 +169,7 @@ func (c *checker) keepRepeatedValues() {
 				continue
 			}
 			declared, used := c.temporary(stmt.Pos(), value.Type)
-			declaration := &ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{&ast.ValueSpec{Names: []*ast.Ident{declared}}}}
-			r.block.List = slices.Insert(r.block.List, 0, ast.Stmt(&ast.DeclStmt{Decl: declaration}))
+			r.block.List = slices.Insert(r.block.List, 0, declaring(declared))
 			r.body.List[i] = &ast.AssignStmt{Lhs: []ast.Expr{used}, Tok: token.ASSIGN, TokPos: stmt.Pos(), Rhs: []ast.Expr{expr.X}}
 		}
 	}

@@ -16,8 +16,14 @@ type syntax struct {
 	imports      []*ast.ImportSpec
 	declarations []ast.Decl
 	statements   []ast.Stmt
+	// written are the statements as the user has them, before any is moved or added.
+	written []ast.Stmt
+	// commands maps each assignment of a command's output to its mark.
+	commands map[ast.Stmt]Mark
 	// program says that the cell began with a package clause.
 	program bool
+	// silent says that it ends with a semicolon.
+	silent bool
 	// start is the position of whatever is added to the cell.
 	start token.Pos
 	// discarded are the expressions that marks time, whose values need not be used.
@@ -28,6 +34,7 @@ type syntax struct {
 func parse(files *token.FileSet, name, code string, marks ...Mark) (*syntax, error) {
 	parts := split(code)
 	s := &syntax{program: parts[packagePart] != nil, start: files.AddFile(name, -1, 0).Pos(0)}
+	s.silent = endsInSemicolon(code)
 	var problems []Problem
 	parsePart := func(kind part, before, after string) *ast.File {
 		if parts[kind] == nil {
@@ -36,19 +43,19 @@ func parse(files *token.FileSet, name, code string, marks ...Mark) (*syntax, err
 		text := fmt.Sprintf("%s\n//line %s:1:1\n%s\n%s", before, name, parts[kind], after)
 		file, err := parser.ParseFile(files, "", text, parser.SkipObjectResolution)
 		if list, ok := errors.AsType[scanner.ErrorList](err); ok {
-			problems = append(problems, Problem{list[0].Pos, list[0].Msg})
+			problems = append(problems, Problem{Position: list[0].Pos, Message: list[0].Msg})
 		}
 		return file
 	}
 	parsePart(packagePart, "", "")
 	if at := findEmbed(name, code); at.IsValid() {
-		problems = append(problems, Problem{at, "cells cannot use //go:embed; read the file with os.ReadFile or os.DirFS"})
+		problems = append(problems, Problem{Position: at, Message: "cells cannot use //go:embed; read the file with os.ReadFile or os.DirFS"})
 	}
 	s.imports = parsePart(importPart, "package main", "").Imports
 	s.declarations = parsePart(declarationPart, "package main", "").Decls
 	if body := parsePart(statementPart, "package main; func _() {", "}").Decls; len(body) > 0 && problems == nil {
 		if len(body) > 1 {
-			problems = append(problems, Problem{files.Position(body[0].End() - 1), "unexpected }"})
+			problems = append(problems, Problem{Position: files.Position(body[0].End() - 1), Message: "unexpected }"})
 		}
 		s.statements = slices.DeleteFunc(body[0].(*ast.FuncDecl).Body.List, func(stmt ast.Stmt) bool {
 			_, empty := stmt.(*ast.EmptyStmt)
@@ -56,11 +63,18 @@ func parse(files *token.FileSet, name, code string, marks ...Mark) (*syntax, err
 		})
 	}
 	if problems != nil {
-		return nil, &Error{slices.SortedFunc(slices.Values(problems), byPosition)[:1]}
+		return nil, &Error{Problems: slices.SortedFunc(slices.Values(problems), byPosition)[:1]}
 	}
+	s.written = slices.Clone(s.statements)
 	s.weave(files, marks)
 	s.hoistVariables()
 	return s, nil
+}
+
+// span returns the offsets of a node in its cell's code, which parse has put on the third line.
+func span(files *token.FileSet, n ast.Node) (from, to int) {
+	start := files.File(n.Pos()).LineStart(3)
+	return int(n.Pos() - start), int(n.End() - start)
 }
 
 // findEmbed finds a directive that would pass for a comment and leave its variable silently empty.

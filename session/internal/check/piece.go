@@ -55,7 +55,7 @@ func typesDeclared(info *types.Info, declarations []ast.Decl) (all []TypeDeclara
 // NewTypes returns the named types that the cell brings into being, those inside functions included.
 func (cell *Cell) NewTypes() []TypeDeclaration {
 	c := cell.checker
-	return typesDeclared(c.info, append(withoutTypes(c.syntax.declarations, c.unchanged), c.statements))
+	return typesDeclared(c.info, append(withoutTypes(c.syntax.declarations, c.unchanged), c.stretches...))
 }
 
 // Piece returns nil if the cell declares nothing, and makes no function or type that a value could carry away.

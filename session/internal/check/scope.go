@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/sluice/sluice/session/internal/cellgraph"
 )
 
 // Scope holds what a session's cells have declared.
@@ -31,12 +33,16 @@ type Scope struct {
 	texts []text
 	// restated maps where an unchanged type, or its field, was first declared to where it last was.
 	restated map[token.Pos]token.Pos
+	// conducts has what a call of each function and method does, by the position of its name.
+	conducts map[token.Pos]conduct
 }
 
 // symbol is a name in scope. It stays the same symbol when it is declared again with the same type.
 type symbol struct {
 	object types.Object
-	cell   int
+	// born is the position of its first declaration. It is negative if no cell has that, and zero for an import.
+	born token.Pos
+	cell int
 	// uses are the symbols that its code refers to.
 	uses map[*symbol]bool
 }
@@ -66,7 +72,7 @@ func (s *Scope) Reset() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.symbols, s.named, s.dotImports = map[string]*symbol{}, map[token.Pos]*namedType{}, nil
-	s.texts, s.restated = nil, map[token.Pos]token.Pos{}
+	s.texts, s.restated, s.conducts = nil, map[token.Pos]token.Pos{}, map[token.Pos]conduct{}
 }
 
 // Declared returns what cells have declared, other than imports, in order of name.
@@ -82,11 +88,38 @@ func (s *Scope) Declared() (objects []types.Object) {
 	return objects
 }
 
+// Lookup returns what a name means and how the graph of cells knows it. The object is nil if it is not declared.
+func (s *Scope) Lookup(name string) (types.Object, []cellgraph.Key) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if sym := s.symbols[name]; sym != nil {
+		return sym.object, appendKey(nil, sym)
+	}
+	return nil, nil
+}
+
+// Keep returns a function that gives a declared name back the meaning that it has now.
+func (s *Scope) Keep(name string) (restore func()) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	sym := s.symbols[name]
+	if sym == nil {
+		return func() {}
+	}
+	state := *sym
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		*sym, s.symbols[name] = state, sym
+	}
+}
+
 // Predeclare puts a variable in scope.
 func (s *Scope) Predeclare(name string, typ types.Type) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.symbols[name] = &symbol{object: types.NewVar(token.NoPos, nil, name, typ)}
+	s.cells++
+	s.symbols[name] = &symbol{object: types.NewVar(token.NoPos, nil, name, typ), born: token.Pos(-s.cells)}
 }
 
 // superseded reports whether the type's name has come to mean something else.

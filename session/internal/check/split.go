@@ -126,6 +126,15 @@ func declaresFunc(rest []lexeme) bool {
 	return false
 }
 
+// endsInSemicolon reports whether the last token of code is a semicolon that was typed.
+func endsInSemicolon(code string) bool {
+	if !strings.Contains(code, ";") {
+		return false
+	}
+	lexemes, _, _ := scan(code)
+	return len(lexemes) > 0 && strings.HasPrefix(code[lexemes[len(lexemes)-1].offset:], ";")
+}
+
 // Empty reports whether code has only spaces and comments.
 func Empty(code string) bool {
 	lexemes, _, unterminated := scan(code)

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/sluice/sluice/session/internal/bind"
 )
 
 // The functions through which a cell's statements report to the session. No cell can spell their names.
@@ -30,6 +32,8 @@ const (
 	Leave = "·leave"
 	// Repeat(i int, run func(n int)) passes a function that runs a mark's statements n times.
 	Repeat = "·repeat"
+	// Output(i int) []string runs a mark's command, and returns the lines that it prints.
+	Output = "·output"
 )
 
 // countType is int, under a name that no cell can declare again.
@@ -55,6 +59,8 @@ func (c *checker) declareIntrinsics() {
 	declare(Leave, false, types.Typ[types.Int])
 	count := types.NewTuple(types.NewParam(token.NoPos, c.pkg, "", types.Typ[types.Int]))
 	declare(Repeat, false, types.Typ[types.Int], types.NewSignatureType(nil, nil, nil, count, nil, false))
+	lines := types.NewTuple(types.NewParam(token.NoPos, c.pkg, "", types.NewSlice(types.Typ[types.String])))
+	c.outer.Insert(types.NewFunc(token.NoPos, c.pkg, Output, types.NewSignatureType(nil, nil, nil, count, lines, false)))
 	c.outer.Insert(types.NewTypeName(token.NoPos, c.pkg, countType, types.Typ[types.Int]))
 }
 
@@ -67,13 +73,15 @@ type definition struct {
 	by   ast.Stmt
 	call *ast.ExprStmt
 	name *ast.Ident
+	// again says that it takes the name from a variable that has a value.
+	again bool
 }
 
 // body returns the cell's statements as a function body. Each variable stays local to it for the type checker's
 // sake, and is handed to the session as soon as it has its value.
 func (c *checker) body() *ast.BlockStmt {
 	body := &ast.BlockStmt{Lbrace: c.syntax.start, Rbrace: c.syntax.start}
-	block, declared := body, map[string]bool{}
+	block, declared, ever := body, map[string]bool{}, map[string]bool{}
 	for _, stmt := range c.syntax.statements {
 		names, short := declaredBy(stmt)
 		isNew := func(name *ast.Ident) bool { return !declared[name.Name] }
@@ -87,8 +95,9 @@ func (c *checker) body() *ast.BlockStmt {
 		block.List = append(block.List, stmt)
 		for _, name := range names {
 			if isNew(name) {
-				declared[name.Name] = true
-				block.List = append(block.List, c.define(stmt, name))
+				_, earlier := c.outer.Lookup(name.Name).(*types.Var)
+				block.List = append(block.List, c.define(stmt, name, earlier || ever[name.Name]))
+				declared[name.Name], ever[name.Name] = true, true
 			}
 		}
 	}
@@ -102,11 +111,11 @@ func (c *checker) body() *ast.BlockStmt {
 	return body
 }
 
-func (c *checker) define(stmt ast.Stmt, name *ast.Ident) *ast.ExprStmt {
+func (c *checker) define(stmt ast.Stmt, name *ast.Ident, again bool) *ast.ExprStmt {
 	use := &ast.Ident{Name: name.Name, NamePos: name.Pos()}
 	index := integer(len(c.definitions), name.Pos())
 	call := intrinsic(Define, name.Pos(), index, &ast.UnaryExpr{Op: token.AND, X: use, OpPos: name.Pos()})
-	c.definitions = append(c.definitions, definition{stmt, call, use})
+	c.definitions = append(c.definitions, definition{stmt, call, use, again})
 	return call
 }
 
@@ -184,7 +193,14 @@ func (c *checker) passFinalValue() {
 	}
 	expr, show := ast.Unparen(c.final.X), c.show.X.(*ast.CallExpr)
 	value := c.info.Types[expr]
-	if !value.IsVoid() && !c.prints(expr) {
+	callee := c.callee(expr)
+	switch {
+	case c.syntax.silent || inFmt(callee, "Scan", "Fscan", "Sscan"):
+		c.cell.Result = Hide
+	case setsLevel(callee):
+		c.cell.Result = Brief
+	}
+	if !value.IsVoid() && !inFmt(callee, "Print", "Fprint") {
 		c.removed[c.final] = true
 		show.Args = []ast.Expr{expr}
 	}
@@ -208,15 +224,33 @@ func (c *checker) passFinalValue() {
 
 func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
 
-// prints reports whether expr calls one of fmt's printing functions, whose results nobody wants to see.
-func (c *checker) prints(expr ast.Expr) bool {
-	call, ok := expr.(*ast.CallExpr)
+// callee returns the function or method that expr calls by name, or nil.
+func (c *checker) callee(expr ast.Expr) *types.Func {
+	call, ok := ast.Unparen(expr).(*ast.CallExpr)
 	if !ok {
-		return false
+		return nil
 	}
-	callee := typeutil.Callee(c.info, call)
-	return callee != nil && callee.Pkg() != nil && callee.Pkg().Path() == "fmt" &&
-		(strings.HasPrefix(callee.Name(), "Print") || strings.HasPrefix(callee.Name(), "Fprint"))
+	fn, _ := typeutil.Callee(c.info, call).(*types.Func)
+	return fn
+}
+
+func pathOf(fn *types.Func) string {
+	if fn == nil || fn.Pkg() == nil {
+		return ""
+	}
+	return fn.Pkg().Path()
+}
+
+// inFmt reports whether fn is of one of fmt's families, whose counts nobody wants to see.
+func inFmt(fn *types.Func, families ...string) bool {
+	return pathOf(fn) == "fmt" && slices.ContainsFunc(families, func(prefix string) bool { return strings.HasPrefix(fn.Name(), prefix) })
+}
+
+// enginePath is the import path of package engine.
+const enginePath = bind.Module + "/engine"
+
+func setsLevel(fn *types.Func) bool {
+	return pathOf(fn) == enginePath && slices.Contains([]string{"Cache", "Persist", "Unpersist"}, fn.Name())
 }
 
 // eachList calls rewrite for each list of statements under root, outside function literals, and keeps its result.

@@ -2,6 +2,7 @@ package check
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -17,24 +18,29 @@ type watch struct {
 
 // watchErrors follows every assignment to err with a call to Unread. Most are removed again once types are known.
 func (c *checker) watchErrors(body *ast.BlockStmt) {
+	definitions := map[ast.Stmt]definition{}
+	for _, d := range c.definitions {
+		definitions[d.call] = d
+	}
 	eachList(body, func(list []ast.Stmt) (watched []ast.Stmt) {
-		var pending ast.Stmt
+		var pending []ast.Stmt
 		for _, stmt := range list {
-			// The variables of a failed call are declared all the same, so that the user can look at them.
-			if pending != nil && !slices.ContainsFunc(c.definitions, func(d definition) bool { return d.call == stmt }) {
-				watched, pending = append(watched, pending), nil
+			switch d, defines := definitions[stmt]; {
+			case !defines:
+				watched, pending = append(append(watched, pending...), stmt), nil
+			case pending != nil && d.again && d.name.Name != "err":
+				// A failed call takes no value away. Its new names are declared, so that the user can look at them.
+				pending = append(pending, stmt)
+			default:
+				watched = append(watched, stmt)
 			}
-			watched = append(watched, stmt)
 			if target := assignedErr(stmt); target != nil {
 				name := &ast.Ident{Name: target.Name, NamePos: target.Pos()}
 				call := intrinsic(Unread, target.Pos(), name)
-				c.watches, pending = append(c.watches, watch{stmt, call, name}), call
+				c.watches, pending = append(c.watches, watch{stmt, call, name}), []ast.Stmt{call}
 			}
 		}
-		if pending != nil {
-			watched = append(watched, pending)
-		}
-		return watched
+		return append(watched, pending...)
 	})
 }
 
@@ -54,13 +60,55 @@ func assignedErr(stmt ast.Stmt) *ast.Ident {
 
 // dropReadErrors keeps the calls to Unread that follow a value which nothing in the cell can read.
 func (c *checker) dropReadErrors() {
+	before, after := map[ast.Stmt][]ast.Stmt{}, map[ast.Stmt][]ast.Stmt{}
 	for _, w := range c.watches {
 		variable := c.info.Uses[w.name]
 		call := ast.Unparen(w.assignment.(*ast.AssignStmt).Rhs[0]).(*ast.CallExpr)
 		if c.symbols[variable] == nil || !isError(variable.Type()) || c.constructsError(call) || c.isRead(w, variable) {
 			c.removed[w.call] = true
+		} else {
+			before[w.assignment], after[w.call] = c.postpone(w.assignment.(*ast.AssignStmt))
 		}
 	}
+	eachList(c.statements.Body, func(list []ast.Stmt) (woven []ast.Stmt) {
+		for _, stmt := range list {
+			woven = append(append(append(woven, before[stmt]...), stmt), after[stmt]...)
+		}
+		return woven
+	})
+}
+
+// postpone turns "a, err = f()" into "t, err = f()", and returns "var t T" and "a = t".
+func (c *checker) postpone(assignment *ast.AssignStmt) (before, after []ast.Stmt) {
+	results, at := typesOf(c.info.TypeOf(assignment.Rhs[0])), assignment.Pos()
+	later := &ast.AssignStmt{Tok: token.ASSIGN, TokPos: at}
+	for i, target := range assignment.Lhs[:len(assignment.Lhs)-1] {
+		if name, ok := target.(*ast.Ident); ok && (name.Name == "_" || c.info.Defs[name] != nil) || hasEffects(target) {
+			continue
+		}
+		declared, used := c.temporary(at, results[i])
+		before, assignment.Lhs[i] = append(before, declaring(declared)), used
+		later.Lhs, later.Rhs = append(later.Lhs, target), append(later.Rhs, used)
+	}
+	if before == nil {
+		return nil, nil
+	}
+	return before, []ast.Stmt{later}
+}
+
+func declaring(name *ast.Ident) ast.Stmt {
+	return &ast.DeclStmt{Decl: &ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{&ast.ValueSpec{Names: []*ast.Ident{name}}}}}
+}
+
+// hasEffects reports whether Go fixes when an expression is evaluated, relative to a call.
+func hasEffects(expr ast.Expr) bool {
+	for n := range ast.Preorder(expr) {
+		receive, _ := n.(*ast.UnaryExpr)
+		if _, isCall := n.(*ast.CallExpr); isCall || receive != nil && receive.Op == token.ARROW {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *checker) constructsError(call *ast.CallExpr) bool {

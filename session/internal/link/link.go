@@ -117,6 +117,7 @@ type Hooks struct {
 	Reach      func(i int)
 	Leave      func(i int)
 	Repeat     func(i int, run func(n int))
+	Output     func(i int) []string
 }
 
 // Loaded is a cell whose declarations are in force.
@@ -138,7 +139,7 @@ func (l *Linker) Load(cell *check.Cell, eager bool, hooks Hooks) (loaded Loaded,
 		intrinsics := map[string]any{
 			check.Show: hooks.Show, check.ShowOrFail: hooks.ShowOrFail, check.Unread: hooks.Unread,
 			check.Loop: scheduler.BeforeLoop, check.Reach: hooks.Reach, check.Leave: hooks.Leave, check.Repeat: hooks.Repeat,
-			check.Dropped: dropped,
+			check.Dropped: dropped, check.Output: hooks.Output,
 			check.Define: func(i int, address any) {
 				hooks.Define(i, func() { l.define(refs[cell.Vars[i].Object].variable, goruntime.Word(address)) })
 			},

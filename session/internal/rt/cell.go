@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/sluice/sluice/internal/goruntime"
+	"github.com/sluice/sluice/internal/host"
 	"github.com/sluice/sluice/internal/output/mime"
 	"github.com/sluice/sluice/internal/output/progress"
 )
@@ -17,6 +18,13 @@ func (t *thread) Context() context.Context { return t.run.ctx }
 func (t *thread) Show(bundle mime.Bundle) { t.run.Show(bundle) }
 
 func (t *thread) Progress() *progress.Board { return t.run.Progress }
+
+func (t *thread) Source(name string) *host.Source {
+	if t.run.Sources == nil {
+		return nil
+	}
+	return t.run.Sources(name)
+}
 
 func (t *thread) Position() (string, int) {
 	if !t.owned() {

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sluice/sluice/internal/host"
 	"github.com/sluice/sluice/internal/output/live"
 	"github.com/sluice/sluice/internal/output/mime"
 	"github.com/sluice/sluice/internal/output/progress"
@@ -53,6 +54,8 @@ type Run struct {
 	Progress *progress.Board
 	// Late reports a failure of a goroutine that has outlived the cell.
 	Late func(*Failure)
+	// Sources finds the text of a cell by its name, unless it is nil.
+	Sources func(name string) *host.Source
 
 	// stop is read by lowered code at each loop, and after each call to compiled code.
 	stop   uint32
@@ -102,7 +105,7 @@ func (r *Run) Execute(ctx context.Context, main func()) *Failure {
 	live.Flush()
 
 	idle := NewRun(r.Show, r.Late)
-	idle.Progress = r.Progress
+	idle.Progress, idle.Sources = r.Progress, r.Sources
 	idle.ended = true
 	latest.CompareAndSwap(r, idle)
 	r.mu.Lock()

@@ -1,10 +1,13 @@
 package rt
 
 import (
+	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"reflect"
@@ -47,6 +50,8 @@ func init() {
 	substitute((*flag.FlagSet).Parse, parseFlags)
 
 	substitute(time.Sleep, sleep)
+	substitute(bufio.NewScanner, func(r io.Reader) *bufio.Scanner { return bufio.NewScanner(haltingOn(r)) })
+	substitute(json.NewDecoder, func(r io.Reader) *json.Decoder { return json.NewDecoder(haltingOn(r)) })
 	substitute((*sync.Mutex).Lock, func(m *sync.Mutex) { acquire(m.TryLock, m.Lock, m.Unlock) })
 	substitute((*sync.RWMutex).Lock, func(m *sync.RWMutex) { acquire(m.TryLock, m.Lock, m.Unlock) })
 	substitute((*sync.RWMutex).RLock, func(m *sync.RWMutex) { acquire(m.TryRLock, m.RLock, m.RUnlock) })

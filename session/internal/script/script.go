@@ -31,6 +31,15 @@ type Directive struct {
 	Wraps bool
 	// MayBeGo marks a shell command that would also do as the cell's final expression. Only types can tell.
 	MayBeGo bool
+	// Assigns marks a shell command whose lines are the value of an assignment. A 0 is left in its place.
+	Assigns bool
+	// Body is the rest of the cell, for a magic that takes it as text.
+	Body string
+}
+
+// TakesText reports whether the lines below the directive are not Go.
+func (d Directive) TakesText() bool {
+	return d.Name == "%%bash" || d.Name == "%%sh" || d.Name == "%%writefile"
 }
 
 // ForCell reports whether the directive applies to the whole cell.
@@ -61,16 +70,22 @@ func Split(code string) (found []Directive, rest string) {
 				}
 				d.Argument = strings.TrimSpace(strings.ReplaceAll(code[start+1:end], "\r\n", "\n"))
 			}
+			if d.TakesText() {
+				d.Body, end = code[min(end+1, len(code)):], len(code)
+			}
 			if !d.Wraps {
 				d.End = end
 			}
 			blank(kept[at:d.End])
 			found, settled = append(found, d), at
+		} else if d, ok := assignment(code, at, number); ok && !d.MayBeGo && !check.Incomplete(string(kept[settled:at])) {
+			d.takeOut(kept)
+			found, settled = append(found, d), at
 		}
 		at = end + 1
 	}
 	rest = string(kept)
-	if n := len(found); n > 0 && found[n-1].Name == Shell {
+	if n := len(found); n > 0 && found[n-1].Name == Shell && !found[n-1].Assigns {
 		_, err := parser.ParseExpr(code[found[n-1].Start:])
 		found[n-1].MayBeGo = err == nil && check.Empty(rest[found[n-1].End:])
 	}

@@ -2,8 +2,10 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"time"
@@ -13,15 +15,28 @@ import (
 
 const signalDelay = 100 * time.Millisecond
 
-// Run runs a command with the process's standard output and error, and returns how it ended. Cancelling ctx ends it
-// and the processes that it started. It has no input, unless standard input is a terminal.
-func Run(ctx context.Context, line string) (*os.ProcessState, error) {
+// Command is something for the shell to run.
+type Command struct {
+	Line string
+	// Env is added to the process's environment.
+	Env []string
+	// Stdout is the process's if it is nil.
+	Stdout io.Writer
+	// Program names a shell to use in place of the system's.
+	Program string
+}
+
+// Run runs the command with the process's standard error, and returns how it ended. Cancelling ctx ends it and the
+// processes that it started. It has no input, unless standard input is a terminal.
+func (c Command) Run(ctx context.Context) (*os.ProcessState, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	interactive := isTerminal(os.Stdin)
-	cmd := command(line, interactive)
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd := command(c.Program, c.Line, interactive)
+	cmd.Stdout, cmd.Stderr = cmp.Or[io.Writer](c.Stdout, os.Stdout), os.Stderr
+	// What it leaves running in the background may hold its output open.
+	cmd.Env, cmd.WaitDelay = append(os.Environ(), c.Env...), time.Second
 	if interactive {
 		cmd.Stdin = os.Stdin
 	}
@@ -47,7 +62,7 @@ func Run(ctx context.Context, line string) (*os.ProcessState, error) {
 		stop(cmd, ended)
 		<-ended
 	}
-	if _, failed := errors.AsType[*exec.ExitError](err); failed || ctx.Err() != nil {
+	if _, failed := errors.AsType[*exec.ExitError](err); failed || errors.Is(err, exec.ErrWaitDelay) || ctx.Err() != nil {
 		err = ctx.Err()
 	}
 	return cmd.ProcessState, err

@@ -13,10 +13,11 @@ const grace = 200 * time.Millisecond
 
 // command gives the shell a session of its own, so that one signal reaches all that it starts. A command that shares
 // the terminal must stay in its foreground group, where Ctrl-C does the same.
-func command(line string, interactive bool) *exec.Cmd {
-	program, err := exec.LookPath("bash")
-	if err != nil {
-		program = "/bin/sh"
+func command(program, line string, interactive bool) *exec.Cmd {
+	if program == "" {
+		if program, _ = exec.LookPath("bash"); program == "" {
+			program = "/bin/sh"
+		}
 	}
 	cmd := exec.Command(program, "-c", "--", line)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !interactive}
@@ -39,3 +40,15 @@ func stop(cmd *exec.Cmd, ended <-chan struct{}) {
 	}
 	_ = cmd.Process.Kill()
 }
+
+// refer spells the value of an environment variable as one word, in any kind of quotes. The shell never parses the value.
+func refer(name, _ string, quote byte) (string, error) {
+	word := "${" + name + `+"$` + name + `"}`
+	if quote == '\'' {
+		word = "'" + word + "'"
+	}
+	return word, nil
+}
+
+// quotes are the marks that group words, and escapes says whether a backslash takes the next character as it is.
+const quotes, escapes = `'"`, true

@@ -28,7 +28,7 @@ func TestInterruptEndsStubbornChildren(t *testing.T) {
 	}()
 	stdout := os.Stdout
 	os.Stdout = w
-	_, err = Run(ctx, `trap "" INT TERM; (sleep 1000 | cat) & echo started; sleep 1000`)
+	_, err = Command{Line: `trap "" INT TERM; (sleep 1000 | cat) & echo started; sleep 1000`}.Run(ctx)
 	os.Stdout = stdout
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)

@@ -77,10 +77,12 @@ func init() {
 	})
 	Packages["github.com/sluice/sluice/internal/dataflow/diagnosis"] = append(Packages["github.com/sluice/sluice/internal/dataflow/diagnosis"], func() map[string]any {
 		return map[string]any{
-			"Duration": internal_dataflow_diagnosis_.Duration, "Finding": (*internal_dataflow_diagnosis_.Finding)(nil), "Job": (*internal_dataflow_diagnosis_.Job)(nil), "Kind": (*internal_dataflow_diagnosis_.Kind)(nil),
-			"NameShuffle": internal_dataflow_diagnosis_.NameShuffle, "New": internal_dataflow_diagnosis_.New, "NewTrail": internal_dataflow_diagnosis_.NewTrail, "Pass": (*internal_dataflow_diagnosis_.Pass)(nil),
-			"Plural": internal_dataflow_diagnosis_.Plural, "Record": (*internal_dataflow_diagnosis_.Record)(nil), "Release": (*internal_dataflow_diagnosis_.Release)(nil), "Root": (*internal_dataflow_diagnosis_.Root)(nil),
+			"Cell": (*internal_dataflow_diagnosis_.Cell)(nil), "Cells": internal_dataflow_diagnosis_.Cells, "Duration": internal_dataflow_diagnosis_.Duration, "Finding": (*internal_dataflow_diagnosis_.Finding)(nil),
+			"Job": (*internal_dataflow_diagnosis_.Job)(nil), "Kind": (*internal_dataflow_diagnosis_.Kind)(nil), "NameShuffle": internal_dataflow_diagnosis_.NameShuffle, "New": internal_dataflow_diagnosis_.New,
+			"NewTrail": internal_dataflow_diagnosis_.NewTrail, "Pass": (*internal_dataflow_diagnosis_.Pass)(nil), "Plural": internal_dataflow_diagnosis_.Plural, "Quote": internal_dataflow_diagnosis_.Quote,
+			"Record": (*internal_dataflow_diagnosis_.Record)(nil), "Release": (*internal_dataflow_diagnosis_.Release)(nil), "Root": (*internal_dataflow_diagnosis_.Root)(nil), "Series": internal_dataflow_diagnosis_.Series,
 			"Size": internal_dataflow_diagnosis_.Size, "Standing": (*internal_dataflow_diagnosis_.Standing)(nil), "Stopwatch": (*internal_dataflow_diagnosis_.Stopwatch)(nil), "Tracker": (*internal_dataflow_diagnosis_.Tracker)(nil),
+			"Wrap": internal_dataflow_diagnosis_.Wrap,
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/dataflow/lineage"] = append(Packages["github.com/sluice/sluice/internal/dataflow/lineage"], func() map[string]any {
