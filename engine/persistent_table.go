@@ -138,7 +138,8 @@ func (g *alike) note() string {
 	if g.Evictions > 0 && g.Recomputes > 0 {
 		note += "; recomputing took " + diagnosis.Duration(g.RecomputeTime)
 	}
-	return diagnosis.Wrap(note, "")
+	const margin = 4
+	return diagnosis.WrapAt(screenWidth-margin, note, "")
 }
 
 func (list PersistentRDDs) summary() string {

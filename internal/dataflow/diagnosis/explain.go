@@ -179,10 +179,12 @@ func Quote(source string) string {
 	return "    | " + source + "\n"
 }
 
-// Wrap breaks a line between words, and indents the rest. It stays within 80 columns, which is less than a notebook
-// has, since that would break the line again, and anywhere.
-func Wrap(line, indent string) string {
-	const most = 80
+// Wrap fits a line of a finding in 80 columns, which is less than a notebook has: that would break a longer line
+// again, and anywhere.
+func Wrap(line, indent string) string { return WrapAt(80, line, indent) }
+
+// WrapAt breaks a line between words, and indents the rest.
+func WrapAt(most int, line, indent string) string {
 	var out strings.Builder
 	width := 0
 	for i, word := range strings.Split(line, " ") {

@@ -65,6 +65,12 @@ func (c *checker) effectsOf(root ast.Node) *effects {
 		}
 		return true
 	})
+	// Code that sets err and looks at it has no use for what another cell left there.
+	set := map[types.Object]bool{}
+	for _, v := range e.writes {
+		set[v] = isError(v.Type())
+	}
+	e.reads = slices.DeleteFunc(e.reads, func(object types.Object) bool { return set[object] })
 	return e
 }
 

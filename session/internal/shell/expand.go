@@ -2,6 +2,7 @@ package shell
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 )
@@ -35,7 +36,8 @@ func Expand(line string, lookup Lookup) (c Command, err error) {
 	return c, err
 }
 
-// ExpandText is Expand for the argument of a magic, which no shell reads.
+// ExpandText is Expand for the argument of a magic, which no shell reads. So it also expands the environment's
+// variables that are set.
 func ExpandText(text string, lookup Lookup) (string, error) {
 	return replace(text, false, lookup, func(word string, _ byte) (string, error) { return word, nil })
 }
@@ -63,6 +65,9 @@ func replace(line string, forShell bool, lookup Lookup, spell func(word string, 
 			n = len(m[0])
 			if text, err = substitute(m, line[at+n:], lookup, func(word string) (string, error) { return spell(word, quote) }); err != nil {
 				return "", err
+			}
+			if value, set := os.LookupEnv(m[3] + m[4]); set && !forShell && text == m[0] {
+				text = value
 			}
 		}
 		out.WriteString(text)

@@ -82,7 +82,7 @@ func init() {
 			"NewTrail": internal_dataflow_diagnosis_.NewTrail, "Pass": (*internal_dataflow_diagnosis_.Pass)(nil), "Plural": internal_dataflow_diagnosis_.Plural, "Quote": internal_dataflow_diagnosis_.Quote,
 			"Record": (*internal_dataflow_diagnosis_.Record)(nil), "Release": (*internal_dataflow_diagnosis_.Release)(nil), "Root": (*internal_dataflow_diagnosis_.Root)(nil), "Series": internal_dataflow_diagnosis_.Series,
 			"Size": internal_dataflow_diagnosis_.Size, "Standing": (*internal_dataflow_diagnosis_.Standing)(nil), "Stopwatch": (*internal_dataflow_diagnosis_.Stopwatch)(nil), "Tracker": (*internal_dataflow_diagnosis_.Tracker)(nil),
-			"Wrap": internal_dataflow_diagnosis_.Wrap,
+			"Wrap": internal_dataflow_diagnosis_.Wrap, "WrapAt": internal_dataflow_diagnosis_.WrapAt,
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/dataflow/lineage"] = append(Packages["github.com/sluice/sluice/internal/dataflow/lineage"], func() map[string]any {
