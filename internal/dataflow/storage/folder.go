@@ -1,23 +1,11 @@
 package storage
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 
-	"github.com/gofrs/flock"
-)
-
-// A store's folder has a lock file, which the system unlocks when the process ends, however it does. The claim file is
-// made once the lock is held, so a folder that is claimed and not locked has no living owner.
-const (
-	folderPrefix = "sluice-blocks-"
-	lockName     = "lock"
-	claimName    = "claimed"
+	"github.com/sluice/sluice/internal/format/files"
 )
 
 // folder is a private folder that is made when first needed.
@@ -25,8 +13,7 @@ type folder struct {
 	parent string // Empty for the system's temporary folder.
 
 	mu     sync.Mutex
-	path   string
-	lock   *flock.Flock
+	made   *files.Temporary
 	closed bool
 }
 
@@ -36,35 +23,25 @@ func (f *folder) create(disk Disk) (File, error) {
 	if f.closed {
 		return nil, os.ErrClosed
 	}
-	if _, err := os.Stat(f.path); err != nil { // Not made yet, or swept away by a cleaner of temporary files.
-		if err := f.claim(); err != nil {
-			return nil, errors.Join(err, f.remove())
+	if f.made != nil {
+		if _, err := os.Stat(f.made.Path); err != nil { // A cleaner of temporary files has been here.
+			_ = f.remove()
 		}
 	}
-	return disk.Create(f.path)
+	if f.made == nil {
+		var err error
+		if f.made, err = files.NewTemporary(f.parent, "blocks"); err != nil {
+			return nil, err
+		}
+	}
+	return disk.Create(f.made.Path)
 }
 
-func (f *folder) claim() (err error) {
-	if err := f.remove(); err != nil {
-		return err
+func (f *folder) remove() (err error) {
+	if f.made != nil {
+		err, f.made = f.made.Remove(), nil
 	}
-	if f.path, err = os.MkdirTemp(f.parent, folderPrefix); err != nil {
-		return err
-	}
-	f.lock = flock.New(filepath.Join(f.path, lockName))
-	if locked, _ := f.lock.TryLock(); !locked {
-		return nil // A file system without locks still serves, but its folders are never swept.
-	}
-	return os.WriteFile(filepath.Join(f.path, claimName), nil, 0o600)
-}
-
-func (f *folder) remove() error {
-	if f.lock != nil {
-		_ = f.lock.Close() // Windows cannot remove a file that is open.
-	}
-	path := f.path
-	f.path, f.lock = "", nil
-	return os.RemoveAll(path)
+	return err
 }
 
 func (f *folder) close() error {
@@ -84,26 +61,4 @@ func (f *folder) explain(err error) error {
 		advice = "raise the memory budget, or set TMPDIR (TMP on Windows) to another folder"
 	}
 	return fmt.Errorf("%w: %w; free some disk space, unpersist data sets, %s", ErrDisk, err, advice)
-}
-
-// sweep removes the folders that dead processes left beside this one. What it cannot remove is left to the next sweep.
-func (f *folder) sweep() {
-	parent := cmp.Or(f.parent, os.TempDir())
-	entries, _ := os.ReadDir(parent)
-	for _, entry := range entries {
-		path := filepath.Join(parent, entry.Name())
-		if entry.IsDir() && strings.HasPrefix(entry.Name(), folderPrefix) && abandoned(path) {
-			_ = os.RemoveAll(path)
-		}
-	}
-}
-
-func abandoned(path string) bool {
-	if _, err := os.Stat(filepath.Join(path, claimName)); err != nil {
-		return false
-	}
-	lock := flock.New(filepath.Join(path, lockName), flock.SetFlag(os.O_RDWR))
-	defer func() { _ = lock.Close() }()
-	locked, _ := lock.TryLock()
-	return locked
 }

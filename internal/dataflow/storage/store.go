@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/sluice/sluice/internal/format/files"
 )
 
 // ErrLost means that a block is gone or damaged, and must be computed again.
@@ -36,10 +38,10 @@ type Store struct {
 // dead processes left there.
 func New(budget int64, checkpoints string) *Store {
 	s := &Store{budget: budget, disk: System{}, scratch: &folder{}, filed: map[*Block]bool{}}
-	s.scratch.sweep()
+	files.Sweep("")
 	if s.checkpoints = s.scratch; checkpoints != "" {
 		s.checkpoints = &folder{parent: checkpoints}
-		s.checkpoints.sweep()
+		files.Sweep(checkpoints)
 	}
 	return s
 }

@@ -6,11 +6,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/sluice/sluice/internal/format/files"
 	"github.com/sluice/sluice/session/internal/bind"
 	"github.com/sluice/sluice/session/internal/toolchain"
 )
@@ -95,12 +95,12 @@ func load(ctx context.Context, r request) error {
 			return err
 		}
 	}
-	dir, err := os.MkdirTemp("", "sluice-require-")
+	dir, err := files.NewTemporary("", "require")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	b, err := obtain(ctx, &workspace{request: r, dir: dir, pinned: pinned})
+	defer func() { _ = dir.Remove() }()
+	b, err := obtain(ctx, &workspace{request: r, dir: dir.Path, pinned: pinned})
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+
+	"github.com/sluice/sluice/internal/format/files"
 )
 
 // Platform is the same in two processes if they can load the same plugins.
@@ -14,12 +16,12 @@ func Export(key Key) ([]byte, error) { return os.ReadFile(findInCache(key)) }
 
 // Import loads a plugin that was built elsewhere, so that Cached finds it.
 func Import(key Key, content []byte) error {
-	dir, err := os.MkdirTemp("", "sluice-import-")
+	dir, err := files.NewTemporary("", "import")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	path := filepath.Join(dir, string(key)+".so")
+	defer func() { _ = dir.Remove() }()
+	path := filepath.Join(dir.Path, string(key)+".so")
 	if err := errors.Join(Loadable(), os.WriteFile(path, content, 0o600)); err != nil {
 		return err
 	}

@@ -10,6 +10,8 @@ import (
 	"plugin"
 	"runtime"
 	"sync"
+
+	"github.com/sluice/sluice/internal/format/files"
 )
 
 // Key names a plugin by everything that goes into it.
@@ -42,24 +44,24 @@ func Cached(key Key) *plugin.Plugin {
 // BuildSource builds and loads a plugin of one file that imports only the standard library.
 func (t *Toolchain) BuildSource(ctx context.Context, source string) (*plugin.Plugin, error) {
 	defer awaitTurn(ctx, KeyOf(source))()
-	dir, err := os.MkdirTemp("", "sluice-build-")
+	dir, err := files.NewTemporary("", "build")
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	if err := os.WriteFile(filepath.Join(dir, "main.go"), []byte(source), 0o600); err != nil {
+	defer func() { _ = dir.Remove() }()
+	if err := os.WriteFile(filepath.Join(dir.Path, "main.go"), []byte(source), 0o600); err != nil {
 		return nil, err
 	}
-	return t.Build(ctx, KeyOf(source), dir, "main.go")
+	return t.Build(ctx, KeyOf(source), dir.Path, "main.go")
 }
 
 // Build builds the named files of dir as a plugin, stores it under key and loads it.
-func (t *Toolchain) Build(ctx context.Context, key Key, dir string, files ...string) (*plugin.Plugin, error) {
+func (t *Toolchain) Build(ctx context.Context, key Key, dir string, sources ...string) (*plugin.Plugin, error) {
 	if p := Cached(key); p != nil {
 		return p, nil
 	}
 	path := filepath.Join(dir, string(key)+".so")
-	args := append(append([]string{"build", "-ldflags=-w", "-o", path}, BuildFlags()...), files...)
+	args := append(append([]string{"build", "-ldflags=-w", "-o", path}, BuildFlags()...), sources...)
 	if _, err := t.Go(ctx, dir, args...); err != nil {
 		return nil, err
 	}

@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
+
+	"github.com/sluice/sluice/internal/format/files"
 )
 
 // Driver is a Spark application. It is safe for concurrent use.
@@ -40,12 +41,12 @@ func Start(config Config, onLate func()) *Driver {
 }
 
 func (d *Driver) serve(ctx context.Context, config Config) error {
-	folder, err := os.MkdirTemp("", "sluice-spark-")
+	folder, err := files.NewTemporary("", "spark")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(folder) }() // Nobody is left to tell.
-	p, err := launch(ctx, config, folder)
+	defer func() { _ = folder.Remove() }() // Nobody is left to tell.
+	p, err := launch(ctx, config, folder.Path)
 	if err != nil {
 		return fmt.Errorf("cannot start Spark for the master %s: %w", config.Master, err)
 	}
