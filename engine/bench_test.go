@@ -85,15 +85,3 @@ func BenchmarkSlicesThroughFunctions(b *testing.B) {
 		count(b, engine.Map(vectors, func(v []float64) float64 { return v[0] }))
 	}
 }
-
-func BenchmarkBroadcastLookup(b *testing.B) {
-	entries := map[int]int{}
-	for i := range 100_000 {
-		entries[i] = i
-	}
-	table := engine.Broadcast(entries)
-	found := engine.Map(open(b).Range(0, 5_000_000), func(i int) int { return table.Value()[i%100_000] })
-	for b.Loop() {
-		count(b, found)
-	}
-}

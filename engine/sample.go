@@ -16,7 +16,8 @@ func (r RDD[T]) Sample(fraction float64, seed int64, options ...SampleOption) RD
 }
 
 // RandomSplit returns a data set for each weight. Each row is in exactly one, with a chance in proportion to its
-// weight. Each of them computes r, so cache r if it is costly or does not give the same rows every time.
+// weight. Each of them computes r, so cache r if it is costly. An action fails if r gives other rows or another order
+// than before.
 func (r RDD[T]) RandomSplit(weights []float64, seed int64) []RDD[T] {
 	var splits []RDD[T]
 	for _, n := range op.RandomSplit(node(r), weights, seed) {

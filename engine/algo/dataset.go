@@ -80,8 +80,25 @@ func Survey(d Dataset) {
 // does every action on d and on what is later made from it, even if a cache could answer.
 func Watch(d Dataset, changed func() error) {
 	n := lineage.Of(d)
-	n.Inputs = []*lineage.Input{{Source: n.ID, Changed: changed}}
+	n.Inputs = &lineage.Input{Source: n.ID, Changed: changed}
 }
 
 // Changed returns the error of any source of d that has changed. It runs no job.
 func Changed(d Dataset) error { return lineage.Of(d).CheckInputs() }
+
+// Budget returns the bytes of memory that the context of d may use for caches and shuffles.
+func Budget(d Dataset) int64 {
+	if n := lineage.Of(d); n.Engine != nil {
+		return n.Engine.Store().Budget()
+	}
+	return 0
+}
+
+// Hold keeps the partitions of d at MemoryAndDisk as they are computed, until the result is called.
+// It is for a part of a model that the user is not to see among the persisted data sets.
+func Hold(d Dataset) (release func()) {
+	if n := lineage.Of(d); n.Err == nil {
+		return scheduler.Borrow(n.Dataset)
+	}
+	return func() {}
+}

@@ -28,7 +28,7 @@ type routedRun struct {
 type sortedRun struct {
 	lineage.Sample
 	slot, firstTag int
-	perPage        int
+	rows, perPage  int
 	fences         batch.Batch // The first key of each page.
 }
 
@@ -89,7 +89,7 @@ func weightOf(partition int32) uint64 {
 
 func (o *outlet) Sorted(rows batch.Batch, index []int32, sample lineage.Sample) {
 	perPage := o.shuffle.PageRows(rows)
-	o.sorted = append(o.sorted, sortedRun{sample, o.task.Partition, o.tag, perPage, o.shuffle.Ranges.Keys(perPage, 0, rows, index)})
+	o.sorted = append(o.sorted, sortedRun{sample, o.task.Partition, o.tag, len(index), perPage, o.shuffle.Ranges.Keys(perPage, 0, rows, index)})
 	for page := range slices.Chunk(index, perPage) {
 		o.page(rows, page)
 	}
@@ -125,9 +125,12 @@ func indexOf(t *lineage.Task, s *lineage.Shuffle, slot int) written {
 
 // Fetch implements lineage.Exchange. It keeps one block open at a time, and opens none that has no rows for it.
 func (Exchange) Fetch(t *lineage.Task, s *lineage.Shuffle, partition int) lineage.Stream {
-	first, writers := partition*s.Width, s.Output.Len()
-	if s.Width > 0 {
-		writers = min(s.Width, writers-first)
+	var writers []int32
+	if s.Width == 0 {
+		writers = directoryOf(t, s).sources[partition]
+	}
+	for w := partition * s.Width; w < min((partition+1)*s.Width, s.Output.Len()); w++ {
+		writers = append(writers, int32(w))
 	}
 	var open *storage.Reader
 	closeBlock := func() {
@@ -137,9 +140,9 @@ func (Exchange) Fetch(t *lineage.Task, s *lineage.Shuffle, partition int) lineag
 		}
 	}
 	t.Defer(closeBlock)
-	return lineage.Chain(writers, func(i int) lineage.Stream {
+	return lineage.Chain(len(writers), func(i int) lineage.Stream {
 		closeBlock()
-		runs := indexOf(t, s, first+i).routed
+		runs := indexOf(t, s, int(writers[i])).routed
 		return lineage.Chain(len(runs), func(r int) lineage.Stream {
 			share, found := slices.BinarySearch(runs[r].partitions, int32(partition))
 			if !found {
@@ -147,7 +150,7 @@ func (Exchange) Fetch(t *lineage.Task, s *lineage.Shuffle, partition int) lineag
 			}
 			if open == nil {
 				var err error
-				open, err = s.Output.Open(first+i, 0, math.MaxInt)
+				open, err = s.Output.Open(int(writers[i]), 0, math.MaxInt)
 				t.Must(err)
 			}
 			return runs[r].share(t, share, open)
@@ -174,21 +177,13 @@ func (run *routedRun) share(t *lineage.Task, i int, block *storage.Reader) linea
 
 // FetchRuns implements lineage.Exchange. The runs stay where they were written, and their fences say which pages to read.
 func (Exchange) FetchRuns(t *lineage.Task, s *lineage.Shuffle) (ranges []lineage.SortedRun) {
-	var runs []sortedRun
-	for slot := range s.Output.Len() {
-		runs = append(runs, indexOf(t, s, slot).sorted...)
-	}
-	bounds := s.Ranges.Bounds(t, func() (samples []lineage.Sample) {
-		for _, run := range runs {
-			samples = append(samples, run.Sample)
-		}
-		return samples
-	})
+	d := directoryOf(t, s)
 	within := func(rows batch.Batch) (from, to int) {
-		return s.Ranges.Before(t, bounds, t.Partition, rows), s.Ranges.Before(t, bounds, t.Partition+1, rows)
+		return s.Ranges.Before(t, d.bounds, t.Partition, rows), s.Ranges.Before(t, d.bounds, t.Partition+1, rows)
 	}
-	for _, run := range runs {
-		if from, to := within(run.fences); to > 0 && t.Partition <= bounds.Len {
+	for _, i := range d.sources[t.Partition] {
+		run := &d.runs[i]
+		if from, to := within(run.fences); to > 0 {
 			ranges = append(ranges, lineage.SortedRun{PageRows: run.perPage, Open: func() (lineage.Stream, func()) {
 				r, err := s.Output.Open(run.slot, run.firstTag+max(0, from-1), run.firstTag+to-1)
 				t.Must(err)

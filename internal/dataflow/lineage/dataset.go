@@ -39,7 +39,7 @@ type Dataset struct {
 	// Err is the first mistake in the definition of this data set or of an ancestor. Every action fails with it.
 	Err error
 	// Inputs are the files that this data set and its ancestors read.
-	Inputs []*Input
+	Inputs *Input
 	// History belongs to package diagnosis, which alone changes it.
 	History any
 	// Backend belongs to the back end, which may set it when it admits the data set.
@@ -71,6 +71,8 @@ type Plan struct {
 	InMemory bool
 	// Parts, if not nil, says which partitions of Parents make up a partition when they are put end to end.
 	Parts func(partition int) []Part
+	// EndToEnd means that the partitions are those of each of Parents in turn.
+	EndToEnd bool
 	// Reads, if not nil, says which partitions of Parents a partition reads in some other way.
 	Reads func(partition int) []Part
 	// Shuffles must be complete before any partition starts.

@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"cmp"
 	"iter"
 
 	"github.com/sluice/sluice/internal/value/batch"
@@ -20,6 +21,7 @@ type explained struct{ error }
 func (t *Task) Pull(partition int, body func(inner *Task, add func(batch.Batch) bool)) Stream {
 	inner := *t
 	inner.Partition, inner.calling, inner.cleanups, inner.watches = partition, nil, nil, nil
+	inner.outermost = cmp.Or(t.outermost, t)
 	var failure error
 	next, stop := iter.Pull(func(yield func(batch.Batch) bool) {
 		defer t.Enlist()()

@@ -39,6 +39,21 @@ type Shuffle struct {
 
 	mu      sync.Mutex
 	digests map[int]uint64
+
+	listing   sync.Mutex
+	directory any
+	listedAt  int64
+	writes    atomic.Int64
+}
+
+// Directory returns what list makes of the whole output. It is kept until a writer has run again.
+func (s *Shuffle) Directory(list func() any) any {
+	s.listing.Lock()
+	defer s.listing.Unlock()
+	if writes := s.writes.Load(); s.directory == nil || s.listedAt != writes {
+		s.directory, s.listedAt = list(), writes
+	}
+	return s.directory
 }
 
 // Outlet takes what one task writes to a shuffle. It keeps neither rows nor index, which lists the rows in their order.
@@ -93,6 +108,7 @@ func (s *Shuffle) Wrote(writer int, digest uint64) error {
 	if s.digests == nil {
 		s.digests = map[int]uint64{}
 	}
+	s.writes.Add(1)
 	before, known := s.digests[writer]
 	if s.digests[writer] = digest; !known || before == digest || !s.Finished.Load() || !s.divides() {
 		return nil

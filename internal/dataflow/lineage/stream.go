@@ -15,6 +15,9 @@ type Step interface {
 	Next() batch.Batch
 }
 
+// Ender is a Step that wants to know when its input has ended.
+type Ender interface{ End() }
+
 // Sink takes the rows of a task.
 type Sink struct {
 	// Add reports whether it wants more rows.

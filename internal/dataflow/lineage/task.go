@@ -32,6 +32,9 @@ type Task struct {
 	cleanups []func()
 	ledger   ledger
 	watches  *watches
+
+	outermost *Task // Nil unless this is an inner task.
+	visits    map[Part]visit
 }
 
 // abort is the panic by which a task leaves its operators.

@@ -3,6 +3,8 @@ package op
 import (
 	"errors"
 	"fmt"
+	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
@@ -80,21 +82,30 @@ func Collect(n *lineage.Node) (any, error) {
 			return true
 		}, func() []batch.Batch { return pieces }
 	})
-	total := 0
-	for _, pieces := range parts {
-		for _, piece := range pieces {
-			total += piece.Len
-		}
+	return joined(n.Type, slices.Concat(parts...)).Value().Interface(), err
+}
+
+// joined puts batches end to end. Most of the cost of a large result is first touching its memory, so the cores share that.
+func joined(row *batch.Type, pieces []batch.Batch) batch.Batch {
+	starts := make([]int, len(pieces)+1)
+	for i, piece := range pieces {
+		starts[i+1] = starts[i] + piece.Len
 	}
-	all := n.Type.Buffer()
-	all.Resize(total)
-	all.Len = 0
-	for _, pieces := range parts {
-		for _, piece := range pieces {
-			all.Append(piece)
-		}
+	if len(pieces) == 0 {
+		return batch.Batch{Type: row}
 	}
-	return all.Value().Interface(), err
+	all := row.Make(starts[len(pieces)])
+	var copying sync.WaitGroup
+	helpers := min(runtime.GOMAXPROCS(0), 1+len(all.Bytes())/(4*batch.Bytes))
+	for h := range helpers {
+		copying.Go(func() {
+			for i := share(len(pieces), h, helpers); i < share(len(pieces), h+1, helpers); i++ {
+				all.Slice(starts[i], starts[i+1]).CopyFrom(pieces[i])
+			}
+		})
+	}
+	copying.Wait()
+	return all
 }
 
 // Take returns the first rows.

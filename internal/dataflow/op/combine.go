@@ -126,9 +126,11 @@ type combiner struct {
 }
 
 func (d *keyed) combiner(t *lineage.Task, f combining) *combiner {
+	table := d.table(t)
+	table.Reset(0)
 	return &combiner{
 		combining: f, task: t, creates: t.Caller(f.create), folds: t.Caller(f.add),
-		key: d.key, table: d.key.NewTable(), totals: f.total.Buffer(), run: f.out.Buffer(),
+		key: d.key, table: table, totals: f.total.Buffer(), run: f.out.Buffer(),
 	}
 }
 
@@ -196,7 +198,7 @@ func (c *combiner) take() batch.Batch {
 	run := c.run.Resize(c.totals.Len)
 	c.key.Copy(run.Len, run.Column(), c.table.Keys().Column())
 	c.total.Copy(run.Len, run.Field(c.total), c.totals.Column())
-	c.table.Reset()
+	c.table.Reset(0)
 	c.totals.Len, c.bytes, c.keyBytes, c.unsure = 0, 0, 0, 0
 	return run
 }

@@ -27,6 +27,49 @@ func (d draft) concatenated(parts func(partition int) []lineage.Part, parents ..
 	}}, parents...)
 }
 
+// lineup is data sets whose partitions are numbered in one row.
+type lineup struct {
+	inputs []*lineage.Dataset
+	ends   []int
+}
+
+func (l *lineup) add(d *lineage.Dataset) {
+	if d.Partitions > 0 {
+		l.inputs, l.ends = append(l.inputs, d), append(l.ends, l.partitions()+d.Partitions)
+	}
+}
+
+func (l *lineup) partitions() int {
+	if len(l.ends) == 0 {
+		return 0
+	}
+	return l.ends[len(l.ends)-1]
+}
+
+func (l *lineup) parts(p int) []lineage.Part {
+	i, _ := slices.BinarySearch(l.ends, p+1)
+	return []lineage.Part{{Dataset: l.inputs[i], Partition: p - l.ends[i] + l.inputs[i].Partitions}}
+}
+
+// flattened returns the inputs of a union and of the unions among them. It holds for one job only, since any of those
+// may later be cached or checkpointed.
+func flattened(t *lineage.Task, union *lineage.Dataset, inputs []*lineage.Dataset) *lineup {
+	return lineage.PerJob(t, union, func() *lineup {
+		all, todo := new(lineup), slices.Clone(inputs)
+		for slices.Reverse(todo); len(todo) > 0; {
+			d := todo[len(todo)-1]
+			todo = todo[:len(todo)-1]
+			if plan := d.Plan(); plan.EndToEnd && d.Cache() == nil && d.Partitions > 0 {
+				todo = append(todo, plan.Parents...)
+				slices.Reverse(todo[len(todo)-len(plan.Parents):])
+			} else {
+				all.add(d)
+			}
+		}
+		return all
+	})
+}
+
 // readParts looks through parts that are themselves concatenations, so that a row of a union built up in a loop does
 // not pass through every round.
 func readParts(t *lineage.Task, todo []lineage.Part) lineage.Stream {
@@ -40,12 +83,15 @@ func readParts(t *lineage.Task, todo []lineage.Part) lineage.Stream {
 			t.Check()
 			part := todo[len(todo)-1]
 			todo = todo[:len(todo)-1]
-			if parts := part.Dataset.Plan().Parts; parts != nil && part.Dataset.Cache() == nil {
-				inner := parts(part.Partition)
+			switch plan := part.Dataset.Plan(); {
+			case plan.Parts == nil || part.Dataset.Cache() != nil:
+				current = scheduler.Read(t, part.Dataset, part.Partition)
+			case plan.EndToEnd:
+				todo = append(todo, flattened(t, part.Dataset, plan.Parents).parts(part.Partition)...)
+			default:
+				inner := plan.Parts(part.Partition)
 				slices.Reverse(inner)
 				todo = append(todo, inner...)
-			} else {
-				current = scheduler.Read(t, part.Dataset, part.Partition)
 			}
 		}
 	}
@@ -72,15 +118,14 @@ func Union(row reflect.Type, inputs []*lineage.Node) *lineage.Node {
 			return parts
 		}, inputs...)
 	}
-	starts, total := make([]int, len(filled)), 0
-	for i, input := range filled {
-		starts[i], total = total, total+input.Partitions
+	all := new(lineup)
+	for _, input := range inputs {
+		all.add(input.Dataset)
 	}
-	d.setCombinedPartitions(total)
-	return d.concatenated(func(p int) []lineage.Part {
-		after, _ := slices.BinarySearch(starts, p+1)
-		return []lineage.Part{{Dataset: filled[after-1].Dataset, Partition: p - starts[after-1]}}
-	}, inputs...)
+	d.setCombinedPartitions(all.partitions())
+	return d.streamed(&lineage.Plan{Parts: all.parts, EndToEnd: true, Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
+		return readParts(t, flattened(t, d.Dataset, all.inputs).parts(t.Partition))
+	}}, inputs...)
 }
 
 func (d draft) setCombinedPartitions(n int) {

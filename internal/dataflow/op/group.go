@@ -59,9 +59,9 @@ func (d *keyed) group(options []Option, lists []batch.Field, parents ...*lineage
 		for _, in := range inputs {
 			flows = append(flows, in(t))
 		}
-		table, groupers, out := d.key.NewTable(), make([]grouper, len(inputs)), d.Type.Buffer()
+		table, groupers, out := d.table(t), make([]grouper, len(inputs)), d.Type.Buffer()
 		return d.inPieces(t, flows, nil, func(held []batch.Batch, _ []flow) lineage.Stream {
-			table.Reset()
+			table.Reset(0)
 			for i, rows := range held {
 				groupers[i].number(table, rows)
 			}

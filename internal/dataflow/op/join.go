@@ -43,7 +43,7 @@ func join(kind joinKind, left, right *lineage.Node, row reflect.Type, options []
 	toLeft := newJoinSide(left.Type, within(d.Type.Field(1), 0), kind.keepRight)
 	toRight := newJoinSide(right.Type, within(d.Type.Field(1), 1), kind.keepLeft)
 	d.plan.Source = func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
-		m := &matcher{joinKind: kind, key: d.key, toLeft: toLeft, toRight: toRight, table: d.key.NewTable(), out: d.Type.Buffer()}
+		m := &matcher{joinKind: kind, key: d.key, toLeft: toLeft, toRight: toRight, table: d.table(t), out: d.Type.Buffer()}
 		return d.inPieces(t, []flow{rights(t)}, []flow{lefts(t)}, m.start)
 	}
 	return d.finish(d.plan)
@@ -96,6 +96,7 @@ type matcher struct {
 	right   batch.Batch
 	table   *keys.Table
 	groups  grouper
+	unique  bool   // Whether each right row has a key of its own, whose number is then the row's.
 	matched []bool // By the number of the key.
 	checked int    // How many right rows have been checked for a match, once the left has ended.
 
@@ -110,9 +111,11 @@ type matcher struct {
 
 func (m *matcher) start(held []batch.Batch, streamed []flow) lineage.Stream {
 	m.right, m.checked, m.next, m.left, m.row = held[0], 0, streamed[0].next, batch.Batch{}, 0
-	m.table.Reset()
+	m.table.Reset(m.right.Len)
 	m.groups.number(m.table, m.right)
-	m.groups.sort(m.groups.slots, m.table.Keys().Len)
+	if m.unique = m.table.Keys().Len == m.right.Len; !m.unique {
+		m.groups.sort(m.groups.slots, m.table.Keys().Len)
+	}
 	m.matched = resize(m.matched, m.table.Keys().Len)
 	clear(m.matched)
 	return m.rows
@@ -153,7 +156,11 @@ func (m *matcher) advance() bool {
 }
 
 func (m *matcher) match() {
-	for m.row < m.left.Len && len(m.leftRows) < batch.Rows {
+	if m.unique {
+		m.matchUnique()
+		return
+	}
+	for most := m.out.Type.Rows(); m.row < m.left.Len && len(m.leftRows) < most; {
 		k := m.slots[m.row]
 		if k == keys.Absent {
 			if m.keepLeft {
@@ -171,9 +178,34 @@ func (m *matcher) match() {
 	}
 }
 
+// matchUnique is match without a branch that depends on the keys.
+func (m *matcher) matchUnique() {
+	slots := m.slots[m.row:min(m.left.Len, m.row+m.out.Type.Rows())]
+	lefts, rights, places := resize(m.leftRows, len(slots)), resize(m.rightRows, len(slots)), resize(m.places, len(slots))
+	first, found := int32(m.row), 0
+	for i, k := range slots {
+		places[found], rights[found] = int32(i), k
+		found += int(1 + k>>31) // Absent is negative.
+	}
+	if m.keepLeft {
+		for i := range lefts {
+			lefts[i] = first + int32(i)
+		}
+	} else {
+		lefts = lefts[:found]
+		for i := range lefts {
+			lefts[i] = first + places[i]
+		}
+	}
+	for i := 0; i < found && m.keepRight; i++ {
+		m.matched[rights[i]] = true
+	}
+	m.leftRows, m.rightRows, m.places, m.row = lefts, rights[:found], places[:found], m.row+len(slots)
+}
+
 // unmatched returns the next right rows that no left row matched, if the join keeps them.
 func (m *matcher) unmatched() batch.Batch {
-	for ; m.keepRight && m.checked < m.right.Len && len(m.rightRows) < batch.Rows; m.checked++ {
+	for ; m.keepRight && m.checked < m.right.Len && len(m.rightRows) < m.out.Type.Rows(); m.checked++ {
 		if !m.matched[m.groups.slots[m.checked]] {
 			m.rightRows = append(m.rightRows, int32(m.checked))
 		}

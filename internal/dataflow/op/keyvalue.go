@@ -10,25 +10,6 @@ import (
 	"github.com/sluice/sluice/internal/value/udf"
 )
 
-// KeyBy pairs each row with the result of a func(T) K.
-func KeyBy(parent *lineage.Node, fn *udf.Func, pair reflect.Type) *lineage.Node {
-	return keyBy("KeyBy", parent, fn, pair)
-}
-
-func keyBy(operator string, parent *lineage.Node, fn *udf.Func, pair reflect.Type) *lineage.Node {
-	d := derive(operator, pair, parent)
-	d.recipe(keyBy, operator, parent, fn, pair)
-	key, value := d.Type.Field(0), d.Type.Field(1)
-	return d.step(parent, fn, func(_ *lineage.Task, f *lineage.Caller) lineage.Step {
-		out := d.Type.Buffer()
-		return lineage.Transform(func(in batch.Batch) batch.Batch {
-			value.Copy(in.Len, out.Resize(in.Len).Field(value), in.Column())
-			f.Call(in.Len, in.Column(), out.Field(key))
-			return out.Batch
-		})
-	})
-}
-
 // Project keeps one field of each row.
 func Project(operator string, parent *lineage.Node, index int) *lineage.Node {
 	field := parent.Type.Field(index)
@@ -70,6 +51,7 @@ type fanOut struct {
 	values     batch.Batch // Those of its values that are left.
 	wanted     int         // The size of the last batch fed, which tells how eager the consumer is.
 	out        *batch.Buffer
+	gauge      value.Gauge
 }
 
 func newFanOut(pair *batch.Type, key batch.Field, expand func(row batch.Batch) batch.Batch) *fanOut {
@@ -79,16 +61,18 @@ func newFanOut(pair *batch.Type, key batch.Field, expand func(row batch.Batch) b
 func (s *fanOut) Feed(rows batch.Batch) { s.in, s.wanted = rows, min(rows.Len, batch.Rows) }
 
 func (s *fanOut) Next() batch.Batch {
-	for s.out.Len = 0; s.out.Len < s.wanted && s.values.Len+s.in.Len > 0; {
+	s.out.Len = 0
+	for s.gauge.Reset(); s.out.Len < s.wanted && !s.gauge.Full() && s.values.Len+s.in.Len > 0; {
 		if s.values.Len == 0 {
 			s.row, s.in = s.in.Slice(0, 1), s.in.Slice(1, s.in.Len)
 			s.values = s.expand(s.row)
 			continue
 		}
-		added := s.out.Extend(min(s.values.Len, batch.Rows-s.out.Len))
+		added := s.out.Extend(min(s.values.Len, s.out.Type.Rows()-s.out.Len))
 		s.key.Copy(added.Len, added.Field(s.key), udf.Column{Base: s.row.Base})
 		s.value.Copy(added.Len, added.Field(s.value), s.values.Column())
 		s.values = s.values.Slice(added.Len, s.values.Len)
+		s.gauge.Add(added)
 	}
 	return s.out.Batch
 }

@@ -12,70 +12,6 @@ import (
 	"github.com/sluice/sluice/internal/value/udf"
 )
 
-// Map applies a func(T) U.
-func Map(parent *lineage.Node, fn *udf.Func) *lineage.Node {
-	d := derive("Map", fn.Type.Out(0), parent)
-	d.recipe(Map, parent, fn)
-	return d.step(parent, fn, func(_ *lineage.Task, f *lineage.Caller) lineage.Step {
-		out := d.Type.Buffer()
-		return lineage.Transform(func(in batch.Batch) batch.Batch {
-			f.Call(in.Len, in.Column(), out.Resize(in.Len).Column())
-			return out.Batch
-		})
-	})
-}
-
-// TryMap applies a func(T) (U, error).
-func TryMap(parent *lineage.Node, fn *udf.Func) *lineage.Node {
-	d := derive("TryMap", fn.Type.Out(0), parent)
-	d.recipe(TryMap, parent, fn)
-	return d.step(parent, fn, func(t *lineage.Task, f *lineage.Caller) lineage.Step {
-		out, errs := d.Type.Buffer(), batch.TypeOf(reflect.TypeFor[error]()).Buffer()
-		return lineage.Transform(func(in batch.Batch) batch.Batch {
-			f.Call(in.Len, in.Column(), out.Resize(in.Len).Column(), errs.Resize(in.Len).Column())
-			for _, err := range batch.View[error](errs.Batch) {
-				t.Must(err)
-			}
-			return out.Batch
-		})
-	})
-}
-
-// MapToPair applies a func(T) (K, V).
-func MapToPair(parent *lineage.Node, fn *udf.Func, pair reflect.Type) *lineage.Node {
-	d := derive("MapToPair", pair, parent)
-	d.recipe(MapToPair, parent, fn, pair)
-	key, value := d.Type.Field(0), d.Type.Field(1)
-	return d.step(parent, fn, func(_ *lineage.Task, f *lineage.Caller) lineage.Step {
-		out := d.Type.Buffer()
-		return lineage.Transform(func(in batch.Batch) batch.Batch {
-			out.Resize(in.Len)
-			f.Call(in.Len, in.Column(), out.Field(key), out.Field(value))
-			return out.Batch
-		})
-	})
-}
-
-// MapValues applies a func(V) W to the values of pairs.
-func MapValues(parent *lineage.Node, fn *udf.Func, pair reflect.Type) *lineage.Node {
-	d := derive("MapValues", pair, parent)
-	d.recipe(MapValues, parent, fn, pair)
-	return d.eachValue(parent, fn)
-}
-
-func (d draft) eachValue(parent *lineage.Node, fn *udf.Func) *lineage.Node {
-	d.Partitioner = parent.Partitioner
-	key, from, to := d.Type.Field(0), parent.Type.Field(1), d.Type.Field(1)
-	return d.step(parent, fn, func(_ *lineage.Task, f *lineage.Caller) lineage.Step {
-		out := d.Type.Buffer()
-		return lineage.Transform(func(in batch.Batch) batch.Batch {
-			key.Copy(in.Len, out.Resize(in.Len).Field(key), in.Field(key))
-			f.Call(in.Len, in.Field(from), out.Field(to))
-			return out.Batch
-		})
-	})
-}
-
 // Filter applies a func(T) bool.
 func Filter(parent *lineage.Node, fn *udf.Func) *lineage.Node {
 	d := derive("Filter", parent.Type.Go, parent)
@@ -128,10 +64,12 @@ type flatMap struct {
 	f       *lineage.Caller
 	in      batch.Batch
 	calls   int // How many rows to expand at once for about a batch of results.
+	wanted  int // The size of the last batch fed tells how eager the consumer is.
 	results []batch.Header
 	out     *batch.Buffer
 	settled bool
 	border  value.Border
+	gauge   value.Gauge
 }
 
 func (s *flatMap) take(result unsafe.Pointer) {
@@ -142,15 +80,22 @@ func (s *flatMap) take(result unsafe.Pointer) {
 	}
 }
 
-func (s *flatMap) Feed(rows batch.Batch) { s.in = rows }
+func (s *flatMap) Feed(rows batch.Batch) { s.in, s.wanted = rows, min(rows.Len, batch.Rows/2) }
 
 func (s *flatMap) Next() batch.Batch {
-	for s.out.Len = 0; s.out.Len == 0 && s.in.Len > 0; {
-		n := min(s.calls, s.in.Len)
+	const mostCalls = 64 // What they make is weighed only afterwards.
+	s.out.Len = 0
+	for s.gauge.Reset(); s.in.Len > 0 && s.out.Len < s.wanted && !s.gauge.Full(); {
+		n, before := min(s.calls, s.in.Len), s.out.Len
 		s.results = resize(s.results, n)
 		s.f.Call(n, s.in.Column(), columnOf(s.results))
 		s.in = s.in.Slice(n, s.in.Len)
-		s.calls = max(1, min(2*s.calls, batch.Rows, n*batch.Rows/(1+s.out.Len)))
+		made := s.out.Slice(before, s.out.Len)
+		if fit := s.gauge.Add(made); s.gauge.Full() {
+			s.calls = max(1, n*fit/made.Len/2)
+		} else {
+			s.calls = min(2*s.calls, mostCalls)
+		}
 	}
 	return s.out.Batch
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
+	"github.com/sluice/sluice/internal/value/keys"
 )
 
 const (
@@ -24,21 +25,23 @@ type collector interface {
 	take() batch.Batch
 }
 
-// filler feeds a collector, and asks whether it is full only after each batch.Rows rows. So where a run ends does not
-// depend on how the rows were batched, which differs between a cache hit and a miss.
+// filler feeds a collector, and asks whether it is full only where a gauge would end a batch. So where a run ends does
+// not depend on how the rows were batched, which differs between a cache hit and a miss.
 type filler struct {
 	collector
-	fed  int
-	rest batch.Batch // What was left of a batch when the run filled.
+	gauge value.Gauge
+	rest  batch.Batch // What was left of a batch when the run filled.
 }
 
 // feed adds rows from rest, and reports whether it stopped because the run is full.
 func (f *filler) feed() bool {
 	for f.rest.Len > 0 {
-		n := min(f.rest.Len, batch.Rows-f.fed)
+		n := f.gauge.Add(f.rest)
 		f.add(f.rest.Slice(0, n))
-		f.rest, f.fed = f.rest.Slice(n, f.rest.Len), (f.fed+n)%batch.Rows
-		if f.fed == 0 && f.full() {
+		if f.rest = f.rest.Slice(n, f.rest.Len); !f.gauge.Full() {
+			continue
+		}
+		if f.gauge.Reset(); f.full() {
 			return true
 		}
 	}
@@ -102,6 +105,12 @@ func newPile(t *lineage.Task, row *batch.Type) *pile {
 	rows := borrow(t, row, row.Buffer)
 	rows.Len = 0
 	return &pile{rows: rows}
+}
+
+// table borrows a table for the keys, which is to be reset before use.
+func (d *keyed) table(t *lineage.Task) *keys.Table {
+	type tableOf struct{ key *batch.Type }
+	return borrow(t, tableOf{d.key.Type}, d.key.NewTable)
 }
 
 // weigh returns the bytes of the rows, plus those of the indexes that sorting or grouping them takes.

@@ -31,39 +31,40 @@ func checkRate(name string, rate, most float64) error {
 // Sample takes each row with a probability, or with replacement that many times on average.
 func Sample(parent *lineage.Node, fraction float64, seed int64, options []Option) *lineage.Node {
 	d := derive("Sample", parent.Type.Go, parent)
-	return d.sample(parent, fraction, seed, d.settings(options, string(WithReplacement)).flags[WithReplacement])
+	return d.sample(parent, fraction, seed, d.settings(options, string(WithReplacement)).flags[WithReplacement], lineage.NewWitness(nil))
 }
 
-func sampled(parent *lineage.Node, fraction float64, seed int64, replace bool) *lineage.Node {
-	return derive("TakeSample", parent.Type.Go, parent).sample(parent, fraction, seed, replace)
+func sampled(parent *lineage.Node, fraction float64, seed int64, replace bool, w *lineage.Witness) *lineage.Node {
+	return derive("TakeSample", parent.Type.Go, parent).sample(parent, fraction, seed, replace, w)
 }
 
-func (d draft) sample(parent *lineage.Node, fraction float64, seed int64, replace bool) *lineage.Node {
+func (d draft) sample(parent *lineage.Node, fraction float64, seed int64, replace bool, w *lineage.Witness) *lineage.Node {
 	rule, name, most := draw.Bernoulli, "without replacement, the fraction", 1.0
 	if replace {
 		rule, name, most = draw.Poisson, "the fraction", maxCopies
 	}
 	d.check(checkRate(name, fraction, most))
-	d.recipe(sampled, parent, fraction, seed, replace)
+	d.recipe(sampled, parent, fraction, seed, replace, w)
 	seeds := draw.PartitionSeeds(seed, d.Partitions)
-	return d.choose(parent, func(partition int) draw.Rule { return rule(fraction, seeds[partition]) })
+	return d.choose(parent, w, func(partition int) draw.Rule { return rule(fraction, seeds[partition]) })
 }
 
 // RandomSplit deals the rows among data sets in proportion to the weights. With no weights it returns one that fails.
 func RandomSplit(parent *lineage.Node, weights []float64, seed int64) []*lineage.Node {
 	bounds, err := splitBounds(weights)
 	splits := make([]*lineage.Node, max(1, len(weights)))
+	all := lineage.NewWitness(nil)
 	for i := range splits {
-		splits[i] = splitPart(parent, bounds, i, seed, err)
+		splits[i] = splitPart(parent, bounds, i, seed, lineage.NewWitness(all), err)
 	}
 	return splits
 }
 
-func splitPart(parent *lineage.Node, bounds []float64, i int, seed int64, mistake error) *lineage.Node {
+func splitPart(parent *lineage.Node, bounds []float64, i int, seed int64, w *lineage.Witness, mistake error) *lineage.Node {
 	d := derive("RandomSplit", parent.Type.Go, parent)
-	d.recipe(splitPart, parent, bounds, i, seed, mistake)
+	d.recipe(splitPart, parent, bounds, i, seed, w, mistake)
 	d.check(mistake)
-	return d.choose(parent, func(partition int) draw.Rule { return draw.Between(bounds[i], bounds[i+1], seed+int64(partition)) })
+	return d.choose(parent, w, func(partition int) draw.Rule { return draw.Between(bounds[i], bounds[i+1], seed+int64(partition)) })
 }
 
 func splitBounds(weights []float64) ([]float64, error) {
@@ -90,11 +91,17 @@ func splitBounds(weights []float64) ([]float64, error) {
 }
 
 // choose finishes a data set that takes the rows of its parent as often as each partition's rule says.
-func (d draft) choose(parent *lineage.Node, rule func(partition int) draw.Rule) *lineage.Node {
+func (d draft) choose(parent *lineage.Node, w *lineage.Witness, rule func(partition int) draw.Rule) *lineage.Node {
 	d.Partitioner = parent.Partitioner
-	return d.finish(&lineage.Plan{Parents: []*lineage.Dataset{parent.Dataset}, Step: func(t *lineage.Task) lineage.Step {
+	return d.byPosition(parent, w, func(t *lineage.Task) lineage.Step {
 		return &chooser{task: t, rule: rule(t.Partition), out: d.Type.Buffer()}
-	}})
+	})
+}
+
+// byPosition finishes a data set whose step goes by the positions of rows, which must be the same in every pass.
+func (d draft) byPosition(parent *lineage.Node, w *lineage.Witness, open func(*lineage.Task) lineage.Step) *lineage.Node {
+	w.For(d.Dataset)
+	return d.step(parent, nil, func(t *lineage.Task, _ *lineage.Caller) lineage.Step { return w.Watching(t, open(t)) })
 }
 
 type chooser struct {
@@ -111,7 +118,7 @@ func (s *chooser) Feed(rows batch.Batch) { s.in, s.next = rows, 0 }
 
 func (s *chooser) Next() batch.Batch {
 	s.task.Check()
-	for s.index = s.index[:0]; len(s.index) < batch.Rows && (s.owed > 0 || s.next < s.in.Len); {
+	for s.index = s.index[:0]; len(s.index) < s.out.Type.Rows() && (s.owed > 0 || s.next < s.in.Len); {
 		if s.owed == 0 {
 			s.owed = s.rule()
 			s.next++
@@ -150,7 +157,7 @@ func TakeSample(n *lineage.Node, count int, seed int64, options []Option) (any, 
 	// A sample is rarely short, so several in a row mean that the count was wrong.
 	for range 10 {
 		fraction := draw.Oversample(count, total, replace)
-		rows, err := Collect(sampled(n, fraction, int64(random.Int32()), replace).Surveying())
+		rows, err := Collect(sampled(n, fraction, int64(random.Int32()), replace, lineage.NewWitness(nil)).Surveying())
 		if err != nil || reflect.ValueOf(rows).Len() >= count {
 			return shuffled(rows, count, random), err
 		}

@@ -31,8 +31,12 @@ func (s Sampler) apply(into *settings) (string, error) {
 
 // SampleWeighted samples pairs whose value is a float32 weight, with a rate and a seed for each partition.
 func SampleWeighted(parent *lineage.Node, rates map[int]float64, seed int64, options []Option) *lineage.Node {
+	return sampleWeighted(parent, rates, seed, options, lineage.NewWitness(nil))
+}
+
+func sampleWeighted(parent *lineage.Node, rates map[int]float64, seed int64, options []Option, witness *lineage.Witness) *lineage.Node {
 	d := derive("SampleWeighted", parent.Type.Go, parent)
-	d.recipe(SampleWeighted, parent, rates, seed, options)
+	d.recipe(sampleWeighted, parent, rates, seed, options, witness)
 	s := d.settings(options, string(PreservePartitioning), samplerOption)
 	if s.flags[PreservePartitioning] {
 		d.Partitioner = parent.Partitioner
@@ -44,16 +48,19 @@ func SampleWeighted(parent *lineage.Node, rates map[int]float64, seed int64, opt
 		}
 		d.check(checkRate(fmt.Sprintf("the rate of partition %d", partition), rates[partition], 1))
 	}
-	plan := &lineage.Plan{Parents: []*lineage.Dataset{parent.Dataset}, Func: w.sampler}
 	if w.sampler == nil {
-		plan.Step = func(t *lineage.Task) lineage.Step { return w.bernoulli(t, d.Type.Buffer()) }
-		return d.finish(plan)
+		return d.byPosition(parent, witness, func(t *lineage.Task) lineage.Step { return w.bernoulli(t, d.Type.Buffer()) })
 	}
 	if takes := w.sampler.Type; takes != nil && takes.In(0) != reflect.SliceOf(d.Type.Go) {
 		d.check(fmt.Errorf("the Sampler is for keys of type %v, not %v", takes.In(0).Elem().Field(0).Type, d.Type.Field(0).Go))
 	}
-	plan.Source = w.custom
-	return d.finish(plan)
+	witness.For(d.Dataset)
+	return d.finish(&lineage.Plan{Parents: []*lineage.Dataset{parent.Dataset}, Func: w.sampler, Source: func(t *lineage.Task, parents []batch.Batch) lineage.Stream {
+		pass := witness.Begin(t)
+		pass.Saw(parents[0])
+		pass.End()
+		return w.custom(t, parents[0])
+	}})
 }
 
 type weighted struct {
@@ -89,8 +96,7 @@ func (w weighted) bernoulli(t *lineage.Task, out *batch.Buffer) lineage.Step {
 	})
 }
 
-func (w weighted) custom(t *lineage.Task, parents []batch.Batch) lineage.Stream {
-	in := parents[0]
+func (w weighted) custom(t *lineage.Task, in batch.Batch) lineage.Stream {
 	for i := range in.Len {
 		w.at(t, in, i, 0)
 	}

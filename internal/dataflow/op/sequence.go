@@ -22,6 +22,7 @@ type Pipe struct {
 	lent   batch.Batch // Room for a copy of one row, if rows need one.
 	border value.Border
 	out    *batch.Buffer
+	gauge  value.Gauge
 	room   int // How many rows to gather before they are passed on.
 	// ended and stopped say that the input has no more rows, and that the consumer wants none.
 	ended, stopped bool
@@ -74,10 +75,12 @@ func (p *Pipe) Slot() unsafe.Pointer { return p.out.Extend(1).Base }
 
 // Put reports whether more results are wanted.
 func (p *Pipe) Put() bool {
-	if p.out.Type.Mutable {
-		p.border.Receive(p.out.Slice(p.out.Len-1, p.out.Len))
+	if !p.out.Type.Flat {
+		last := p.out.Slice(p.out.Len-1, p.out.Len)
+		p.border.Receive(last)
+		p.gauge.Add(last)
 	}
-	if p.out.Len >= p.room {
+	if p.out.Len >= p.room || p.gauge.Full() {
 		p.flush()
 	}
 	return !p.stopped
@@ -86,7 +89,8 @@ func (p *Pipe) Put() bool {
 func (p *Pipe) flush() {
 	if p.out.Len > 0 {
 		p.stopped = p.stopped || !p.add(p.out.Batch)
-		p.out.Len, p.room = 0, p.task.Rows()
+		p.out.Len, p.room = 0, min(p.task.Rows(), p.out.Type.Rows())
+		p.gauge.Reset()
 	}
 }
 
@@ -115,7 +119,7 @@ func eachPartition(n *lineage.Node, fn *udf.Func, connect func(*Pipe) []any) *li
 func (d draft) piped(parent *lineage.Node, fn *udf.Func, connect func(*Pipe) []any) *lineage.Node {
 	return d.streamed(&lineage.Plan{Func: fn, Source: func(outer *lineage.Task, _ []batch.Batch) lineage.Stream {
 		return outer.Pull(outer.Partition, func(t *lineage.Task, add func(batch.Batch) bool) {
-			p := &Pipe{task: t, next: scheduler.Read(t, parent.Dataset, t.Partition), add: add, out: d.Type.Buffer(), room: t.Rows()}
+			p := &Pipe{task: t, next: scheduler.Read(t, parent.Dataset, t.Partition), add: add, out: d.Type.Buffer(), room: min(t.Rows(), d.Type.Rows())}
 			if value.Changeable(parent.Type.Go) {
 				p.lent = parent.Type.Make(1)
 			}

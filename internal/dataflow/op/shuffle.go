@@ -2,6 +2,7 @@ package op
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
 	"github.com/sluice/sluice/internal/dataflow/storage"
@@ -27,16 +28,36 @@ type router struct {
 func route(t *lineage.Task, out lineage.Outlet, c collector, partitions int, place placer) lineage.Sink {
 	r := borrow(t, "router", func() *router { return &router{} })
 	return inRuns(c, func(rows batch.Batch) {
-		r.targets, r.partitions, r.firsts = resize(r.targets, rows.Len), r.partitions[:0], append(r.firsts[:0], 0)
+		r.targets = resize(r.targets, rows.Len)
 		place(rows.Column(), r.targets)
+		r.arrange(partitions)
+		out.Route(rows, r.index, r.partitions, r.firsts)
+	}, out.Commit)
+}
+
+// arrange orders the rows by their targets, at a cost that follows the rows however many partitions there are.
+func (r *router) arrange(partitions int) {
+	r.partitions, r.firsts = r.partitions[:0], r.firsts[:0]
+	if partitions <= 16*len(r.targets) {
 		r.sort(r.targets, partitions)
 		for p, end := range r.starts[1:] {
 			if end > r.starts[p] {
-				r.partitions, r.firsts = append(r.partitions, int32(p)), append(r.firsts, end)
+				r.partitions, r.firsts = append(r.partitions, int32(p)), append(r.firsts, r.starts[p])
 			}
 		}
-		out.Route(rows, r.index, r.partitions, r.firsts)
-	}, out.Commit)
+	} else {
+		r.index = resize(r.index, len(r.targets))
+		for i := range r.index {
+			r.index[i] = int32(i)
+		}
+		slices.SortFunc(r.index, func(a, b int32) int { return cmp.Or(int(r.targets[a]-r.targets[b]), int(a-b)) })
+		for i, row := range r.index {
+			if i == 0 || r.targets[row] != r.targets[r.index[i-1]] {
+				r.partitions, r.firsts = append(r.partitions, r.targets[row]), append(r.firsts, int32(i))
+			}
+		}
+	}
+	r.firsts = append(r.firsts, int32(len(r.targets)))
 }
 
 // routeAll returns a sink that sends every row to one partition.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"reflect"
-	"slices"
 	"sort"
 	"sync"
 	"unsafe"
@@ -180,49 +179,38 @@ func (s *sorter) chooseBounds(t *lineage.Task, runs []lineage.Sample) {
 	s.bounds = bounds.Gather(new(keys.Sorter).Sort(s.order(t, s.descending), bounds.Column(), bounds.Len))
 }
 
-// fanIn is the most runs that are merged at once. It bounds the pages in memory and the open files.
-const fanIn = 512
-
-func (s *sorter) mergeAll(t *lineage.Task, sources []lineage.SortedRun) lineage.Stream {
-	perPage := batch.Rows
-	for _, run := range sources {
-		perPage = min(perPage, run.PageRows)
-	}
-	for len(sources) > fanIn {
-		var longer []lineage.SortedRun
-		for some := range slices.Chunk(sources, fanIn) {
-			longer = append(longer, s.store(t, some, perPage))
+// mergeAll merges as many neighbouring runs as fit into a longer one, until all fit.
+func (s *sorter) mergeAll(t *lineage.Task, runs []lineage.SortedRun) lineage.Stream {
+	sorter := borrow(t, "sorter", func() *keys.Sorter { return &keys.Sorter{} })
+	var longer []lineage.SortedRun
+	for {
+		m := &merger{order: s.order(t, s.descending), sorter: sorter, chunk: s.row.Buffer(), out: s.row.Buffer(), rows: batch.Rows}
+		var frees []func()
+		for ; len(runs) > 0 && !m.full(); runs = runs[1:] {
+			frees = append(frees, m.add(runs[0]))
 		}
-		sources = longer
+		if len(runs) == 0 && longer == nil {
+			return m.next // The task frees them.
+		}
+		longer = append(longer, s.store(t, m))
+		for _, free := range frees {
+			free()
+		}
+		if len(runs) == 0 {
+			runs, longer = longer, nil
+		}
 	}
-	next, _ := s.merge(t, sources, perPage) // The task frees them.
-	return next
 }
 
-func (s *sorter) merge(t *lineage.Task, sources []lineage.SortedRun, perPage int) (lineage.Stream, []func()) {
-	m := &merger{order: s.order(t, s.descending), out: s.row.Buffer(), rows: perPage}
-	var frees []func()
-	for _, run := range sources {
-		next, free := run.Open()
-		m.add(next)
-		frees = append(frees, free)
-	}
-	return m.next, frees
-}
-
-// store merges some sources into a block of the task's own.
-func (s *sorter) store(t *lineage.Task, sources []lineage.SortedRun, perPage int) lineage.SortedRun {
+// store merges into a block of the task's own.
+func (s *sorter) store(t *lineage.Task, m *merger) lineage.SortedRun {
 	set, w := t.Scratch(s.Engine.Store(), s.row)
-	next, frees := s.merge(t, sources, perPage)
-	for rows := next(); rows.Len > 0; rows = next() {
+	for rows := m.next(); rows.Len > 0; rows = m.next() {
 		t.Check()
 		t.Must(w.Add(0, rows.Clone()))
 	}
 	t.Must(w.Commit(nil))
-	for _, free := range frees {
-		free()
-	}
-	return lineage.SortedRun{PageRows: perPage, Open: func() (lineage.Stream, func()) {
+	return lineage.SortedRun{PageRows: m.rows, Open: func() (lineage.Stream, func()) {
 		r, err := set.Open(0, 0, 0)
 		t.Must(err)
 		return t.Read(r), set.Release

@@ -35,7 +35,7 @@ func (d *keyed) sift(lefts, rights input, common bool) *lineage.Node {
 	d.plan.Source = func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
 		c := d.combiner(t, d.onlyKeys())
 		right := flow{d.key.Type, d.combine(c, c, rights(t).next, 0)}
-		s := &sieve{common: common, table: d.key.NewTable(), out: d.Type.Buffer()}
+		s := &sieve{common: common, table: d.table(t), out: d.Type.Buffer()}
 		return d.inPieces(t, []flow{right}, []flow{lefts(t)}, s.start)
 	}
 	return d.finish(d.plan)
@@ -50,7 +50,7 @@ type sieve struct {
 }
 
 func (s *sieve) start(held []batch.Batch, streamed []flow) lineage.Stream {
-	s.table.Reset()
+	s.table.Reset(held[0].Len)
 	s.slots, s.seen = resize(s.slots, held[0].Len), resize(s.seen, held[0].Len)
 	s.table.Add(held[0].Column(), s.slots)
 	clear(s.seen)

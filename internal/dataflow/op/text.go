@@ -15,7 +15,7 @@ func (d draft) splits(path string, n int) []textfile.Split {
 	splits, err := textfile.Splits(path, n)
 	d.check(err)
 	d.Partitions = max(1, len(splits))
-	d.Inputs = []*lineage.Input{{Source: d.ID, Changed: func() error { return textfile.Changed(splits) }}}
+	d.Inputs = &lineage.Input{Source: d.ID, Changed: func() error { return textfile.Changed(splits) }}
 	return splits
 }
 
@@ -63,7 +63,7 @@ type lineSource struct {
 func (d draft) lines(path string, options []Option) lineSource {
 	table := d.table(path, d.settings(options, partitionsOption).partitions, false)
 	// Lines may hold any bytes, so it is a later step that refuses them, and that cannot tell which file they are from.
-	d.Inputs[0].Explain = func(failure error) error {
+	d.Inputs.Explain = func(failure error) error {
 		if errors.Is(failure, textfile.ErrEncoding) {
 			return table.FindEncodingFault()
 		}

@@ -57,22 +57,29 @@ func numberRows(pair *batch.Type, first, step int64) func(batch.Batch) batch.Bat
 
 // ZipWithUniqueID numbers the rows of partition p of n with p, p+n, p+2n and so on.
 func ZipWithUniqueID(parent *lineage.Node, pair reflect.Type) *lineage.Node {
+	return zipWithUniqueID(parent, pair, lineage.NewWitness(nil))
+}
+
+func zipWithUniqueID(parent *lineage.Node, pair reflect.Type, w *lineage.Witness) *lineage.Node {
 	d := derive("ZipWithUniqueID", pair, parent)
-	d.recipe(ZipWithUniqueID, parent, pair)
-	return d.step(parent, nil, func(t *lineage.Task, _ *lineage.Caller) lineage.Step {
+	d.recipe(zipWithUniqueID, parent, pair, w)
+	return d.byPosition(parent, w, func(t *lineage.Task) lineage.Step {
 		return lineage.Transform(numberRows(d.Type, int64(t.Partition), int64(d.Partitions)))
 	})
 }
 
 // ZipWithIndex numbers the rows from 0. A stage of the first job that needs it counts the rows of each partition.
 func ZipWithIndex(parent *lineage.Node, pair reflect.Type) *lineage.Node {
+	return zipWithIndex(parent, pair, lineage.NewWitness(nil))
+}
+
+func zipWithIndex(parent *lineage.Node, pair reflect.Type, w *lineage.Witness) *lineage.Node {
 	d := derive("ZipWithIndex", pair, parent)
-	d.recipe(ZipWithIndex, parent, pair)
+	d.recipe(zipWithIndex, parent, pair, w)
 	if d.Err != nil || d.Partitions < 2 {
-		return d.step(parent, nil, func(*lineage.Task, *lineage.Caller) lineage.Step {
-			return lineage.Transform(numberRows(d.Type, 0, 1))
-		})
+		return d.byPosition(parent, w, func(*lineage.Task) lineage.Step { return lineage.Transform(numberRows(d.Type, 0, 1)) })
 	}
+	w.For(d.Dataset)
 	counts := &rowCounts{shuffle: d.newShuffle(parent, countType, countRows)}
 	counts.shuffle.Width, counts.shuffle.Survey = d.Partitions, true
 	return d.streamed(&lineage.Plan{
@@ -80,13 +87,14 @@ func ZipWithIndex(parent *lineage.Node, pair reflect.Type) *lineage.Node {
 		Source: func(t *lineage.Task, _ []batch.Batch) lineage.Stream {
 			starts := counts.starts(t)
 			left, number := starts[t.Partition+1]-starts[t.Partition], numberRows(d.Type, starts[t.Partition], 1)
-			next := scheduler.Read(t, parent.Dataset, t.Partition)
+			next, pass := scheduler.Read(t, parent.Dataset, t.Partition), w.Begin(t)
 			return func() batch.Batch {
 				rows := next()
 				if left -= int64(rows.Len); left < 0 || rows.Len == 0 && left > 0 {
 					t.Must(errors.New("the input gave a different number of rows the second time; Checkpoint it first"))
 				}
-				if rows.Len == 0 {
+				if pass.Saw(rows); rows.Len == 0 {
+					pass.End()
 					return rows
 				}
 				return number(rows)

@@ -67,7 +67,7 @@ func Run(n *lineage.Node, job Job) (err error) {
 	ctx, cancel := context.WithCancel(ContextOf(n))
 	defer cancel()
 	defer context.AfterFunc(rt.life, cancel)()
-	ctx, verify := lineage.Watch(ctx)
+	ctx, verify := lineage.Watch(lineage.WithMemos(ctx))
 	defer func() { err = cmp.Or(verify(), err) }()
 
 	if err = rt.backend.Run(ctx, e); err == nil {

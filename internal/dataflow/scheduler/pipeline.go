@@ -29,7 +29,7 @@ type link struct {
 	open    func(*lineage.Task) lineage.Step
 	step    lineage.Step
 	tap     *storage.Writer
-	unclaim func()
+	unclaim func()          // Nil if the tap is for this task alone.
 	pass    *diagnosis.Pass // Nil for a tap.
 }
 
@@ -93,6 +93,8 @@ func trace(t *lineage.Task, d *lineage.Dataset, consumer *diagnosis.Pass) *pipel
 			w := cache.Writer(t.Partition)
 			t.Defer(w.Abort)
 			p.links = append(p.links, link{dataset: d, tap: w, unclaim: unclaim})
+		} else if p.links == nil && p.revisit(t) {
+			break
 		}
 		if p.plan.Step == nil {
 			break
@@ -103,6 +105,26 @@ func trace(t *lineage.Task, d *lineage.Dataset, consumer *diagnosis.Pass) *pipel
 	slices.Reverse(p.links)
 	t.MaxRows = min(t.MaxRows, max(16, rowsInFlight/(1+len(p.links))))
 	return p
+}
+
+// revisit has a partition that one task needs again and again kept for that task. It reports whether it is there.
+func (p *pipeline) revisit(t *lineage.Task) (kept bool) {
+	if p.plan.InMemory || p.plan.Checkpoint != nil {
+		return false
+	}
+	set := t.Visit(p.source)
+	if set == nil {
+		return false
+	}
+	if r, err := set.Open(0, 0, 0); err == nil {
+		p.plan = reading(t, r)
+		p.pass.Hit()
+		return true
+	}
+	w := set.Writer(0)
+	t.Defer(w.Abort)
+	p.links = append(p.links, link{dataset: p.source, tap: w})
+	return false
 }
 
 // readOrClaim is readCache, except that it waits for a task that is computing the partition, and claims one that is missing.
@@ -129,6 +151,10 @@ func readCache(t *lineage.Task, cache *lineage.Cache) *lineage.Plan {
 		return nil
 	}
 	cache.Hits.Add(1)
+	return reading(t, r)
+}
+
+func reading(t *lineage.Task, r *storage.Reader) *lineage.Plan {
 	stream := t.Read(r)
 	return &lineage.Plan{Source: func(*lineage.Task, []batch.Batch) lineage.Stream { return stream }}
 }
@@ -159,7 +185,9 @@ func (p *pipeline) run(t *lineage.Task, consumer *lineage.Dataset, add func(batc
 // Otherwise the partition does not fit, and the tap gives what it took before it lets the rest through.
 func (p *pipeline) fill(t *lineage.Task, i int) (ended bool) {
 	l, wanted := &p.links[i], t.BatchRows
-	defer l.unclaim()
+	if l.unclaim != nil {
+		defer l.unclaim()
+	}
 	ended = p.pump(t, p.links[:i], l.dataset, func(rows batch.Batch) bool {
 		t.Must(l.tap.Append(rows))
 		return !l.tap.Refused()
@@ -168,7 +196,9 @@ func (p *pipeline) fill(t *lineage.Task, i int) (ended bool) {
 	r, err := l.tap.Reread()
 	t.Must(err)
 	if taken := t.Rebatch(t.Read(r)); ended {
-		t.Cached(l.dataset)
+		if l.unclaim != nil {
+			t.Cached(l.dataset)
+		}
 		p.source, p.pass, p.next = l.dataset, nil, taken
 	} else {
 		l.step = &replay{taken: taken}
@@ -210,6 +240,9 @@ func (p *pipeline) pump(t *lineage.Task, links []link, consumer *lineage.Dataset
 		case rows.Len == 0 && at < 0:
 			p.pass.Complete()
 			for _, l := range links {
+				if ender, ok := l.step.(lineage.Ender); ok {
+					ender.End()
+				}
 				l.pass.Complete()
 			}
 			return true

@@ -11,6 +11,17 @@ import (
 // Rows is how many rows an operator handles at a time: enough to hide the cost of a call, few enough to stay in cache.
 const Rows = 1024
 
+// Bytes is about the most that a batch holds, unless it is one row.
+const Bytes = 4 << 20
+
+// Rows returns how many rows make a batch, leaving aside what they refer to.
+func (t *Type) Rows() int {
+	if t.Size <= Bytes/Rows {
+		return Rows
+	}
+	return max(1, int(Bytes/t.Size))
+}
+
 // Batch is a slice whose element type is a run-time value.
 type Batch struct {
 	Type *Type
@@ -85,6 +96,7 @@ func (b Batch) Bytes() []byte { return unsafe.Slice((*byte)(b.Base), b.Len*int(b
 // CopyFrom overwrites the first rows of b with those of src.
 func (b Batch) CopyFrom(src Batch) {
 	switch {
+	case src.Len == 0:
 	case b.Type.Flat:
 		copy(b.Bytes(), src.Bytes())
 	case b.Type.text:

@@ -92,6 +92,8 @@ func (t *Type) Field(i int) Field {
 func (t *Type) Copy(n int, dst, src udf.Column) {
 	switch {
 	case n == 0 || t.Size == 0:
+	case t.Flat && t.Size == 1:
+		copyAs[byte](n, dst, src)
 	case t.Flat && t.Size == 4:
 		copyAs[[4]byte](n, dst, src)
 	case t.Flat && t.Size == 8:
@@ -100,6 +102,8 @@ func (t *Type) Copy(n int, dst, src udf.Column) {
 		copyAs[[16]byte](n, dst, src)
 	case t.Flat && t.Size == 24:
 		copyAs[[24]byte](n, dst, src)
+	case t.Flat && t.Size == 32:
+		copyAs[[32]byte](n, dst, src)
 	case t.Flat:
 		for i := range n {
 			copy(unsafe.Slice((*byte)(udf.At(&dst, i)), t.Size), unsafe.Slice((*byte)(udf.At(&src, i)), t.Size))
@@ -120,15 +124,21 @@ func (t *Type) Copy(n int, dst, src udf.Column) {
 }
 
 func copyAs[T any](n int, dst, src udf.Column) {
-	if out := udf.Dense[T](&dst, n); out != nil && src.Index != nil {
-		base, stride := src.Base, int(src.Stride)
-		for i, row := range src.Index[:n] {
-			out[i] = *(*T)(unsafe.Add(base, int(row)*stride))
+	switch to, from := udf.Strided(&dst), udf.Strided(&src); {
+	case dst.Index != nil:
+		for i := range n {
+			*(*T)(udf.At(&dst, i)) = *(*T)(udf.At(&src, i))
 		}
-		return
-	}
-	for i := range n {
-		*(*T)(udf.At(&dst, i)) = *(*T)(udf.At(&src, i))
+	case src.Index != nil:
+		for i, row := range src.Index[:n] {
+			v := *(*T)(from.At(int(row))) // Without the variable, the compiler calls memmove in case the two overlap.
+			*(*T)(to.At(i)) = v
+		}
+	default:
+		for i := range n {
+			v := *(*T)(from.At(i))
+			*(*T)(to.At(i)) = v
+		}
 	}
 }
 

@@ -183,6 +183,10 @@ func mix(v uint64) uint64 {
 // Partition stores in out the partition, of n, that each key hashes to. The hash is Java's, so that strings, integers
 // and float64s land where Spark puts them.
 func (k *Type) Partition(keys udf.Column, n int, out []int32) {
+	if keys.Index == nil && k.isInteger(8) {
+		partitionWords(udf.Strided(&keys), k.parts[0].kind == reflect.Int, n, out)
+		return
+	}
 	for i := range out {
 		key := udf.At(&keys, i)
 		var h int32
@@ -193,6 +197,19 @@ func (k *Type) Partition(keys udf.Column, n int, out []int32) {
 			h += int32(n)
 		}
 		out[i] = h
+	}
+}
+
+// partitionWords is Partition for the commonest keys. An int that fits in 32 bits hashes as Java's does.
+func partitionWords(keys udf.Strides, isInt bool, n int, out []int32) {
+	for i := range out {
+		v := *(*uint64)(keys.At(i))
+		h := int32(v ^ v>>32)
+		if isInt && int64(int32(v)) == int64(v) {
+			h = int32(v)
+		}
+		h %= int32(n)
+		out[i] = h + h>>31&int32(n)
 	}
 }
 

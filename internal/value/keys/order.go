@@ -61,9 +61,6 @@ func OrderBy(compare func(a, b unsafe.Pointer) int, descending bool) Order {
 // RangeOrder is the ascending order of numbers or strings in which zero and minus zero are equal, because they are one key.
 func (k *Type) RangeOrder() Order { return Order{part: k.parts[0], oneZero: true} }
 
-// ranksTie reports whether keys can differ and yet have the same rank.
-func (o Order) ranksTie() bool { return o.compare != nil || o.part.kind == reflect.String }
-
 // Rank maps a key to an integer in the same order.
 func (o Order) Rank(key unsafe.Pointer) uint64 {
 	const sign = 1 << 63

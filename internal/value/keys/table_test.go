@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"testing"
@@ -32,4 +33,37 @@ func TestStringsAreNumberedLikeAMap(t *testing.T) {
 			t.Fatalf("%q has number %d, want %d", word, slots[i], numbers[word])
 		}
 	}
+}
+
+func numbersLikeAMap[K comparable](t *testing.T, key func(n int) K) {
+	random, table := rand.New(rand.NewPCG(3, 4)), typeFor[K](t).NewTable()
+	for _, distinct := range []int{3, 20_000, 300} {
+		keys, slots, numbers := make([]K, 2*distinct), make([]int32, 2*distinct), map[K]int32{}
+		for i := range keys {
+			keys[i] = key(random.IntN(2*distinct) - distinct)
+		}
+		table.Reset(0)
+		table.Add(batch.Of(keys).Column(), slots[:distinct])
+		table.Find(batch.Of(keys[distinct:]).Column(), slots[distinct:])
+		for i, k := range keys {
+			want, ok := numbers[k]
+			if !ok && i < distinct {
+				want = int32(len(numbers))
+				numbers[k] = want
+			} else if !ok {
+				want = Absent
+			}
+			if slots[i] != want {
+				t.Fatalf("%v has number %d, want %d", k, slots[i], want)
+			}
+		}
+	}
+}
+
+func TestOtherKeysAreNumberedLikeAMap(t *testing.T) {
+	numbersLikeAMap(t, func(n int) int { return n << 20 })
+	numbersLikeAMap(t, func(n int) int32 { return int32(n) })
+	numbersLikeAMap(t, func(n int) float64 { return float64(n) / 3 })
+	numbersLikeAMap(t, func(n int) string { return fmt.Sprint("a long name ", n) })
+	numbersLikeAMap(t, func(n int) [2]string { return [2]string{fmt.Sprint(n % 7), fmt.Sprint(n / 7)} })
 }

@@ -22,10 +22,11 @@ func Of1x0[A any](f func(A)) *Func {
 // Of1x1 wraps a function of one parameter and one result.
 func Of1x1[A, R any](f func(A) R) *Func {
 	return compiled(f, of1x1[A, R](f), func(n int, c []Column, at *int) {
-		if in, out := Dense[A](&c[0], n), Dense[R](&c[1], n); in != nil && len(out) == len(in) {
-			for i, a := range in {
+		if c[0].Index == nil && c[1].Index == nil {
+			a, r := Strided(&c[0]), Strided(&c[1])
+			for i := range n {
 				*at = i
-				out[i] = f(a)
+				*(*R)(r.At(i)) = f(*(*A)(a.At(i)))
 			}
 			return
 		}
@@ -40,6 +41,14 @@ func Of1x1[A, R any](f func(A) R) *Func {
 // Of1x2 wraps a function of one parameter and two results.
 func Of1x2[A, R, S any](f func(A) (R, S)) *Func {
 	return compiled(f, of1x2[A, R, S](f), func(n int, c []Column, at *int) {
+		if c[0].Index == nil && c[1].Index == nil && c[2].Index == nil {
+			a, r, s := Strided(&c[0]), Strided(&c[1]), Strided(&c[2])
+			for i := range n {
+				*at = i
+				*(*R)(r.At(i)), *(*S)(s.At(i)) = f(*(*A)(a.At(i)))
+			}
+			return
+		}
 		a, r, s := c[0], c[1], c[2]
 		for i := range n {
 			*at = i
@@ -56,6 +65,15 @@ func Of2x1[A, B, R any](f func(A, B) R) *Func {
 			for i, b := range in {
 				*at = i
 				*r = f(*a, b)
+			}
+			return
+		}
+		if c[1].Index == nil && samePicks(&c[0], &c[2], n) {
+			totals, b := Strided(&c[0]), Strided(&c[1])
+			for i, slot := range c[0].Index[:n] {
+				*at = i
+				total := totals.At(int(slot))
+				*(*R)(total) = f(*(*A)(total), *(*B)(b.At(i)))
 			}
 			return
 		}
@@ -94,6 +112,11 @@ func Dense[T any](c *Column, n int) []T {
 		return unsafe.Slice(first, n)
 	}
 	return nil
+}
+
+// samePicks reports whether two columns are one, with an index: the totals of keys.
+func samePicks(a, b *Column, n int) bool {
+	return n > 0 && a.Index != nil && b.Index != nil && &a.Index[0] == &b.Index[0] && a.Base == b.Base && a.Stride == b.Stride
 }
 
 func compiled(f any, remake Remaker, loop Loop) *Func {

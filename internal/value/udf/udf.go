@@ -58,6 +58,21 @@ func At(c *Column, i int) unsafe.Pointer {
 	return unsafe.Add(c.Base, uintptr(i)*c.Stride) //nolint:gosec // Batches are far smaller than the address space.
 }
 
+// Strides is a column without an index. It is small enough for a loop to keep in registers, which a Column is not.
+type Strides struct {
+	base   unsafe.Pointer
+	stride int
+}
+
+// Strided leaves out a column's index.
+func Strided(c *Column) Strides { return Strides{c.Base, int(c.Stride)} }
+
+// At returns the address of value i.
+func (s Strides) At(i int) unsafe.Pointer { return unsafe.Add(s.base, i*s.stride) }
+
+// From returns the values from i on.
+func (s Strides) From(i int) Strides { return Strides{s.At(i), s.stride} }
+
 // Advance moves the columns past n calls.
 func Advance(columns []Column, n int) {
 	for i := range columns {
