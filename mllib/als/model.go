@@ -18,8 +18,9 @@ type Model struct {
 	// foreign means that the options of the fit are unknown, so the settings hold defaults.
 	foreign bool
 	// rated has a block for each user block, if knowsRated.
-	rated      mirror[ratedBlock]
-	knowsRated bool
+	rated        mirror[ratedBlock]
+	knowsRated   bool
+	releaseRated func()
 	// loss has an entry for each iteration.
 	loss  []float64
 	times []BlockTime
@@ -117,7 +118,9 @@ func (m *Model) Unpersist() {
 	if m.rated.blocks.Level() == engine.DiskOnly {
 		m.rated.blocks.Unpersist()
 	}
-	m.rated.forget()
+	if m.rated.forget(); m.releaseRated != nil {
+		m.releaseRated()
+	}
 }
 
 // Loss returns what training minimises, after each iteration: the squared errors plus the ridge penalty, divided by

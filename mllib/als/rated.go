@@ -50,14 +50,17 @@ func (b ratedBlock) appendProducts(dst []int, user int) []int {
 	return dst
 }
 
-// keepRated records who rated what. The record is a checkpoint and is not persisted, so it takes no memory.
+// keepRated records who rated what. The record is a checkpoint, and is held like the factors, so that
+// the model outlasts a cleaning of the temporary folder.
 // A cluster that has nowhere to keep checkpoints persists it on disk.
 func (m *Model) keepRated(blocks engine.RDD[ratedBlock]) error {
 	m.rated.blocks, m.knowsRated = algo.Detach(blocks.SetName("rated")), true
 	algo.Own("als.Model", blocks)
+	m.releaseRated = algo.Hold(blocks)
 	if cut, err := algo.Checkpoint(blocks); cut || err != nil {
 		return err
 	}
+	m.releaseRated()
 	_, err := blocks.Persist(engine.DiskOnly).Count()
 	if err != nil {
 		blocks.Unpersist()

@@ -1,7 +1,9 @@
 package lda
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -17,7 +19,7 @@ func fitOnline(c corpus, s settings) (*Model, error) {
 	defer blocks.Unpersist()
 	_, err := blocks.Count()
 	c.packed.Unpersist()
-	if err != nil {
+	if err = cmp.Or(err, checkOnline(s.k, c.Vocabulary, algo.Budget(blocks))); err != nil {
 		return nil, err
 	}
 	step, err := newOnlineStep(algo.Context(blocks), s, c.corpusSize)
@@ -48,6 +50,17 @@ func fitOnline(c corpus, s settings) (*Model, error) {
 	}
 	model.history = history
 	return model, nil
+}
+
+// checkOnline refuses topics that the driver cannot hold, both as λ and as the model's matrix.
+func checkOnline(k, vocabulary int, budget int64) error {
+	const scratch = 16 // For each term, in the tasks that draw a batch.
+	needed, limit := int64(vocabulary)*int64(4*vec.PadToLanes(k)+8*k+scratch), max(1<<30, budget)
+	if needed > limit {
+		return fmt.Errorf("lda: fitting %d topics online over a vocabulary of %d terms needs %d MB, and the limit is %d MB: "+
+			"lower k, number the terms from 0 without gaps, or raise the memory budget", k, vocabulary, needed>>20, limit>>20)
+	}
+	return nil
 }
 
 // A sharedStep goes once to each of a cluster's workers, however many blocks that has.

@@ -15,7 +15,7 @@ import (
 // gammaShape is the shape of the distribution, of mean 1, from which Spark draws the first λ and γ.
 const gammaShape = 100
 
-// onlineStep is the state of online variational Bayes. Tasks only read it; advance returns a new one.
+// onlineStep is the state of online variational Bayes. Tasks only read it.
 type onlineStep struct {
 	Seed                   int64
 	Documents              int
@@ -141,7 +141,7 @@ func (s onlineStep) draw(block corpusBlock, random seeded.Stream) (docs []drawn,
 	return docs, terms
 }
 
-// advance returns the state after a batch.
+// advance returns the state after a batch, which takes over the memory of λ.
 func (s onlineStep) advance(batch []batchStats) onlineStep {
 	s.Draw++
 	k, width, rate := len(s.Alpha), s.width(), s.rate()
@@ -155,14 +155,14 @@ func (s onlineStep) advance(batch []batchStats) onlineStep {
 	}
 	s.Updates++
 
-	lambda := make([]float32, len(s.Lambda))
+	lambda := s.Lambda
 	vec.ScaleShiftRows(lambda, s.Lambda, filled(k, width, 1-rate), filled(k, width, rate*s.Eta))
 	for _, part := range batch {
 		for i, term := range part.Terms {
 			vec.AddLanes(vec.Row(lambda, int(term), width), vec.Row(part.Gains, i, width))
 		}
 	}
-	s.Lambda, s.Totals = lambda, vec.SumRows(lambda, width)[:k]
+	s.Totals = vec.SumRows(lambda, width)[:k]
 
 	if s.LearnAlpha {
 		floats.Scale(1/float64(documents), logTheta)
