@@ -5,7 +5,7 @@ PYTHON ?= python3
 JUPYTER_PACKAGES := jupyterlab nbconvert jupyter_client jupyter_console jupyter_kernel_test papermill setuptools
 SPARK_VERSION := 4.1
 TABLE_PACKAGES := numpy pandas pyarrow polars
-PEER_PACKAGES := python=3.12 pyspark=$(SPARK_VERSION) openjdk=17 scikit-learn gensim r-rsparse r-data.table
+PEER_PACKAGES := python=3.12 pyspark=$(SPARK_VERSION) openjdk=17 scikit-learn gensim r-rsparse r-data.table polars python-duckdb pyarrow
 DATA ?= ../shared/data
 # The bindings hold the types and doc comments of these two.
 GO_1_26 := GOTOOLCHAIN=go1.26.8
@@ -77,6 +77,7 @@ cross:
 # WORKLOADS picks some of the files in bench/_cells, and leaves out the kernel. Those of LDA need the public data sets in DATA.
 bench: build peers $(if $(WORKLOADS),,bench-kernel)
 	[ -f "$(INPUTS)/words.txt" ] || SLUICE_DATA="$(DATA)" "$(PEERS)/bin/python" bench/make_data.py "$(INPUTS)"
+	"$(PEERS)/bin/python" bench/tables.py "$(INPUTS)" none
 	JAVA_HOME="$(PEERS)/lib/jvm" go run ./bench -peers "$(PEERS)/bin" -inputs "$(INPUTS)" -data "$(DATA)" $(BENCHFLAGS) $(WORKLOADS)
 
 bench-cluster: peers

@@ -1,7 +1,7 @@
 // Bench times Sluice beside its peers and prints the ratios; "make bench" sets it up.
 //
 // Each file in _cells is a workload: a cell that declares run, given the folders inputs and data. The peers' timers
-// are peers.py and rsparse.R.
+// are peers.py, tables.py and rsparse.R.
 package main
 
 import (

@@ -18,6 +18,11 @@ func timePeers(workload string) (timings []timing, err error) {
 	}
 	env := []string{"SLUICE_DATA=" + absolute(*data), "SLUICE_MASTER=" + *master}
 	lines, err := output(env, filepath.Join(*peers, "python"), "bench/peers.py", *inputs, workload)
+	if err == nil && *master == "" {
+		var more string
+		more, err = output(nil, filepath.Join(*peers, "python"), "bench/tables.py", *inputs, workload)
+		lines += more
+	}
 	if err == nil && *master == "" && strings.HasPrefix(workload, "als-") {
 		var more string
 		more, err = rsparse()

@@ -119,4 +119,5 @@ WORKLOADS = {
 
 if __name__ == "__main__":
     for name in sys.argv[2:] or WORKLOADS:
-        WORKLOADS[name](name)
+        if name in WORKLOADS:
+            WORKLOADS[name](name)

@@ -16,9 +16,11 @@ import (
 	internal_dataflow_spark_ "github.com/sluice/sluice/internal/dataflow/spark"
 	internal_dataflow_storage_ "github.com/sluice/sluice/internal/dataflow/storage"
 	internal_format_textfile_ "github.com/sluice/sluice/internal/format/textfile"
+	internal_host_ "github.com/sluice/sluice/internal/host"
 	internal_output_progress_ "github.com/sluice/sluice/internal/output/progress"
 	internal_value_ "github.com/sluice/sluice/internal/value"
 	internal_value_batch_ "github.com/sluice/sluice/internal/value/batch"
+	internal_value_digest_ "github.com/sluice/sluice/internal/value/digest"
 	internal_value_funcs_ "github.com/sluice/sluice/internal/value/funcs"
 	internal_value_udf_ "github.com/sluice/sluice/internal/value/udf"
 	mllib_als_ "github.com/sluice/sluice/mllib/als"
@@ -60,14 +62,15 @@ func init() {
 	})
 	Packages["github.com/sluice/sluice/engine/algo"] = append(Packages["github.com/sluice/sluice/engine/algo"], func() map[string]any {
 		return map[string]any{
-			"Begin": engine_algo_.Begin, "Call": (*engine_algo_.Call)(nil), "Changed": engine_algo_.Changed, "Checkpoint": engine_algo_.Checkpoint,
-			"Checkpointer": (*engine_algo_.Checkpointer)(nil), "Column": (*engine_algo_.Column)(nil), "Context": engine_algo_.Context, "Current": engine_algo_.Current,
-			"Dataset": (*engine_algo_.Dataset)(nil), "DropShuffle": engine_algo_.DropShuffle, "Err": engine_algo_.Err, "Flag": engine_algo_.Flag,
-			"Func": (*engine_algo_.Func)(nil), "Helper": engine_algo_.Helper, "HelperPackage": engine_algo_.HelperPackage, "Library": engine_algo_.Library,
-			"Materialize": engine_algo_.Materialize, "Once": engine_algo_.Once, "Operation": (*engine_algo_.Operation)(nil), "Own": engine_algo_.Own,
-			"Parts": (*engine_algo_.Parts)(nil), "Place": engine_algo_.Place, "Plan": (*engine_algo_.Plan)(nil), "Reader": (*engine_algo_.Reader)(nil),
-			"Release": engine_algo_.Release, "Round": (*engine_algo_.Round)(nil), "SharedRow": (*engine_algo_.SharedRow)(nil), "Step": (*engine_algo_.Step)(nil),
-			"Stream": (*engine_algo_.Stream)(nil), "Survey": engine_algo_.Survey, "Task": (*engine_algo_.Task)(nil), "Watch": engine_algo_.Watch,
+			"Begin": engine_algo_.Begin, "Budget": engine_algo_.Budget, "Call": (*engine_algo_.Call)(nil), "Changed": engine_algo_.Changed,
+			"Checkpoint": engine_algo_.Checkpoint, "Checkpointer": (*engine_algo_.Checkpointer)(nil), "Column": (*engine_algo_.Column)(nil), "Context": engine_algo_.Context,
+			"Current": engine_algo_.Current, "Dataset": (*engine_algo_.Dataset)(nil), "DropShuffle": engine_algo_.DropShuffle, "Err": engine_algo_.Err,
+			"Flag": engine_algo_.Flag, "Func": (*engine_algo_.Func)(nil), "Helper": engine_algo_.Helper, "HelperPackage": engine_algo_.HelperPackage,
+			"Hold": engine_algo_.Hold, "Library": engine_algo_.Library, "Materialize": engine_algo_.Materialize, "Once": engine_algo_.Once,
+			"Operation": (*engine_algo_.Operation)(nil), "Own": engine_algo_.Own, "Parts": (*engine_algo_.Parts)(nil), "Place": engine_algo_.Place,
+			"Plan": (*engine_algo_.Plan)(nil), "Reader": (*engine_algo_.Reader)(nil), "Release": engine_algo_.Release, "Round": (*engine_algo_.Round)(nil),
+			"SharedRow": (*engine_algo_.SharedRow)(nil), "Step": (*engine_algo_.Step)(nil), "Stream": (*engine_algo_.Stream)(nil), "Survey": engine_algo_.Survey,
+			"Task": (*engine_algo_.Task)(nil), "Watch": engine_algo_.Watch,
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/dataflow"] = append(Packages["github.com/sluice/sluice/internal/dataflow"], func() map[string]any {
@@ -88,14 +91,15 @@ func init() {
 	Packages["github.com/sluice/sluice/internal/dataflow/lineage"] = append(Packages["github.com/sluice/sluice/internal/dataflow/lineage"], func() map[string]any {
 		return map[string]any{
 			"Behind": internal_dataflow_lineage_.Behind, "Broadcast": (*internal_dataflow_lineage_.Broadcast)(nil), "Cache": (*internal_dataflow_lineage_.Cache)(nil), "Caller": (*internal_dataflow_lineage_.Caller)(nil),
-			"Chain": internal_dataflow_lineage_.Chain, "Dataset": (*internal_dataflow_lineage_.Dataset)(nil), "Engine": (*internal_dataflow_lineage_.Engine)(nil), "Exchange": (*internal_dataflow_lineage_.Exchange)(nil),
-			"Input": (*internal_dataflow_lineage_.Input)(nil), "NewBroadcast": internal_dataflow_lineage_.NewBroadcast, "NewTally": internal_dataflow_lineage_.NewTally, "Node": (*internal_dataflow_lineage_.Node)(nil),
-			"Note": (*internal_dataflow_lineage_.Note)(nil), "Of": internal_dataflow_lineage_.Of, "Once": internal_dataflow_lineage_.Once, "OrUnset": internal_dataflow_lineage_.OrUnset,
-			"Outlet": (*internal_dataflow_lineage_.Outlet)(nil), "Part": (*internal_dataflow_lineage_.Part)(nil), "Partitioner": (*internal_dataflow_lineage_.Partitioner)(nil), "Plan": (*internal_dataflow_lineage_.Plan)(nil),
-			"Ranges": (*internal_dataflow_lineage_.Ranges)(nil), "Recipe": (*internal_dataflow_lineage_.Recipe)(nil), "Sample": (*internal_dataflow_lineage_.Sample)(nil), "Share": (*internal_dataflow_lineage_.Share)(nil),
-			"Shuffle": (*internal_dataflow_lineage_.Shuffle)(nil), "Sink": (*internal_dataflow_lineage_.Sink)(nil), "SortedRun": (*internal_dataflow_lineage_.SortedRun)(nil), "Step": (*internal_dataflow_lineage_.Step)(nil),
-			"Strays": internal_dataflow_lineage_.Strays, "Stream": (*internal_dataflow_lineage_.Stream)(nil), "Tally": (*internal_dataflow_lineage_.Tally)(nil), "Task": (*internal_dataflow_lineage_.Task)(nil),
-			"Transform": internal_dataflow_lineage_.Transform, "Watch": internal_dataflow_lineage_.Watch, "Within": internal_dataflow_lineage_.Within,
+			"Chain": internal_dataflow_lineage_.Chain, "Dataset": (*internal_dataflow_lineage_.Dataset)(nil), "Ender": (*internal_dataflow_lineage_.Ender)(nil), "Engine": (*internal_dataflow_lineage_.Engine)(nil),
+			"Exchange": (*internal_dataflow_lineage_.Exchange)(nil), "Input": (*internal_dataflow_lineage_.Input)(nil), "NewBroadcast": internal_dataflow_lineage_.NewBroadcast, "NewTally": internal_dataflow_lineage_.NewTally,
+			"NewWitness": internal_dataflow_lineage_.NewWitness, "Node": (*internal_dataflow_lineage_.Node)(nil), "Note": (*internal_dataflow_lineage_.Note)(nil), "Of": internal_dataflow_lineage_.Of,
+			"Once": internal_dataflow_lineage_.Once, "OrUnset": internal_dataflow_lineage_.OrUnset, "Outlet": (*internal_dataflow_lineage_.Outlet)(nil), "Part": (*internal_dataflow_lineage_.Part)(nil),
+			"Partitioner": (*internal_dataflow_lineage_.Partitioner)(nil), "Plan": (*internal_dataflow_lineage_.Plan)(nil), "Ranges": (*internal_dataflow_lineage_.Ranges)(nil), "Recipe": (*internal_dataflow_lineage_.Recipe)(nil),
+			"Sample": (*internal_dataflow_lineage_.Sample)(nil), "Share": (*internal_dataflow_lineage_.Share)(nil), "Shuffle": (*internal_dataflow_lineage_.Shuffle)(nil), "Sink": (*internal_dataflow_lineage_.Sink)(nil),
+			"SortedRun": (*internal_dataflow_lineage_.SortedRun)(nil), "Step": (*internal_dataflow_lineage_.Step)(nil), "Strays": internal_dataflow_lineage_.Strays, "Stream": (*internal_dataflow_lineage_.Stream)(nil),
+			"Tally": (*internal_dataflow_lineage_.Tally)(nil), "Task": (*internal_dataflow_lineage_.Task)(nil), "Testimony": (*internal_dataflow_lineage_.Testimony)(nil), "Transform": internal_dataflow_lineage_.Transform,
+			"Watch": internal_dataflow_lineage_.Watch, "WithMemos": internal_dataflow_lineage_.WithMemos, "Within": internal_dataflow_lineage_.Within, "Witness": (*internal_dataflow_lineage_.Witness)(nil),
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/dataflow/op"] = append(Packages["github.com/sluice/sluice/internal/dataflow/op"], func() map[string]any {
@@ -180,6 +184,12 @@ func init() {
 			"Source": (*internal_format_textfile_.Source)(nil), "Split": (*internal_format_textfile_.Split)(nil), "Splits": internal_format_textfile_.Splits, "Table": (*internal_format_textfile_.Table)(nil),
 		}
 	})
+	Packages["github.com/sluice/sluice/internal/host"] = append(Packages["github.com/sluice/sluice/internal/host"], func() map[string]any {
+		return map[string]any{
+			"Cell": (*internal_host_.Cell)(nil), "Current": internal_host_.Current, "Enter": internal_host_.Enter, "NewSource": internal_host_.NewSource,
+			"Source": (*internal_host_.Source)(nil),
+		}
+	})
 	Packages["github.com/sluice/sluice/internal/output/progress"] = append(Packages["github.com/sluice/sluice/internal/output/progress"], func() map[string]any {
 		return map[string]any{
 			"Begin": internal_output_progress_.Begin, "Board": (*internal_output_progress_.Board)(nil), "Current": internal_output_progress_.Current, "NewBoard": internal_output_progress_.NewBoard,
@@ -191,16 +201,21 @@ func init() {
 			"Border": (*internal_value_.Border)(nil), "Captures": (*internal_value_.Captures)(nil), "Changeable": internal_value_.Changeable, "Class": (*internal_value_.Class)(nil),
 			"Clone": internal_value_.Clone, "Decode": internal_value_.Decode, "Detach": internal_value_.Detach, "Digest": internal_value_.Digest,
 			"Encode": internal_value_.Encode, "Export": internal_value_.Export, "Footprint": internal_value_.Footprint, "Foreign": (*internal_value_.Foreign)(nil),
-			"HasContent": internal_value_.HasContent, "Import": internal_value_.Import, "IsDriver": internal_value_.IsDriver, "IsOpaque": internal_value_.IsOpaque,
-			"IsShared": internal_value_.IsShared, "Kept": (*internal_value_.Kept)(nil), "Lend": internal_value_.Lend, "LocalPart": internal_value_.LocalPart,
-			"Own": internal_value_.Own, "Rule": (*internal_value_.Rule)(nil), "RuleOf": internal_value_.RuleOf, "SharedByCapture": internal_value_.SharedByCapture,
-			"Size": internal_value_.Size,
+			"Gauge": (*internal_value_.Gauge)(nil), "HasContent": internal_value_.HasContent, "Import": internal_value_.Import, "IsDriver": internal_value_.IsDriver,
+			"IsOpaque": internal_value_.IsOpaque, "IsShared": internal_value_.IsShared, "Kept": (*internal_value_.Kept)(nil), "Lend": internal_value_.Lend,
+			"LocalPart": internal_value_.LocalPart, "Own": internal_value_.Own, "Rule": (*internal_value_.Rule)(nil), "RuleOf": internal_value_.RuleOf,
+			"SharedByCapture": internal_value_.SharedByCapture, "Size": internal_value_.Size,
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/value/batch"] = append(Packages["github.com/sluice/sluice/internal/value/batch"], func() map[string]any {
 		return map[string]any{
 			"Batch": (*internal_value_batch_.Batch)(nil), "Buffer": (*internal_value_batch_.Buffer)(nil), "Field": (*internal_value_batch_.Field)(nil), "Header": (*internal_value_batch_.Header)(nil),
 			"Of": internal_value_batch_.Of, "Pick": internal_value_batch_.Pick, "Type": (*internal_value_batch_.Type)(nil), "TypeOf": internal_value_batch_.TypeOf,
+		}
+	})
+	Packages["github.com/sluice/sluice/internal/value/digest"] = append(Packages["github.com/sluice/sluice/internal/value/digest"], func() map[string]any {
+		return map[string]any{
+			"Digest": (*internal_value_digest_.Digest)(nil),
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/value/funcs"] = append(Packages["github.com/sluice/sluice/internal/value/funcs"], func() map[string]any {
@@ -214,7 +229,8 @@ func init() {
 			"Access": (*internal_value_udf_.Access)(nil), "Adopt": internal_value_udf_.Adopt, "Adopter": (*internal_value_udf_.Adopter)(nil), "Advance": internal_value_udf_.Advance,
 			"At": internal_value_udf_.At, "Column": (*internal_value_udf_.Column)(nil), "Driver": (*internal_value_udf_.Driver)(nil), "Func": (*internal_value_udf_.Func)(nil),
 			"Loop": (*internal_value_udf_.Loop)(nil), "LoopOver": internal_value_udf_.LoopOver, "Reflect": internal_value_udf_.Reflect, "Register": internal_value_udf_.Register,
-			"Remaker": (*internal_value_udf_.Remaker)(nil), "Remember": internal_value_udf_.Remember, "Shared": (*internal_value_udf_.Shared)(nil),
+			"Remaker": (*internal_value_udf_.Remaker)(nil), "Remember": internal_value_udf_.Remember, "Shared": (*internal_value_udf_.Shared)(nil), "Strided": internal_value_udf_.Strided,
+			"Strides": (*internal_value_udf_.Strides)(nil),
 		}
 	})
 	Packages["github.com/sluice/sluice/mllib/als"] = append(Packages["github.com/sluice/sluice/mllib/als"], func() map[string]any {
