@@ -22,7 +22,7 @@ AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo -n) env
 CREATE := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 FIND_SPARK := from importlib.util import find_spec; print(*find_spec("pyspark").submodule_search_locations)
 
-.PHONY: bench bench-cluster bench-kernel chromium peers build test test-go1.27 lab notebooks generate lint cross clean jupyter spark linter
+.PHONY: bench bench-cluster bench-kernel bench-loops chromium peers build test test-go1.27 lab notebooks generate lint cross clean jupyter spark linter
 
 build:
 	go build -o sluice .
@@ -74,8 +74,8 @@ cross:
 	GOOS=windows GOARCH=amd64 $(CROSS_BUILD) -gcflags='all=$(QUICKLY)' -gcflags=runtime= -gcflags=syscall= $(PRODUCT)
 	GOOS=linux GOARCH=amd64 $(CROSS_BUILD) -gcflags='./...=$(QUICKLY)' $(PRODUCT)
 
-# WORKLOADS picks some of the files in bench/_cells, and leaves out the kernel. Those of LDA need the public data sets in DATA.
-bench: build peers $(if $(WORKLOADS),,bench-kernel)
+# WORKLOADS picks some of the files in bench/_cells, and leaves out the kernel and the loops. Those of LDA need the public data sets in DATA.
+bench: build peers $(if $(WORKLOADS),,bench-kernel bench-loops)
 	[ -f "$(INPUTS)/words.txt" ] || SLUICE_DATA="$(DATA)" "$(PEERS)/bin/python" bench/make_data.py "$(INPUTS)"
 	"$(PEERS)/bin/python" bench/tables.py "$(INPUTS)" none
 	JAVA_HOME="$(PEERS)/lib/jvm" go run ./bench -peers "$(PEERS)/bin" -inputs "$(INPUTS)" -data "$(DATA)" $(BENCHFLAGS) $(WORKLOADS)
@@ -86,6 +86,9 @@ bench-cluster: peers
 
 bench-kernel: build jupyter
 	"$(JUPYTER)/bin/python" bench/kernel.py ./sluice
+
+bench-loops: build peers
+	"$(PEERS)/bin/python" bench/loops.py ./sluice
 
 peers:
 	@[ -n "$(MICROMAMBA)" ] || { echo "make bench needs micromamba, to install Spark, Java and R"; exit 1; }

@@ -145,7 +145,7 @@ Options:
 Settings, each with its environment variable:
       --master MASTER  SLUICE_MASTER  where jobs run: local[4], or a Spark master such as spark://host:7077
       --memory SIZE    SLUICE_MEMORY  the engine's memory, such as 512m or 4g
-      --native MODE    SLUICE_NATIVE  compile dataflow functions: auto, off or always (default auto)
+      --native MODE    SLUICE_NATIVE  compile hot code: auto, off or always (default auto)
       --worker FILE    SLUICE_WORKER  the build of sluice for Spark's executors, if their platform differs
       --conf KEY=VALUE                a property of Spark's; may be repeated
       --conf-file FILE                such properties, one a line; use it for secrets

@@ -42,6 +42,7 @@ func BenchmarkTrivialCell(b *testing.B) {
 func BenchmarkInterpreter(b *testing.B) {
 	for _, c := range []struct{ name, statement string }{
 		{"arithmetic", "sum += i * i % 7"}, {"index", "sum += xs[i&7]"}, {"map", "m[i&7]++"}, {"call", "sum += twice(i)"},
+		{"callback", "sum += sort.Search(1, func(int) bool { return true })"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			s := newSession(b)

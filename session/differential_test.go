@@ -4,16 +4,19 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/randprog"
+	"github.com/sluice/sluice/session/internal/rt"
 )
 
 var (
@@ -24,7 +27,7 @@ var (
 // batchSize bounds the compiler's memory in a long run.
 const batchSize = 25
 
-// TestRandomPrograms runs each program whole and as a notebook, and every sixth natively too. A long run is
+// TestRandomPrograms runs each program whole and as a notebook, and every third with forced switches to native code. A long run is
 //
 //	go test ./session -run RandomPrograms -seed 1000 -programs 2000 -timeout 0
 func TestRandomPrograms(t *testing.T) {
@@ -40,8 +43,8 @@ func TestRandomPrograms(t *testing.T) {
 		for i, p := range batch {
 			t.Run(fmt.Sprint(p.Seed, "/whole"), func(t *testing.T) { compareCells(t, outputs[i], p.Source()) })
 			t.Run(fmt.Sprint(p.Seed, "/cells"), func(t *testing.T) { compareCells(t, outputs[i], p.Cells()...) })
-			if p.Seed%6 == 0 {
-				t.Run(fmt.Sprint(p.Seed, "/native"), func(t *testing.T) { compareNative(t, outputs[i], p.Source()) })
+			if p.Seed%3 == 0 {
+				t.Run(fmt.Sprint(p.Seed, "/switching"), func(t *testing.T) { compareSwitching(t, p.Seed, outputs[i], p.Source()) })
 			}
 		}
 	}
@@ -69,7 +72,7 @@ func TestPrograms(t *testing.T) {
 	}
 	for i, want := range compiledOutputs(t, sources...) {
 		t.Run(filepath.Base(paths[i]), func(t *testing.T) { compareCells(t, want, sources[i]) })
-		t.Run(filepath.Base(paths[i])+"/native", func(t *testing.T) { compareNative(t, want, sources[i]) })
+		t.Run(filepath.Base(paths[i])+"/switching", func(t *testing.T) { compareSwitching(t, 1, want, sources[i]) })
 	}
 }
 
@@ -110,24 +113,39 @@ func compiledOutputs(t *testing.T, sources ...string) (outputs []string) {
 	return outputs
 }
 
-func compareNative(t *testing.T, want, program string) {
+// compareSwitching builds a program once and runs it several times. It turns native at once, and then at calls and
+// loop heads that are picked at random, ever more rarely.
+func compareSwitching(t *testing.T, seed uint64, want, program string) {
 	needToolchain(t)
-	compareCells(t, want, "%%native\n"+program)
+	for _, odds := range []int{1, 3, 10, 40} {
+		t.Run(fmt.Sprint("1in", odds), func(t *testing.T) {
+			var mu sync.Mutex
+			n, random := newNotebookIn(t, "auto"), rand.New(rand.NewPCG(seed, uint64(odds)))
+			n.session.linker.SwitchWhen(func() bool {
+				mu.Lock()
+				defer mu.Unlock()
+				return random.IntN(odds) == 0
+			})
+			before := rt.EffortSoFar()
+			if n.compare(want, program); odds == 1 && rt.EffortSoFar().Since(before).Entries == 0 {
+				t.Error("nothing ran natively")
+			}
+		})
+	}
 }
 
-// compareCells runs cells in a new session, and reports the first line at which their output is not want.
-func compareCells(t *testing.T, want string, cells ...string) {
+func compareCells(t *testing.T, want string, cells ...string) { newNotebook(t).compare(want, cells...) }
+
+// compare runs cells, and reports the first line at which their output is not want.
+func (n *notebook) compare(want string, cells ...string) {
+	t := n.TB
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
-	n := newNotebookIn(t, "auto")
 	var got strings.Builder
 	for _, cell := range cells {
 		o := n.runContext(ctx, cell)
 		if o.err != nil {
 			t.Fatalf("%.2000s", strings.Join(o.err.Traceback, "\n"))
-		}
-		if strings.Contains(o.stderr, "is interpreted") {
-			t.Fatal(o.stderr)
 		}
 		got.WriteString(o.stdout)
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/sluice/sluice/session/internal/script"
 	"github.com/sluice/sluice/session/internal/shell"
 	"github.com/sluice/sluice/session/internal/stdin"
-	"github.com/sluice/sluice/session/internal/timing"
 )
 
 // execution receives what a running cell reports. A cell that was stuck in compiled code when it was interrupted
@@ -35,7 +34,7 @@ type execution struct {
 	// defined has the variables that the statements have come to.
 	defined map[int]bool
 	// stopwatch is running while a %time statement is.
-	stopwatch *timing.Stopwatch
+	stopwatch *stopwatch
 	// failure is that of a directive.
 	failure *Error
 }
@@ -142,7 +141,7 @@ func (x *execution) reach(i int) {
 	if x.directives[i].Wraps {
 		x.guard.Lock()
 		defer x.guard.Unlock()
-		x.stopwatch = timing.Start()
+		x.stopwatch = startStopwatch()
 		return
 	}
 	ctx := host.Current().Context()

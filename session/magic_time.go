@@ -50,17 +50,34 @@ func validPlan(flags string) error {
 // repeat is %timeit. It runs on the cell's goroutine, so an interrupt or a panic ends it as it would any call.
 func (x *execution) repeat(i int, run func(n int)) {
 	plan, _ := parsePlan(x.directives[i].Argument)
+	var tier string
 	result := plan.Measure(func(n int) time.Duration {
-		if rt.CurrentRun().Stopped() {
-			rt.Abort(rt.Interrupted, "interrupted")
+		for hot := rt.AwaitHot(); ; hot = true {
+			if rt.CurrentRun().Stopped() {
+				rt.Abort(rt.Interrupted, "interrupted")
+			}
+			before, start := rt.EffortSoFar(), time.Now()
+			run(n)
+			took, effort := time.Since(start), rt.EffortSoFar().Since(before)
+			// The repeated function was called, so if none of it was interpreted it is native.
+			tier = effort.Tier(effort.Work == 0 || rt.InNative())
+			// A trial during which the code turned hot says little about the rest.
+			if plan.Loops != 0 || hot || !rt.AwaitHot() {
+				return took
+			}
 		}
-		start := time.Now()
-		run(n)
-		return time.Since(start)
 	})
-	tier := "interpreted"
-	if x.native {
-		tier = "native code"
-	}
 	fmt.Printf("%v, %s\n", result, tier)
+}
+
+// stopwatch times Go code, and says which tier ran it.
+type stopwatch struct {
+	*timing.Stopwatch
+	effort rt.Effort
+}
+
+func startStopwatch() *stopwatch { return &stopwatch{timing.Start(), rt.EffortSoFar()} }
+
+func (s *stopwatch) Report() string {
+	return s.Stopwatch.Report() + ", " + rt.EffortSoFar().Since(s.effort).Tier(rt.InNative())
 }

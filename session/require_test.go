@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -106,6 +107,47 @@ func init() { panic("no configuration") }
 package main
 func main() {}
 `
+
+// The assembler refuses both packages for a plugin, as it does lz4.
+const assemblyModule = `-- calls/calls.go --
+package calls
+func Answer() int
+func nothing() {}
+-- calls/calls.s --
+TEXT ·Answer(SB), 0, $8-8
+	CALL ·nothing(SB)
+	LEAQ ·nothing(SB), AX
+	MOVQ R15, AX
+	MOVQ $42, ret+0(FP)
+	RET
+-- reads/fast.go --
+//go:build !noasm
+package reads
+var answer = 43
+func Answer() int
+-- reads/fast.s --
+//go:build !noasm
+
+TEXT ·Answer(SB), 0, $0-8
+	MOVQ $0, R15
+	MOVQ ·answer(SB), AX
+	ADDQ R15, AX
+	MOVQ AX, ret+0(FP)
+	RET
+-- reads/pure.go --
+//go:build noasm
+package reads
+func Answer() int { return 43 }
+`
+
+func TestRequireAssembly(t *testing.T) {
+	if runtime.GOARCH != "amd64" || testing.Short() {
+		t.Skip("slow, and written for amd64")
+	}
+	newProxy(t)("example.test/assembly", "v1.0.0", "go 1.26", assemblyModule)
+	n := newNotebook(t)
+	n.expectParts("%require example.test/assembly\ncalls.Answer() + reads.Answer()", false, "85")
+}
 
 func TestRequireFromProxy(t *testing.T) {
 	if testing.Short() {

@@ -12,7 +12,6 @@ import (
 	"github.com/sluice/sluice/session/internal/check"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/script"
-	"github.com/sluice/sluice/session/internal/timing"
 )
 
 // cellRun is a cell, or a file that one has loaded, on its way through the session.
@@ -41,9 +40,9 @@ func (r *cellRun) run() *Error {
 		return failure
 	}
 	defer r.offerLoaded()
-	var stopwatch *timing.Stopwatch
+	var watch *stopwatch
 	if slices.ContainsFunc(directives, named("%%time")) {
-		stopwatch = timing.Start()
+		watch = startStopwatch()
 	}
 	if slices.ContainsFunc(directives, named("%%native")) {
 		err := r.builder.Unavailable()
@@ -52,8 +51,8 @@ func (r *cellRun) run() *Error {
 		}
 	}
 	failure := r.runParts(slices.DeleteFunc(directives, func(d script.Directive) bool { return d.ForCell() && magics[d.Name].run == nil && !d.Wraps }), code)
-	if failure == nil && stopwatch != nil {
-		fmt.Println(stopwatch.Report())
+	if failure == nil && watch != nil {
+		fmt.Println(watch.Report())
 	}
 	return failure
 }

@@ -12,7 +12,10 @@ import (
 	"time"
 )
 
-var update = flag.Bool("update", false, "rewrite the transcripts with what the cells show")
+var (
+	update    = flag.Bool("update", false, "rewrite the transcripts with what the cells show")
+	switching = flag.Bool("switching", false, "also run each transcript with a build of every cell, which is slow")
+)
 
 // Times, and the columns that they widen, differ from run to run.
 var (
@@ -38,6 +41,13 @@ func TestTranscripts(t *testing.T) {
 		}
 		if !strings.HasPrefix(name, "native") {
 			t.Run(name, func(t *testing.T) { checkTranscript(t, file, "off", *update) })
+		}
+		if *switching {
+			t.Run(name+"/switching", func(t *testing.T) {
+				n := newNotebookIn(t, "auto")
+				n.session.linker.SwitchWhen(func() bool { return true })
+				n.follow(file, false)
+			})
 		}
 		// The engine's transcripts must read the same in both tiers.
 		if strings.HasPrefix(name, "native") || !testing.Short() && (strings.HasPrefix(name, "engine") || name == "captures.txt") {

@@ -24,10 +24,11 @@ type header struct {
 }
 
 const (
-	flagUncommon  = 1 << 0
-	flagExtraStar = 1 << 1
-	flagNamed     = 1 << 2
-	flagDirect    = 1 << 5
+	flagUncommon    = 1 << 0
+	flagExtraStar   = 1 << 1
+	flagNamed       = 1 << 2
+	flagPlainMemory = 1 << 3
+	flagDirect      = 1 << 5
 )
 
 // uncommon follows the descriptor of a type that has a name or methods.

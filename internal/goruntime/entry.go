@@ -14,18 +14,21 @@ var (
 	usedTargets atomic.Int32
 )
 
-// EntryPoint is a function as a method table refers to it. Zero stands for none.
-type EntryPoint int32
+// EntryPoint is a function as a method table refers to it. The zero value stands for none.
+type EntryPoint struct{ offset, index int32 }
 
 // NewEntryPoint returns an entry point that calls the function value, unless all are in use.
 func NewEntryPoint(fn unsafe.Pointer) (EntryPoint, bool) {
 	i := usedTargets.Add(1) - 1
 	if i >= entryPoints {
-		return 0, false
+		return EntryPoint{}, false
 	}
 	targets[i] = fn
-	return EntryPoint(offsetOf(unsafe.Add(firstEntryPoint(), i*entryPointSize))), true
+	return EntryPoint{offsetOf(unsafe.Add(firstEntryPoint(), i*entryPointSize)), i}, true
 }
+
+// Redirect makes the entry point call another function value from now on.
+func (e EntryPoint) Redirect(fn unsafe.Pointer) { atomic.StorePointer(&targets[e.index], fn) }
 
 // IsEntryPoint reports whether the code of a function value is an entry point.
 func IsEntryPoint(fn unsafe.Pointer) bool {

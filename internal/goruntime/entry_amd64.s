@@ -21,3 +21,40 @@ TEXT ·CurrentGoroutine(SB), NOSPLIT, $0-8
 	MOVQ (TLS), AX
 	MOVQ AX, ret+0(FP)
 	RET
+
+// These three are called as function values, and so use Go's registers.
+TEXT forward<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ 8(DX), DX
+	MOVQ (DX), R12
+	JMP  R12
+
+TEXT goroutine<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ R14, AX
+	RET
+
+TEXT promote<>(SB), NOSPLIT|NOFRAME, $0-0
+	TESTQ AX, AX
+	JZ    slow
+	ADDQ  16(DX), AX
+	CMPB  32(DX), $0
+	JEQ   call
+	MOVQ  (AX), AX
+
+call:
+	MOVQ 8(DX), DX
+	MOVQ (DX), R12
+	JMP  R12
+
+slow:
+	MOVQ 24(DX), DX
+	MOVQ (DX), R12
+	JMP  R12
+
+TEXT ·bareCode(SB), NOSPLIT, $0-24
+	LEAQ promote<>(SB), AX
+	MOVQ AX, promote+16(FP)
+	LEAQ forward<>(SB), AX
+	MOVQ AX, forward+0(FP)
+	LEAQ goroutine<>(SB), AX
+	MOVQ AX, goroutine+8(FP)
+	RET

@@ -6,5 +6,7 @@ const entryPointSize = 8
 
 func firstEntryPoint() unsafe.Pointer
 
+func bareCode() (forward, goroutine, promote uintptr)
+
 // CurrentGoroutine returns the calling goroutine.
 func CurrentGoroutine() *Goroutine

@@ -20,3 +20,40 @@ TEXT ·firstEntryPoint(SB), NOSPLIT, $0-8
 TEXT ·CurrentGoroutine(SB), NOSPLIT, $0-8
 	MOVD g, ret+0(FP)
 	RET
+
+// These three are called as function values, and so use Go's registers.
+TEXT forward<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 8(R26), R26
+	MOVD (R26), R16
+	JMP  (R16)
+
+TEXT goroutine<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD g, R0
+	RET
+
+TEXT promote<>(SB), NOSPLIT|NOFRAME, $0-0
+	CBZ   R0, slow
+	MOVD  16(R26), R16
+	ADD   R16, R0
+	MOVBU 32(R26), R16
+	CBZ   R16, call
+	MOVD  (R0), R0
+
+call:
+	MOVD 8(R26), R26
+	MOVD (R26), R16
+	JMP  (R16)
+
+slow:
+	MOVD 24(R26), R26
+	MOVD (R26), R16
+	JMP  (R16)
+
+TEXT ·bareCode(SB), NOSPLIT, $0-24
+	MOVD $promote<>(SB), R0
+	MOVD R0, promote+16(FP)
+	MOVD $forward<>(SB), R0
+	MOVD R0, forward+0(FP)
+	MOVD $goroutine<>(SB), R0
+	MOVD R0, goroutine+8(FP)
+	RET

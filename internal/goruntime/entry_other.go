@@ -9,5 +9,7 @@ const entryPointSize = 0
 
 func firstEntryPoint() unsafe.Pointer { return nil }
 
+func bareCode() (forward, goroutine, promote uintptr) { return 0, 0, 0 }
+
 // CurrentGoroutine returns nil.
 func CurrentGoroutine() *Goroutine { return nil }

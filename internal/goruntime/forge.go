@@ -85,7 +85,7 @@ func SetMethods(t reflect.Type, methods []Method) (changed bool) {
 	u, exported := headerOf(t).uncommon(), uint16(0)
 	entries := make([]methodEntry, len(methods))
 	for i, m := range methods {
-		entries[i] = methodEntry{nameOffset(m.Name, m.PkgPath), typeOffset(m.Type), int32(m.ViaInterface), int32(m.Direct)}
+		entries[i] = methodEntry{nameOffset(m.Name, m.PkgPath), typeOffset(m.Type), m.ViaInterface.offset, m.Direct.offset}
 		if m.PkgPath == "" {
 			exported++
 		}
@@ -135,5 +135,26 @@ func IgnoreBlankFields(t reflect.Type) {
 		return !slices.ContainsFunc(compared, func(f fieldEntry) bool {
 			return !f.typ.equal(unsafe.Add(a, f.offset), unsafe.Add(b, f.offset))
 		})
+	}
+}
+
+// PlainMemory reports whether values of type t are compared and hashed as a run of bytes.
+func PlainMemory(t reflect.Type) bool { return headerOf(t).flags&flagPlainMemory != 0 }
+
+// MarkPlainMemory has a struct of reflect's compared and hashed as its bytes if a compiled one would be. No map may
+// have it as a key yet.
+func MarkPlainMemory(t reflect.Type) {
+	size := uintptr(0)
+	for field := range t.Fields() {
+		if field.Name == "_" || !PlainMemory(field.Type) {
+			return
+		}
+		size += field.Type.Size()
+	}
+	if size == t.Size() && !Static(Descriptor(t)) {
+		headerOf(t).flags |= flagPlainMemory
+		headerOf(t).equal = func(a, b unsafe.Pointer) bool {
+			return unsafe.String((*byte)(a), size) == unsafe.String((*byte)(b), size)
+		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -17,53 +19,64 @@ func MethodValueLayout(receiver reflect.Type) reflect.Type {
 	return reflect.StructOf([]reflect.StructField{{Name: "Code", Type: reflect.TypeFor[uintptr]()}, {Name: "Receiver", Type: receiver}})
 }
 
-// madeFunc is the layout of a function made by reflect.MakeFunc.
-type madeFunc struct {
-	code uintptr
-	_    [4]uintptr
-	body func([]reflect.Value) []reflect.Value
-}
-
-var madeFuncCode = reflect.MakeFunc(reflect.TypeFor[func()](), nil).Pointer()
-
-// BodyOf returns what reflect.MakeFunc was given to make the function fn, or nil if fn was compiled.
-func BodyOf(fn unsafe.Pointer) func([]reflect.Value) []reflect.Value {
-	if fn == nil || Code(fn) != madeFuncCode {
-		return nil
-	}
-	return (*madeFunc)(fn).body
-}
-
 // Callable is the object behind a function value that an interpreter makes.
 type Callable interface {
 	Call(args []reflect.Value) []reflect.Value
 }
 
-// boundCall is the layout of the method value Callable.Call.
-type boundCall struct {
-	code     uintptr
-	receiver Callable
+var forwardCode, goroutineCode, promoteCode = bareCode()
+
+// Promote returns a function value that adds an offset to its first argument, loads the pointer there if told to, and
+// jumps to method. Given nil, it jumps to otherwise.
+func Promote(method unsafe.Pointer, offset uintptr, load bool, otherwise unsafe.Pointer) unsafe.Pointer {
+	return unsafe.Pointer(&struct {
+		code      uintptr
+		method    unsafe.Pointer
+		offset    uintptr
+		otherwise unsafe.Pointer
+		load      bool
+	}{promoteCode, method, offset, otherwise, load})
 }
 
-var boundCallCode = Code(Word(bindCall(reflect.Value{})))
+// forwarder is a function value that jumps to another, which can be replaced while compiled code holds this one.
+type forwarder struct {
+	code     uintptr
+	target   unsafe.Pointer
+	callable Callable
+}
 
 // MakeFunc returns a function value that calls c.
 func MakeFunc(signature reflect.Type, c Callable) unsafe.Pointer {
-	return Word(reflect.MakeFunc(signature, bindCall(c)).Interface())
+	return unsafe.Pointer(&forwarder{forwardCode, Word(reflect.MakeFunc(signature, c.Call).Interface()), c})
 }
 
-// CallableOf is the inverse of MakeFunc. It returns nil for any other function.
+// Redirect makes a result of MakeFunc call another function value from now on.
+func Redirect(fn, target unsafe.Pointer) { atomic.StorePointer(&(*forwarder)(fn).target, target) }
+
+// claimed maps code to the function that finds the Callable behind a function value with that code.
+var claimed sync.Map
+
+// Claim has CallableOf use find for each function value with the given code.
+func Claim(code uintptr, find func(fn unsafe.Pointer) Callable) { claimed.Store(code, find) }
+
+// MadeFrom is the inverse of MakeFunc. It returns nil for any other function.
+func MadeFrom(fn unsafe.Pointer) Callable {
+	if fn == nil || Code(fn) != forwardCode {
+		return nil
+	}
+	return (*forwarder)(fn).callable
+}
+
+// CallableOf is MadeFrom that also knows the functions whose code is claimed.
 func CallableOf(fn unsafe.Pointer) Callable {
-	if body := Word(BodyOf(fn)); body != nil && Code(body) == boundCallCode {
-		return (*boundCall)(body).receiver
+	if c := MadeFrom(fn); c != nil || fn == nil {
+		return c
+	}
+	if find, ok := claimed.Load(Code(fn)); ok {
+		return find.(func(unsafe.Pointer) Callable)(fn)
 	}
 	return nil
 }
-
-// bindCall stays a call, so that the compiler cannot bind a concrete method in place of the interface's.
-//
-//go:noinline
-func bindCall(c Callable) func([]reflect.Value) []reflect.Value { return c.Call }
 
 // rawFunc takes every register in which Go passes arguments, and the start of the stack. Any function whose
 // parameters and results fit in maxRawSize can be called as one.

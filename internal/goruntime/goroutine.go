@@ -9,6 +9,12 @@ import (
 // Goroutine is the beginning of the runtime's record of a goroutine. Its address identifies the goroutine.
 type Goroutine struct{ _, stackHigh uintptr }
 
+// GoroutineFunc returns CurrentGoroutine as a function value that takes one instruction.
+func GoroutineFunc() func() *Goroutine {
+	fn := &goroutineCode
+	return *(*func() *Goroutine)(unsafe.Pointer(&fn))
+}
+
 // StackTop points to the address from which the stack grows down. That changes whenever the stack is moved.
 func (g *Goroutine) StackTop() *uintptr { return &g.stackHigh }
 

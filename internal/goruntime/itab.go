@@ -34,6 +34,7 @@ func Dynamic(iface reflect.Type, tab unsafe.Pointer) unsafe.Pointer {
 }
 
 // TabMethod returns method i of a table as a function whose first parameter is the interface's data word.
-func TabMethod(tab unsafe.Pointer, i int) unsafe.Pointer {
-	return unsafe.Add(tab, unsafe.Offsetof(itab{}.code)+uintptr(i)*word)
-}
+func TabMethod(tab unsafe.Pointer, i int) unsafe.Pointer { return unsafe.Add(tab, TabOffset(i)) }
+
+// TabOffset returns where method i lies in a table.
+func TabOffset(i int) uintptr { return unsafe.Offsetof(itab{}.code) + uintptr(i)*word }

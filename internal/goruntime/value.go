@@ -35,6 +35,9 @@ func Equal(t reflect.Type) func(a, b unsafe.Pointer) bool { return headerOf(t).e
 // Word returns the pointer that a function, map, channel or pointer consists of.
 func Word(v any) unsafe.Pointer { return (*Iface)(unsafe.Pointer(&v)).Data }
 
+// WordOf is Word for a reflect.Value.
+func WordOf(v reflect.Value) unsafe.Pointer { return Word(v.Interface()) }
+
 // FromWord is the inverse of Word. A function may take any type that is laid out like its own.
 func FromWord(t reflect.Type, p unsafe.Pointer) reflect.Value {
 	return reflect.ValueOf(*(*any)(unsafe.Pointer(&Iface{Tab: Descriptor(t), Data: p})))

@@ -2,6 +2,7 @@ package link
 
 import (
 	"go/types"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/sluice/sluice/session/internal/bind"
 	"github.com/sluice/sluice/session/internal/check"
 	"github.com/sluice/sluice/session/internal/lower"
+	"github.com/sluice/sluice/session/internal/native"
 	"github.com/sluice/sluice/session/internal/reify"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
@@ -33,7 +35,6 @@ type instance struct {
 
 func (f *function) redefine(l *Linker, s *source) {
 	f.source = s
-	defer l.redeclarations.Add(1)
 	for _, in := range f.instances {
 		in.slot.Set(l.newCode(s, s.env(in.arguments)))
 	}
@@ -69,6 +70,7 @@ type body struct {
 	env    *reify.Env
 	// signature is in shapes, with the receiver first.
 	signature reflect.Type
+	free      []reflect.Type
 
 	literals map[*ssa.Function]*rt.Code
 	unit     *lower.Unit
@@ -81,6 +83,9 @@ func (l *Linker) newCode(s *source, env *reify.Env) *rt.Code {
 		receiver = append(receiver, b.Type(v.Type()))
 	}
 	b.signature = rtype.Signature(b.Type(s.fn.Signature), receiver...)
+	for _, v := range s.fn.FreeVars {
+		b.free = append(b.free, rtype.Shape(b.Type(v.Type())))
+	}
 	return (&linked{body: b}).code()
 }
 
@@ -97,11 +102,15 @@ func originOf(code *rt.Code) *linked { return code.Origin.(*linked) }
 
 func (f *linked) code() *rt.Code {
 	code := &rt.Code{
-		Name: displayName(f.fn), Files: f.files, Wrapper: check.IsWrapper(f.fn), Signature: f.signature,
+		Name: displayName(f.fn), Files: f.files, Wrapper: check.IsWrapper(f.fn), Signature: f.signature, Free: f.free,
 		Origin: f, Compile: f.compile,
 	}
-	if f.eager && f.pinned == nil {
-		code.Compile = func() (rt.Body, error) { return (&eagerBody{code: code}).call, nil }
+	if f.linker.builder.Mode == native.Off {
+		return code
+	}
+	c := f.linker.compilationOf(code, false, math.MaxInt)
+	if code.Heat.Compiler, code.Eager = c, f.eager && f.pinned == nil; code.Eager {
+		code.Compile = func() (rt.Body, error) { return nil, c.failure }
 	}
 	return code
 }
@@ -185,7 +194,13 @@ func (b *body) Function(fn *ssa.Function) lower.Callee {
 		return lower.Callee{Compiled: e.intrinsic}
 	}
 	if compiled := bind.Symbol(object.Pkg().Path(), object.Name()); compiled != nil {
-		return lower.Callee{Compiled: goruntime.Word(compiled)}
+		callee := lower.Callee{Compiled: goruntime.Word(compiled)}
+		if name := native.Inlined[object.Pkg().Path()]; name != "" {
+			callee.Inline = name + "." + object.Name()
+		} else if object.Pkg().Path() == assistPath && object.Name() == "Compiled" {
+			callee.Inline = "compiled"
+		}
+		return callee
 	}
 	if wrapsUserFunction(object) {
 		return lower.Callee{Compiled: b.linker.wrapUserFunction(b.Type(fn.Signature))}

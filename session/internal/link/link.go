@@ -12,8 +12,8 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"unsafe"
+	"weak"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -32,8 +32,11 @@ type Linker struct {
 	files   *token.FileSet
 	builder *native.Builder
 	// explained holds the reasons for staying interpreted that the user has been given.
-	explained      sync.Map
-	redeclarations atomic.Int64
+	explained sync.Map
+	// hotBuilds is held while hot code waits for its build, which may make the next one needless.
+	hotBuilds sync.Mutex
+	// allowSwitch is set by SwitchWhen.
+	allowSwitch func() bool
 
 	// session names the session among the processes of a cluster, and is empty if it has none.
 	session string
@@ -55,6 +58,10 @@ type Linker struct {
 	methodSlots map[methodName][]*methodSlot
 	libraries   map[string]*library
 	mayHoldData map[reflect.Type]bool
+	// shortcuts holds, for each method that interfaces call in native code, what makes them let go of it.
+	shortcuts map[*rt.Slot]func()
+	// recentTasks are the functions that were last given to the engine. One build serves them all.
+	recentTasks []weak.Pointer[task]
 	// catalog is nil without a cluster.
 	catalog *catalog
 	// generation changes whenever live code may come to refer to something else.
@@ -84,6 +91,7 @@ func New(files *token.FileSet, builder *native.Builder) *Linker {
 	l := &Linker{
 		files: files, builder: builder, names: map[string]entity{}, methods: map[methodName][]*source{},
 		methodSlots: map[methodName][]*methodSlot{}, libraries: map[string]*library{}, mayHoldData: map[reflect.Type]bool{},
+		shortcuts: map[*rt.Slot]func(){},
 	}
 	l.types = reify.New(l.methodBody)
 	ship.Serve(ship.Cells{Type: typeMaker, Func: funcMaker})
@@ -161,13 +169,13 @@ func (l *Linker) Load(cell *check.Cell, eager bool, hooks Hooks) (loaded Loaded,
 					"warning: packages such as fmt may not see the new methods of %s; declare the type again with them", named.Obj().Name()))
 			}
 		}
-		var steps []*rt.Closure
+		var steps []*rt.Code
 		for _, fn := range cell.Steps {
-			steps = append(steps, &rt.Closure{Code: l.newCode(sourceOf(fn), nil)})
+			steps = append(steps, l.newCode(sourceOf(fn), nil))
 		}
 		loaded.Run = func() {
 			for _, step := range steps {
-				step.Call(nil)
+				l.runStep(step)
 			}
 		}
 	})

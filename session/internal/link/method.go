@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
+	"unsafe"
 
 	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/check"
@@ -55,7 +57,6 @@ func (l *Linker) declareMethod(s *source) {
 	l.methods[name] = append(slices.DeleteFunc(l.methods[name], func(old *source) bool {
 		return s.fn.TypeParams().Len() == 0 && (&methodSlot{methodCall: l.callOf(s, nil)}).fits(l, old)
 	}), s)
-	defer l.redeclarations.Add(1)
 	for _, m := range l.methodSlots[name] {
 		if m.fits(l, s) {
 			m.slot.Set(l.newCode(s, s.env(m.arguments)))
@@ -77,6 +78,9 @@ func (l *Linker) forgetMethods() {
 			m.slot.Set(&rt.Code{Name: name.name, Signature: m.slot.Code().Signature, Compile: func() (rt.Body, error) {
 				return nil, fmt.Errorf("method %s used names that %%reset has forgotten", name.name)
 			}})
+			if letGo := l.shortcuts[&m.slot]; letGo != nil {
+				letGo()
+			}
 		}
 		delete(l.methods, name)
 	}
@@ -145,6 +149,10 @@ func (l *Linker) methodBody(of *reify.Named, method *types.Func, signature refle
 		err = l.locked(func() { slot = l.method(call).Declared })
 		return slot, err
 	})
+	way := &methodWay{linker: l, of: of.Type, method: rtype.Method{Name: method.Name(), Type: signature, OnValue: !byPointer}}
+	if !method.Exported() {
+		way.method.PkgPath = method.Pkg().Path()
+	}
 	return func(args []reflect.Value) []reflect.Value {
 		slot, err := find()
 		if err != nil {
@@ -153,12 +161,40 @@ func (l *Linker) methodBody(of *reify.Named, method *types.Func, signature refle
 		if !byPointer {
 			args[0] = rtype.At(rtype.Shape(receiver), rt.Offset(args[0].UnsafePointer(), 0, 0))
 		}
-		version := rt.Pinned(slot)
-		if l.mirror && version == slot {
-			l.mustBeSelfContained(slot.Code())
-		}
-		return version.Call(args)
+		return way.version(slot).Call(args)
 	}
+}
+
+// methodWay is how interfaces reach a method: through reflect, until some version of it is native.
+type methodWay struct {
+	linker *Linker
+	of     reflect.Type
+	method rtype.Method
+	// taken is the version that interfaces call directly.
+	taken atomic.Pointer[rt.Native]
+}
+
+// version returns the version of the method that the calling goroutine is to call.
+func (w *methodWay) version(slot *rt.Slot) *rt.Slot {
+	version := rt.Pinned(slot)
+	if w.linker.mirror && version == slot {
+		w.linker.mustBeSelfContained(slot.Code())
+	}
+	n, taken := version.Code().Native(), w.taken.Load()
+	if n != nil && n.MethodCode != 0 && n != taken && (version == slot || taken == nil) {
+		w.linker.mu.Lock()
+		defer w.linker.mu.Unlock()
+		w.shorten(slot, n)
+	}
+	return version
+}
+
+// shorten needs the lock.
+func (w *methodWay) shorten(slot *rt.Slot, n *rt.Native) {
+	w.taken.Store(n)
+	rtype.ForgedOf(w.of).Shortcut(w.method, slot.Shortcut(n, func() unsafe.Pointer { return w.version(slot).Func() }))
+	code := n.MethodCode
+	w.linker.shortcuts[slot] = func() { w.shorten(slot, &rt.Native{MethodCode: code}) }
 }
 
 // declaredMethod returns the method of a cell's type that a call through an interface holding a t would reach.

@@ -3,35 +3,35 @@ package link
 import (
 	"fmt"
 	"go/token"
-	"plugin"
+	"maps"
+	"reflect"
+	"slices"
 
 	"github.com/sluice/sluice/session/internal/lower"
 	"github.com/sluice/sluice/session/internal/native"
 	"github.com/sluice/sluice/session/internal/rt"
-	"github.com/sluice/sluice/session/internal/rtype"
 )
 
 // module gathers some functions, and all that they call, for the compiler. Adding to it needs the linker's lock.
 type module struct {
 	native.Module
-	task bool
-	// portable says that the closures which its functions capture or make may be sent to another process.
-	portable bool
+	linker *Linker
+	// live marks a module of the session's present functions, and eager one that is built before any of it has run.
+	live, eager bool
+	// running is the cell's statements, which only need to be resumed.
+	running *rt.Code
 
 	functions map[*rt.Code]*native.Function
-	codes     map[*native.Function]*rt.Code
-	// slots are the declared functions whose present versions the module has built in.
-	slots []*rt.Slot
-	// lines says what each line of rt.NativeFile stands for. Line 1 stands for nothing.
-	lines []rt.Location
-
-	linked *native.Linked
+	built     map[*rt.Code]*lower.Built
+	boxed     map[reflect.Type]bool
+	linked    *native.Linked
 }
 
-func newModule(task bool) *module {
+func newModule(l *Linker) *module {
+	// Line 1 stands for nothing.
 	return &module{
-		task: task, functions: map[*rt.Code]*native.Function{}, codes: map[*native.Function]*rt.Code{},
-		lines: make([]rt.Location, 2),
+		Module: native.Module{Lines: make([]rt.Location, 2)}, linker: l,
+		functions: map[*rt.Code]*native.Function{}, built: map[*rt.Code]*lower.Built{}, boxed: map[reflect.Type]bool{},
 	}
 }
 
@@ -41,27 +41,70 @@ func (m *module) add(code *rt.Code) *native.Function {
 	}
 	origin := originOf(code)
 	origin.settle()
-	f := &native.Function{Name: fmt.Sprint("f", len(m.Functions)), Signature: code.Signature}
-	m.Functions, m.functions[code], m.codes[f] = append(m.Functions, f), f, code
-	for _, v := range origin.fn.FreeVars {
-		f.Free = append(f.Free, rtype.Shape(origin.Type(v.Type())))
+	f := &native.Function{Name: fmt.Sprint(lower.Own, "f", len(m.Functions)), Code: code, Recovers: lower.Recovers(origin.fn)}
+	m.Functions, m.functions[code] = append(m.Functions, f), f
+	if code != m.running && !lower.NeedsFrame(origin.fn) {
+		symbols := lower.Symbol{Bind: func(any) reflect.Value { return reflect.ValueOf(f.Symbols) }}
+		m.built[code] = &lower.Built{Name: f.Name, Symbols: symbols, Recovers: f.Recovers}
 	}
-	f.Unit = lower.Native(origin.fn, origin, &lower.Target{
-		Name: f.Name, Task: m.task, Portable: m.portable, Line: m.lineNumbers(code),
-		Direct: func(ref any) (string, bool) {
-			callee := m.codeOf(origin.resolve(ref))
-			return m.add(callee).Name, !lower.NeedsFrame(originOf(callee).fn)
-		},
+	f.Unit, f.Entries = lower.Native(origin.fn, origin, &lower.Target{
+		Name: f.Name, Enterable: code != m.running, Resumable: !m.eager,
+		Line: m.lineNumbers(code), Boxed: m.addMethods,
+		Callee: func(ref any) *lower.Built { return m.callee(origin.resolve(ref)) },
 	})
+	if f.Unit.Heads != nil && !maps.EqualFunc(f.Unit.Heads, origin.lowered().Heads, slices.Equal) {
+		panic("the two tiers keep different registers in " + origin.fn.Name())
+	}
 	return f
 }
 
-func (m *module) codeOf(ref any) *rt.Code {
-	if slot, ok := ref.(*rt.Slot); ok {
-		m.slots = append(m.slots, slot)
-		return slot.Code()
+func (m *module) callee(ref any) *lower.Built {
+	slot, declared := ref.(*rt.Slot)
+	if !declared {
+		m.add(ref.(*rt.Code))
+		return m.built[ref.(*rt.Code)]
 	}
-	return ref.(*rt.Code)
+	code := slot.Code()
+	if m.add(code); m.built[code] == nil || code.Files == nil {
+		return m.built[code]
+	}
+	built := *m.built[code]
+	built.Replaced = slot.Replaced()
+	return &built
+}
+
+// addMethods adds the methods that an interface holding a t may be asked for. A task's have been pinned instead.
+func (m *module) addMethods(t reflect.Type) {
+	if !m.live || m.boxed[t] {
+		return
+	}
+	m.boxed[t] = true
+	if t.Kind() == reflect.Pointer && t.Name() == "" {
+		t = t.Elem()
+	}
+	named := m.linker.types.Lookup(t)
+	if named == nil || !named.InCell() {
+		return
+	}
+	var names []string
+	for name := range m.linker.methods {
+		if name.of == named.Origin.Obj().Pos() {
+			names = append(names, name.name)
+		}
+	}
+	slices.Sort(names)
+	for _, name := range names {
+		if slot := m.linker.declaredMethod(t, name); slot != nil {
+			m.add(slot.Code())
+		}
+	}
+	if t.Kind() == reflect.Struct {
+		for field := range t.Fields() {
+			if field.Anonymous {
+				m.addMethods(field.Type)
+			}
+		}
+	}
 }
 
 func (m *module) lineNumbers(code *rt.Code) func(token.Pos) int {
@@ -72,42 +115,15 @@ func (m *module) lineNumbers(code *rt.Code) func(token.Pos) int {
 		}
 		at := code.Files.Position(pos)
 		if numbers[at.Line] == 0 {
-			numbers[at.Line] = len(m.lines)
-			m.lines = append(m.lines, rt.Location{Function: code.Name, Position: at})
+			numbers[at.Line] = len(m.Lines)
+			m.Lines = append(m.Lines, rt.Location{Function: code.Name, Position: at})
 		}
 		return numbers[at.Line]
 	}
 }
 
-// link makes the functions that the module reaches through package rt its own compiled ones too.
-func (m *module) link(p *plugin.Plugin) (err error) {
-	m.linked, err = m.Link(p, func(f *native.Function, ref any) any {
-		switch ref := originOf(m.codes[f]).resolve(ref).(type) {
-		case *rt.Slot:
-			return m.slot(ref)
-		case *rt.Code:
-			return m.code(ref)
-		default:
-			return ref
-		}
-	})
+// install makes the module's functions native, if its build is in the cache.
+func (m *module) install() (err error) {
+	m.linked, err = m.Link(func(f *native.Function, ref any) any { return originOf(f.Code).resolve(ref) })
 	return err
-}
-
-// code returns the compiled twin of code.
-func (m *module) code(code *rt.Code) *rt.Code {
-	f := m.functions[code]
-	if f == nil {
-		return code
-	}
-	twin := originOf(code).code()
-	twin.Native.Store(&m.lines)
-	twin.Compile = func() (rt.Body, error) { return m.linked.Body(f), nil }
-	return twin
-}
-
-func (m *module) slot(slot *rt.Slot) *rt.Slot {
-	twin := &rt.Slot{}
-	twin.Set(m.code(slot.Code()))
-	return twin
 }

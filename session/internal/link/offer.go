@@ -202,21 +202,3 @@ func parts(t reflect.Type, found map[reflect.Type]bool) {
 		}
 	}
 }
-
-// mayGiveFunctions reports whether what a task's function returns or yields could hold a function value.
-func mayGiveFunctions(signature reflect.Type) bool {
-	given := map[reflect.Type]bool{}
-	for t := range signature.Outs() {
-		parts(t, given)
-	}
-	for yield := range signature.Ins() {
-		if yield.Kind() == reflect.Func && yield.NumOut() == 1 {
-			for t := range yield.Ins() {
-				parts(t, given)
-			}
-		}
-	}
-	return slices.ContainsFunc(slices.Collect(maps.Keys(given)), func(t reflect.Type) bool {
-		return t.Kind() == reflect.Func || t.Kind() == reflect.Interface && t != reflect.TypeFor[error]()
-	})
-}

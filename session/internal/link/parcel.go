@@ -5,47 +5,50 @@ import (
 
 	"github.com/sluice/sluice/internal/value/ship"
 	"github.com/sluice/sluice/session/internal/rt"
+	"github.com/sluice/sluice/session/internal/rtype"
 	"github.com/sluice/sluice/session/internal/toolchain"
 )
 
 // parcel is a task's plugin, built by the driver so that executors need no Go. It is known by its source, so a worker
 // that would have built anything else does not use it.
 type parcel struct {
-	Platform, Key toolchain.Key
+	// Key names the module, and Plugin the file that has it.
+	Platform, Key, Plugin toolchain.Key
 	// Content holds the file's bytes.
 	Content *ship.Lazy
 }
 
 // pack builds what a worker would for a task, and returns nil if that fails.
 func (l *Linker) pack(signature reflect.Type, p *pinned) *parcel {
-	m, err := l.moduleOf(signature, p, mayGiveFunctions(signature))
+	m, err := l.moduleOf(rtype.Signature(signature), p)
 	if err != nil {
 		return nil
 	}
-	source, packed := m.Source(), make(chan *parcel, 1)
-	go func() { packed <- l.parcelOf(source) }()
+	packed := make(chan *parcel, 1)
+	go func() { packed <- l.parcelOf(m) }()
 	select {
 	case result := <-packed:
 		return result
 	case <-rt.CurrentRun().Done():
-		rt.Poll(rt.CurrentFrame())
+		rt.EndBatch()
 		return nil
 	}
 }
 
-func (l *Linker) parcelOf(source string) *parcel {
-	key := toolchain.KeyOf(source)
+func (l *Linker) parcelOf(m *module) *parcel {
+	key := m.Key()
 	if known, ok := l.parcels.Load(key); ok {
 		return known.(*parcel)
 	}
-	if _, err := l.builder.Build(source); err != nil {
+	if err := l.builder.BuildTogether(&m.Module); err != nil {
 		return nil
 	}
-	content, err := toolchain.Export(key)
+	plugin := toolchain.Holder(key)
+	content, err := toolchain.Export(plugin)
 	if err != nil {
 		return nil
 	}
-	p := &parcel{toolchain.Platform(), key, ship.NewLazy(content)}
+	p := &parcel{toolchain.Platform(), key, plugin, ship.NewLazy(content)}
 	l.parcels.Store(key, p)
 	return p
 }
@@ -56,6 +59,8 @@ func (p *parcel) open() {
 		return
 	}
 	if content, err := p.Content.Get(); err == nil {
-		_ = toolchain.Import(p.Key, content.([]byte))
+		if toolchain.Import(p.Plugin, content.([]byte)) == nil {
+			toolchain.NoteParts(p.Plugin, p.Key)
+		}
 	}
 }

@@ -38,7 +38,7 @@ type pinned struct {
 	// methods maps a method to the version that calls through interfaces are to reach.
 	methods map[*rt.Slot]*rt.Slot
 	// functions are the function values in the captured data.
-	functions []capturedFunc
+	functions []*rt.Closure
 	// A variable comes before those through which it was reached.
 	variables []capturedVariable
 	access    udf.Access
@@ -52,11 +52,6 @@ type capturedVariable struct {
 	name    string
 	typ     reflect.Type
 	address unsafe.Pointer
-}
-
-type capturedFunc struct {
-	variable *unsafe.Pointer
-	closure  *rt.Closure
 }
 
 func (l *Linker) newPinner() *pinner {
@@ -91,12 +86,13 @@ func (l *Linker) pin(c *rt.Closure) (*pinned, error) {
 }
 
 func (p *pinner) closure(c *rt.Closure) *rt.Closure {
-	if copied, ok := p.copies[c]; ok {
+	if copied, ok := p.copies[c.Func()]; ok {
 		return copied.(*rt.Closure)
 	}
 	// A closure that leads back to itself is made a function value, which needs a signature, before its copy is complete.
 	copied, origin := &rt.Closure{Code: c.Code}, originOf(c.Code)
-	p.copies[c] = copied
+	p.copies[c.Func()] = copied
+	copied.Func()
 	if !p.checked {
 		p.writes.inClosure(origin)
 	}
@@ -216,7 +212,7 @@ func (p *pinner) kept(t reflect.Type, at unsafe.Pointer) {
 			"Join the data sets, or collect the smaller one and share it with engine.Broadcast", p.name)
 	case t.Kind() == reflect.Func && rt.ClosureOf(*word) != nil:
 		copied := p.closure(rt.ClosureOf(*word))
-		*word, p.result.functions = copied.Func(), append(p.result.functions, capturedFunc{word, copied})
+		*word, p.result.functions = copied.Func(), append(p.result.functions, copied)
 	case t.Kind() == reflect.Interface:
 		if held := rtype.At(t, at).Elem(); held.IsValid() {
 			p.boxed(held.Type())

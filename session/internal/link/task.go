@@ -3,41 +3,35 @@ package link
 import (
 	"fmt"
 	"maps"
-	"os"
-	"plugin"
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
+	"weak"
 
 	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/internal/value/udf"
-	"github.com/sluice/sluice/session/internal/lower"
 	"github.com/sluice/sluice/session/internal/native"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
 )
 
-// How long a function is interpreted, summed over tasks, before each step is taken.
+// How long a function is called through reflection, summed over tasks, before each step is taken. Work within a call
+// is counted as it is in a cell.
 const (
 	lookAfter    = time.Millisecond
-	buildAfter   = 100 * time.Millisecond
+	buildAfter   = 50 * time.Millisecond
 	explainAfter = 2 * time.Second
 )
 
-// A call cannot change tier once it has begun. So a function that is handed this many rows in one call waits, for
-// a limited time, for its build.
-const (
-	manyRows = 200_000
-	maxWait  = 3 * time.Second
-)
+// maxRecentTasks bounds the functions in one build.
+const maxRecentTasks = 24
 
-// task is a function that the engine calls. It starts interpreted, and compiled code takes over between batches.
+// task is a function that the engine calls. It starts interpreted, and compiled code takes over while it runs.
 type task struct {
-	linker    *Linker
+	compilation
 	signature reflect.Type
 	// pinned is nil for a compiled function, which only lacks a compiled loop.
 	pinned   *pinned
@@ -45,27 +39,25 @@ type task struct {
 
 	slow udf.Loop
 	fast atomic.Pointer[udf.Loop]
+	heat rt.Heat
 	// spent is the time interpreted so far, and mixed says that some of it came since the tier was last asked for.
 	spent atomic.Int64
 	mixed atomic.Bool
-
-	module      func() (*module, error)
-	look, build sync.Once
-	// built is closed when the build has ended, and failure then says why it gave nothing.
-	built   chan struct{}
-	failure error
 }
 
 func (l *Linker) newTask(signature reflect.Type, p *pinned, compiled unsafe.Pointer) *udf.Func {
-	t := &task{linker: l, signature: rtype.Signature(signature), pinned: p, compiled: compiled, built: make(chan struct{})}
-	t.module = sync.OnceValues(func() (*module, error) {
-		return l.moduleOf(signature, p, l.catalog != nil && mayGiveFunctions(signature))
-	})
+	t := &task{compilation: compilation{linker: l, built: make(chan struct{})}, signature: rtype.Signature(signature), pinned: p, compiled: compiled}
+	t.install, t.make = t.linkCached, t.buildWithOthers
+	if l.builder.Mode != native.Off {
+		t.heat.Compiler = t
+		l.mu.Lock()
+		l.recentTasks = append(l.recentTasks[max(0, len(l.recentTasks)-maxRecentTasks+1):], weak.Make(t))
+		l.mu.Unlock()
+	}
 	if p == nil {
 		t.slow = udf.LoopOver(t.signature, goruntime.FromWord(t.signature, compiled).Call)
 	} else {
-		loop := udf.LoopOver(t.signature, p.closure.Call)
-		t.slow = func(n int, columns []udf.Column, at *int) { rt.Guard(p.methods, func() { loop(n, columns, at) }) }
+		t.subject, t.slow = "this job's functions are", t.guarded(udf.LoopOver(t.signature, p.closure.Call))
 	}
 	f := &udf.Func{Type: signature, Loop: t.loop, Tier: t.tier}
 	if p != nil {
@@ -94,9 +86,19 @@ func (t *task) tier() string {
 	return "native"
 }
 
+func (t *task) guarded(loop udf.Loop) udf.Loop {
+	var methods map[*rt.Slot]*rt.Slot
+	if t.pinned != nil {
+		methods = t.pinned.methods
+	}
+	return func(n int, columns []udf.Column, at *int) {
+		rt.Guard(methods, &t.heat, func() { loop(n, columns, at) })
+	}
+}
+
 func (t *task) loop(n int, columns []udf.Column, at *int) {
-	if t.fast.Load() == nil {
-		t.prepare(n, columns)
+	if t.fast.Load() == nil && n > 0 {
+		t.prepare()
 	}
 	if fast := t.fast.Load(); fast != nil {
 		(*fast)(n, columns, at)
@@ -104,120 +106,91 @@ func (t *task) loop(n int, columns []udf.Column, at *int) {
 	}
 	t.mixed.Store(true)
 	start := time.Now()
-	if t.linker.builder.Mode == native.Auto && n == 1 && t.rows(columns) > 0 {
-		defer time.AfterFunc(buildAfter, t.startBuild).Stop()
-	}
 	t.slow(n, columns, at)
 	t.spent.Add(int64(time.Since(start)))
 }
 
-// rows counts the elements of the slices that a call is given.
-func (t *task) rows(columns []udf.Column) (rows int) {
-	for i := range t.signature.NumIn() {
-		if t.signature.In(i).Kind() == reflect.Slice {
-			rows += (*goruntime.Slice)(udf.At(&columns[i], 0)).Len
-		}
-	}
-	return rows
-}
-
-func (t *task) prepare(n int, columns []udf.Column) {
-	switch spent := time.Duration(t.spent.Load()); {
-	case t.linker.builder.Mode == native.Off || n == 0:
-	case t.linker.builder.Mode == native.Always && t.linker.mirror:
+func (t *task) prepare() {
+	switch spent, mode := time.Duration(t.spent.Load()), t.linker.builder.Mode; {
+	case mode == native.Off:
+	case mode == native.Always:
 		// An executor need not have Go, and the driver has not always a plugin for it.
-		if t.await(nil); t.fast.Load() == nil {
-			t.explain()
+		if err := t.now(); err != nil && !t.linker.mirror {
+			rt.Abort(rt.Errored, fmt.Sprint("--native always: ", err))
 		}
-	case t.linker.builder.Mode == native.Always:
-		if t.await(nil); t.fast.Load() == nil {
-			rt.Abort(rt.Errored, fmt.Sprint("--native always: ", t.failure))
-		}
-	case n == 1 && t.pinned != nil && t.rows(columns) >= manyRows && spent < explainAfter:
-		t.await(time.After(maxWait))
+		t.Explain()
 	case spent >= buildAfter:
-		t.startBuild()
-		if spent >= explainAfter {
-			t.explain()
+		if t.Build(); spent >= explainAfter {
+			t.Explain()
 		}
-	case spent >= lookAfter || n == 1 && t.rows(columns) >= manyRows/100:
+	case spent >= lookAfter:
 		t.look.Do(t.useCached)
 	}
 }
 
-func (t *task) await(timeout <-chan time.Time) {
-	t.startBuild()
-	select {
-	case <-t.built:
-	case <-timeout:
-	case <-rt.CurrentRun().Done():
-		rt.Poll(rt.CurrentFrame())
+func (t *task) linkCached() error {
+	if t.fast.Load() != nil {
+		return nil
 	}
-}
-
-func (t *task) useCached() {
-	if m, err := t.module(); err == nil {
-		if p := native.Cached(m.Source()); p != nil {
-			_ = t.install(m, p)
-		}
-	}
-}
-
-func (t *task) startBuild() {
-	t.build.Do(func() {
-		go func() {
-			defer close(t.built)
-			if t.look.Do(t.useCached); t.fast.Load() == nil {
-				t.failure = t.buildAndInstall()
-			}
-		}()
-	})
-}
-
-func (t *task) buildAndInstall() error {
-	m, err := t.module()
+	m, err := t.linker.moduleOf(t.signature, t.pinned)
 	if err != nil {
 		return err
 	}
-	p, err := t.linker.builder.Build(m.Source())
+	return t.link(m)
+}
+
+// buildWithOthers also builds the recent tasks, which are most likely the rest of the job.
+func (t *task) buildWithOthers() error {
+	l := t.linker
+	l.hotBuilds.Lock()
+	defer l.hotBuilds.Unlock()
+	if t.fast.Load() != nil {
+		return nil
+	}
+	own, err := l.moduleOf(t.signature, t.pinned)
 	if err != nil {
 		return err
 	}
-	return t.install(m, p)
-}
-
-// explain tells the user, once for each reason, why a slow function stays interpreted.
-func (t *task) explain() {
-	select {
-	case <-t.built:
-	default:
-		return
+	if t.link(own) == nil {
+		return nil
 	}
-	if t.failure != nil && t.pinned != nil {
-		if _, said := t.linker.explained.LoadOrStore(t.failure.Error(), true); !said {
-			where, advice := "", ""
-			if t.linker.mirror {
-				where, advice = " on an executor", ". With --native always, the driver builds them"
+	l.mu.Lock()
+	recent := l.recentTasks
+	l.recentTasks = nil
+	l.mu.Unlock()
+	all, others := []*native.Module{&own.Module}, map[*task]*module{}
+	for _, other := range recent {
+		if other := other.Value(); other != nil && other != t && other.fast.Load() == nil {
+			if m, err := l.moduleOf(other.signature, other.pinned); err == nil {
+				all, others[other] = append(all, &m.Module), m
 			}
-			fmt.Fprintf(os.Stderr, "note: this job's functions are interpreted%s, which is about 100 times slower, because %v%s\n",
-				where, t.failure, advice)
 		}
 	}
+	if err = l.builder.BuildTogether(all...); err != nil && len(others) > 0 {
+		// The fault may lie with another.
+		err = l.builder.BuildTogether(&own.Module)
+	}
+	if err != nil {
+		return err
+	}
+	for other, m := range others {
+		_ = other.link(m)
+	}
+	return t.link(own)
 }
 
 // moduleOf gathers the code of a task.
-func (l *Linker) moduleOf(signature reflect.Type, p *pinned, portable bool) (m *module, err error) {
-	m = newModule(true)
-	m.Loop, m.portable = rtype.Signature(signature), portable
-	if p == nil {
+func (l *Linker) moduleOf(signature reflect.Type, p *pinned) (m *module, err error) {
+	m = newModule(l)
+	if m.Loop = signature; p == nil {
 		return m, nil
 	}
 	return m, l.locked(func() {
-		if root := m.add(p.closure.Code); !lower.NeedsFrame(originOf(p.closure.Code).fn) {
+		if root := m.add(p.closure.Code); m.built[root.Code] != nil {
 			m.Looped = root
 		}
 		for _, captured := range p.functions {
-			m.add(captured.closure.Code)
+			m.add(captured.Code)
 		}
 		// A fixed order keeps the source the same from run to run.
 		for _, slot := range slices.SortedFunc(maps.Values(p.methods), byName) {
@@ -228,40 +201,14 @@ func (l *Linker) moduleOf(signature reflect.Type, p *pinned, portable bool) (m *
 
 func byName(a, b *rt.Slot) int { return strings.Compare(a.Code().Name, b.Code().Name) }
 
-func (t *task) install(m *module, p *plugin.Plugin) error {
-	if err := m.link(p); err != nil {
+func (t *task) link(m *module) error {
+	if err := m.install(); err != nil {
 		return err
 	}
-	free, methods := []reflect.Value{reflect.ValueOf(t.compiled)}, map[*rt.Slot]*rt.Slot{}
+	closure, fn := (*rt.Closure)(nil), t.compiled
 	if t.pinned != nil {
-		if free = t.pinned.closure.Free; m.Looped == nil {
-			free = []reflect.Value{reflect.ValueOf(m.value(t.pinned.closure))}
-		}
-		for _, captured := range t.pinned.functions {
-			replaceFunc(captured.variable, m.value(captured.closure))
-		}
-		for method, version := range t.pinned.methods {
-			methods[method] = m.slot(version)
-		}
+		closure, fn = t.pinned.closure, t.pinned.closure.Func()
 	}
-	loop, code := m.linked.Loop(free), &rt.Code{Signature: reflect.TypeFor[func()]()}
-	code.Native.Store(&m.lines)
-	t.fast.Store(new(func(n int, columns []udf.Column, at *int) {
-		rt.Guard(methods, func() { code.Within(func(fr *rt.Frame) { loop(fr, n, columns, at) }) })
-	}))
+	t.fast.Store(new(t.guarded(m.linked.Loop(closure, fn))))
 	return nil
 }
-
-// value returns the compiled twin of a closure.
-func (m *module) value(c *rt.Closure) unsafe.Pointer {
-	if m.portable || lower.NeedsFrame(originOf(c.Code).fn) {
-		return (&rt.Closure{Code: m.code(c.Code), Free: c.Free}).Func()
-	}
-	return m.linked.Value(m.functions[c.Code], c.Free)
-}
-
-// replaceFunc writes a word that tasks may be reading. Either value is right.
-//
-//go:norace
-//go:noinline
-func replaceFunc(variable *unsafe.Pointer, fn unsafe.Pointer) { *variable = fn }

@@ -10,10 +10,10 @@ import (
 
 	"github.com/traefik/yaegi/interp"
 
-	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/session/internal/lower"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
+	"github.com/sluice/sluice/session/internal/runner"
 )
 
 // interpret has yaegi compile a unit. Each gets an interpreter of its own, which is cheap, shares no state with
@@ -37,15 +37,11 @@ func interpret(unit *lower.Unit, resolve func(ref any) any) (body rt.Body, err e
 	if err := yaegi.Use(interp.Exports{"x/x": symbols, "github.com/traefik/yaegi/yaegi": hooks}); err != nil {
 		return nil, err
 	}
-	if _, err := yaegi.Eval(unit.Source); err != nil {
-		return nil, err
-	}
-	fn, err := yaegi.Eval("F")
+	program, err := yaegi.Compile(unit.Source)
 	if err != nil {
 		return nil, err
 	}
-	// Going round reflect.Value.Call saves time, and lets the registers' parameters be left out.
-	return goruntime.BodyOf(goruntime.Word(fn.Interface())), nil
+	return runner.Of(program, unit.Results), nil
 }
 
 var hooks = map[string]reflect.Value{"convert": reflect.ValueOf(conversion)}

@@ -88,15 +88,31 @@ func (e *emitter) equality(v *ssa.BinOp, x, y operand) string {
 		return fmt.Sprint(x, " ", v.Op, " nil")
 	case t.Kind() == reflect.Interface && y.isZero():
 		return fmt.Sprint(x.field("Tab"), " ", v.Op, " ", e.zero(rtype.PointerShape))
+	case e.native != nil && !holdsInterface(t):
 	case t.Kind() == reflect.Interface || t.Kind() == reflect.Struct || t.Kind() == reflect.Array:
 		e.track()
-		equal := e.get(boolShape, goruntime.Equal(t), e.address(x), e.address(y))
+		equal := e.get(boolShape, goruntime.Equal(t), e.lent(x), e.lent(y))
 		if v.Op == token.NEQ {
 			return "!" + equal.text
 		}
 		return equal.text
 	}
 	return fmt.Sprint(x, " ", v.Op, " ", y)
+}
+
+// holdsInterface reports whether values of a comparable type compare differently from their shapes.
+func holdsInterface(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Array:
+		return holdsInterface(t.Elem())
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if field.Name == "_" || holdsInterface(field.Type) {
+				return true
+			}
+		}
+	}
+	return t.Kind() == reflect.Interface
 }
 
 // extreme is the built-in min or max.

@@ -12,10 +12,13 @@ import (
 )
 
 func (e *emitter) builtin(name string, v *ssa.Call) []operand {
+	if name == "recover" && e.native != nil {
+		return []operand{e.nativeRecover()}
+	}
 	switch name {
 	case "clear", "close", "copy", "delete", "panic", "print", "println", "recover":
 		e.track()
-		helper, args, shapes := e.effect(name, v.Call.Args, e.address)
+		helper, args, shapes := e.effect(name, v.Call.Args, e.lent)
 		var results []operand
 		for _, shape := range shapes {
 			results = append(results, e.register(shape))
@@ -109,6 +112,9 @@ func (e *emitter) measure(name string, t reflect.Type, x operand) operand {
 	case reflect.Array:
 		return e.integer(t.Len())
 	case reflect.Map:
+		if e.native != nil {
+			return e.compute(intShape, "len(asMap[int, int](%s))", x)
+		}
 		return e.get(intShape, rt.Map{Type: t}.Len, x)
 	case reflect.Chan:
 		if name == "cap" {

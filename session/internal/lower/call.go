@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"go/types"
 	"reflect"
-	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -32,20 +31,27 @@ func (e *emitter) callInstruction(v *ssa.Call) {
 	}
 	e.define(v, results)
 	e.track()
+	if e.native != nil && e.callDirectly(call, results) {
+		return
+	}
 	if fn, ok := call.Value.(*ssa.Function); ok && !call.IsInvoke() {
-		if e.callNamed(e.linker.Function(fn), results, e.valuesOf(call.Args)) {
+		if e.callNamed(e.linker.Function(fn), results, call.Args) {
 			return
 		}
 	}
 	fn, args := e.callee(call)
+	e.callValue(fn, results, args)
+	if !call.IsInvoke() || !isLocking(call.Method) {
+		e.poll()
+	}
+}
+
+func (e *emitter) callValue(fn operand, results, args []operand) {
 	if signature := signatureOf(results, args); e.native != nil {
 		e.recurses = true
 		e.callSymbol(fmt.Sprintf("asFunc[%s](%s)", e.typeName(signature), fn), results, args)
 	} else {
 		e.callSymbol(fmt.Sprintf("(%s)", e.through(fn, signature)), results, args)
-	}
-	if !call.IsInvoke() || !isLocking(call.Method) {
-		e.poll()
 	}
 }
 
@@ -53,28 +59,28 @@ func (e *emitter) callInstruction(v *ssa.Call) {
 func isLocking(method *types.Func) bool { return method.Name() == "Lock" || method.Name() == "RLock" }
 
 // callNamed calls a compiled or a declared function, and reports whether it was one.
-func (e *emitter) callNamed(callee Callee, results, args []operand) bool {
-	signature := signatureOf(results, args)
-	if name, ok := e.direct(callee); ok {
-		e.recurses = true
-		e.callSymbol(name, results, append([]operand{{text: "x"}, frame}, args...))
-		return true
+func (e *emitter) callNamed(callee Callee, results []operand, values []ssa.Value) bool {
+	if callee.Literal != nil || callee.Declared != nil && e.native != nil {
+		return false
 	}
-	switch {
-	case callee.Compiled != nil:
-		// It may be given a compiled closure.
-		e.recurses = e.recurses || slices.Contains(shapesOf(args), rtype.PointerShape)
+	args := e.valuesOf(values)
+	switch signature := signatureOf(results, args); {
+	case callee.Declared != nil:
+		e.callSymbol(e.symbol(callee.Declared, Symbol{Ref: callee.Declared, Bind: func(ref any) reflect.Value {
+			return goruntime.FromWord(signature, goruntime.MakeFunc(signature, ref.(*rt.Slot)))
+		}}), results, args)
+	case callee.Inline != "" && e.native != nil:
+		e.callSymbol(callee.Inline, results, args)
+	default:
+		// It may call back.
+		e.recurses = true
 		fn, substituted := rt.Safe(callee.Compiled)
-		e.callSymbol(e.fixed(nil, goruntime.FromWord(signature, fn)), results, args)
+		e.callSymbol(e.helper(fn, signature), results, args)
 		if !substituted {
 			e.poll()
 		}
-	case callee.Declared != nil:
-		e.callSymbol(e.symbol(callee.Declared, Symbol{Ref: callee.Declared, Bind: func(ref any) reflect.Value {
-			return reflect.MakeFunc(signature, ref.(*rt.Slot).Call)
-		}}), results, args)
 	}
-	return callee.Literal == nil
+	return true
 }
 
 // callee returns a call's function as a value, and its arguments.
@@ -96,15 +102,17 @@ func (e *emitter) callee(call *ssa.CallCommon) (fn operand, args []operand) {
 		index++
 	}
 	receiver = e.variable(receiver)
-	fn = e.get(rtype.PointerShape, rt.MethodOf, receiver, e.integer(index))
+	if e.native != nil && !rt.MaySubstitute(method.Name) {
+		fn = e.offset(receiver.field("Tab"), e.integer(1), goruntime.TabOffset(index))
+	} else {
+		fn = e.get(rtype.PointerShape, rt.MethodOf, receiver, e.integer(index))
+	}
 	return fn, append([]operand{receiver.field("Data")}, e.valuesOf(call.Args)...)
 }
 
 func (e *emitter) functionValue(v *ssa.Function) operand {
 	callee := e.linker.Function(v)
-	if value, ok := e.nativeValue(callee, nil); ok {
-		return value
-	}
+	e.built(callee)
 	switch {
 	case callee.Declared != nil:
 		result := e.register(rtype.PointerShape)
@@ -124,8 +132,8 @@ func (e *emitter) functionValue(v *ssa.Function) operand {
 
 func (e *emitter) closure(v *ssa.MakeClosure) operand {
 	callee, captured := e.linker.Function(v.Fn.(*ssa.Function)), e.valuesOf(v.Bindings)
-	if value, ok := e.nativeValue(callee, captured); ok {
-		return value
+	if built := e.built(callee); built != nil && HasValue(shapesOf(captured)) {
+		return e.nativeClosure(v, built, captured)
 	}
 	results := []operand{e.register(rtype.PointerShape)}
 	signature, code := signatureOf(results, captured), callee.Literal
@@ -138,6 +146,10 @@ func (e *emitter) closure(v *ssa.MakeClosure) operand {
 }
 
 func (e *emitter) deferInstruction(instr *ssa.Defer) {
+	if e.goDefers {
+		e.nativeDefer(instr.Common())
+		return
+	}
 	owner := frame
 	if instr.DeferStack != nil {
 		// The body of a range over a function defers to the function around the loop.
@@ -149,8 +161,15 @@ func (e *emitter) deferInstruction(instr *ssa.Defer) {
 // postpone evaluates the call of a go or defer statement and hands it to schedule.
 func (e *emitter) postpone(schedule func(*rt.Frame, rt.Pending), owner operand, call *ssa.CallCommon) {
 	e.track()
-	var fn operand
-	var args []operand
+	fn, args, signature := e.pending(call)
+	e.callUntyped(func(all []reflect.Value) []reflect.Value {
+		schedule((*rt.Frame)(all[0].UnsafePointer()), rt.Pending{Function: all[1].UnsafePointer(), Signature: signature, Args: all[2:]})
+		return nil
+	}, nil, append([]operand{owner, fn}, args...)...)
+}
+
+// pending evaluates a call that is to be made later.
+func (e *emitter) pending(call *ssa.CallCommon) (fn operand, args []operand, signature reflect.Type) {
 	var results []reflect.Type
 	if builtin, ok := call.Value.(*ssa.Builtin); ok {
 		var helper any
@@ -160,10 +179,5 @@ func (e *emitter) postpone(schedule func(*rt.Frame, rt.Pending), owner operand, 
 		fn, args = e.callee(call)
 		results = e.resultsOf(call)
 	}
-	signature := reflect.FuncOf(shapesOf(args), results, false)
-	e.callUntyped(func(all []reflect.Value) []reflect.Value {
-		pending := rt.Pending{Function: all[1].UnsafePointer(), Signature: signature, Args: all[2:]}
-		schedule((*rt.Frame)(all[0].UnsafePointer()), pending)
-		return nil
-	}, nil, append([]operand{owner, fn}, args...)...)
+	return fn, args, reflect.FuncOf(shapesOf(args), results, false)
 }

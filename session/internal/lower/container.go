@@ -116,23 +116,32 @@ func (e *emitter) lookup(v *ssa.Lookup) []operand {
 	return []operand{elem}
 }
 
-func (e *emitter) beginRange(v *ssa.Range) operand {
+// beginRange returns an iterator over a map, or a string and an index into it.
+func (e *emitter) beginRange(v *ssa.Range) []operand {
 	if t := e.typeOf(v.X); t.Kind() == reflect.Map {
-		return e.get(rtype.PointerShape, rt.Map{Type: t}.Range, e.value(v.X))
+		return []operand{e.get(rtype.PointerShape, rt.Map{Type: t}.Range, e.value(v.X))}
 	}
-	return e.get(rtype.PointerShape, rt.RangeString, e.value(v.X))
+	return []operand{e.compute(e.shapeOf(v.X), "%s", e.value(v.X)), e.compute(intShape, "%s", e.integer(0))}
 }
 
 func (e *emitter) next(v *ssa.Next) []operand {
-	iterator, t := e.value(v.Iter), e.typeOf(v.Iter.(*ssa.Range).X)
+	state, t := e.tuples[v.Iter], e.typeOf(v.Iter.(*ssa.Range).X)
 	if t.Kind() == reflect.String {
-		results := []operand{e.register(boolShape), e.register(intShape), e.register(reflect.TypeFor[rune]())}
-		e.call(rt.NextRune, results, iterator)
-		return results
+		text, at := state[0], state[1]
+		ok, index, r := e.register(boolShape), e.compute(intShape, "%s", at), e.register(reflect.TypeFor[rune]())
+		if e.native != nil {
+			e.emit("if uint(%[2]s) < uint(len(%[1]s)) && %[1]s[%[2]s] < 0x80 {\n%[3]s, %[4]s, %[2]s = true, rune(%[1]s[%[2]s]), %[2]s+1\n} else {", text, at, ok, r)
+			defer e.emit("}")
+		}
+		e.call(rt.NextRune, []operand{ok, r, at}, text, index)
+		return []operand{ok, index, r}
 	}
 	key, elem := e.register(rtype.Shape(t.Key())), e.register(rtype.Shape(t.Elem()))
+	if e.native != nil {
+		return []operand{e.nativeNext(t, state[0], key, elem), key, elem}
+	}
 	e.track()
-	return []operand{e.get(boolShape, rt.Map{Type: t}.Next, iterator, e.address(key), e.address(elem)), key, elem}
+	return []operand{e.get(boolShape, rt.Map{Type: t}.Next, state[0], e.address(key), e.address(elem)), key, elem}
 }
 
 func (e *emitter) receive(v *ssa.UnOp) []operand {

@@ -15,20 +15,33 @@ func (e *emitter) block(block *ssa.BasicBlock) {
 		e.emit("b%d:", block.Index)
 	}
 	e.line = 0
-	for _, step := range e.schedule(block) {
-		if step.pos.IsValid() {
-			e.pos = step.pos
+	steps := e.schedule(block)
+	if head := e.loops.heads[block]; head != nil {
+		if i := slices.IndexFunc(steps, func(s step) bool { _, merges := s.instr.(*ssa.Phi); return !merges && s.pos.IsValid() }); i >= 0 {
+			e.pos = steps[i].pos
 		}
-		e.instruction(step.instr)
+		e.loopHead(head)
+	}
+	for len(steps) > 0 {
+		if steps[0].pos.IsValid() {
+			e.pos = steps[0].pos
+		}
+		taken := 0
+		if e.native != nil {
+			taken = e.nativeSteps(steps)
+		}
+		if taken == 0 {
+			e.instruction(steps[0].instr)
+		}
+		steps = steps[max(1, taken):]
 	}
 }
 
 func (e *emitter) instruction(instr ssa.Instruction) {
-	if e.current = instr; e.native != nil && e.nativeInstruction(instr) {
-		return
-	}
 	switch instr := instr.(type) {
 	case *ssa.Phi:
+	case *literalRun:
+		e.literal(instr)
 	case *ssa.DebugRef:
 		e.checkNil(instr.X)
 	case *ssa.Jump:
@@ -40,8 +53,10 @@ func (e *emitter) instruction(instr ssa.Instruction) {
 	case *ssa.Panic:
 		e.raise(instr)
 	case *ssa.RunDefers:
-		e.track()
-		e.call(rt.RunDeferred, nil, frame)
+		if !e.goDefers {
+			e.track()
+			e.call(rt.RunDeferred, nil, frame)
+		}
 	case *ssa.Call:
 		e.callInstruction(instr)
 	case *ssa.Defer:
@@ -85,6 +100,10 @@ func (e *emitter) raise(instr *ssa.Panic) {
 }
 
 func (e *emitter) leave(instr *ssa.Return) {
+	if e.goDefers {
+		e.emit("returning = true\nreturn")
+		return
+	}
 	runsDefers := slices.ContainsFunc(instr.Block().Instrs, func(instr ssa.Instruction) bool {
 		_, ok := instr.(*ssa.RunDefers)
 		return ok
@@ -139,7 +158,7 @@ func (e *emitter) expression(v ssa.Value) []operand {
 	case *ssa.Lookup:
 		return e.lookup(v)
 	case *ssa.Range:
-		return one(e.beginRange(v))
+		return e.beginRange(v)
 	case *ssa.Next:
 		return e.next(v)
 	case *ssa.Select:
@@ -156,10 +175,10 @@ func (e *emitter) branch(instr *ssa.If) {
 	e.jump(instr.Block(), 1)
 }
 
-// jump takes an edge: it polls if the edge may close a loop, and sets the target's φ-nodes all at once.
+// jump takes an edge: native code polls if that closes a loop. It sets the target's φ-nodes all at once.
 func (e *emitter) jump(from *ssa.BasicBlock, successor int) {
 	to := from.Succs[successor]
-	if to.Index <= from.Index {
+	if e.native != nil && e.loops.closes(from, to) {
 		e.poll()
 	}
 	edge := slices.Index(to.Preds, from)

@@ -72,6 +72,9 @@ func (e *emitter) box(x operand, from, to reflect.Type) operand {
 	if tab == nil {
 		reify.Refuse("%v no longer implements %v, since its methods were declared again", from, to)
 	}
+	if e.native != nil {
+		e.native.Boxed(from)
+	}
 	data := x
 	switch {
 	case !goruntime.Direct(from):

@@ -7,6 +7,7 @@ package lower
 
 import (
 	"fmt"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"reflect"
@@ -27,19 +28,24 @@ type Linker interface {
 	Variable(*ssa.Global) (*rt.Global, unsafe.Pointer)
 }
 
-// Callee is a function named in the source. One of its fields is set.
+// Callee is a function named in the source. One of its first three fields is set.
 type Callee struct {
 	Compiled unsafe.Pointer
 	Declared *rt.Slot
 	Literal  *rt.Code
+	// Inline is the name by which a plugin can call the compiled function itself, if it can.
+	Inline string
 }
 
 // Unit is a lowered function.
 type Unit struct {
 	// Source declares the function F, whose parameters are a frame, the captured variables and the original
-	// parameters. Any further parameters are registers, to be left zero. It imports the symbols as package x.
+	// parameters. Any further parameters are registers. It imports the symbols as package x.
 	Source  string
 	Symbols []Symbol
+	Results int
+	// Heads holds the shapes of what is live at each loop head, by the index of its block.
+	Heads map[int][]reflect.Type
 }
 
 // Symbol is something that a unit imports.
@@ -61,72 +67,99 @@ type emitter struct {
 	// files is nil if the function's lines are of no interest.
 	files *token.FileSet
 
-	body      strings.Builder
+	*symbolTable
+	body strings.Builder
+	// registers holds the declaration of each, and shapes the shape of each register and parameter.
 	registers []string
-	symbols   []Symbol
-	shared    map[any]string
+	shapes    map[string]reflect.Type
 
 	values map[ssa.Value]operand
 	tuples map[ssa.Value][]operand
 	places map[ssa.Value]place
 	// carried holds the reads that an earlier block has left for each block.
 	carried map[*ssa.BasicBlock][]step
+	// statements lists those that touch each stretch of the source, the outermost first.
+	statements map[token.Pos][]ast.Node
 
-	current ssa.Instruction
 	// pos is the position of the current instruction, and line the last line stored in the frame by this block.
 	pos  token.Pos
 	line int
 
+	loops *loops
+	heads map[int][]reflect.Type
+	// rounds counts an interpreted function's passes through its loop heads, and switching is set once it is to stop.
+	rounds, switching operand
+
 	// native is nil when lowering for yaegi.
 	native *Target
+	// resuming marks the form of a native function that is entered at a loop head, and goDefers one that uses Go's own
+	// defer statement.
+	resuming, goDefers bool
 	// recurses says that the function makes a call that may come back to it.
 	recurses bool
+	// keptResults counts the result variables that have been met.
+	keptResults int
+}
+
+// symbolTable is what the forms of one function import.
+type symbolTable struct {
+	symbols []Symbol
+	shared  map[any]string
+}
+
+func newEmitter(fn *ssa.Function, linker Linker, table *symbolTable) *emitter {
+	return &emitter{
+		fn: fn, linker: linker, symbolTable: table, loops: findLoops(fn), heads: map[int][]reflect.Type{},
+		shapes: map[string]reflect.Type{}, carried: map[*ssa.BasicBlock][]step{},
+		values: map[ssa.Value]operand{}, tuples: map[ssa.Value][]operand{}, places: map[ssa.Value]place{},
+	}
 }
 
 // Function lowers fn for yaegi. It panics with a reify.Unsupported if it cannot.
 func Function(fn *ssa.Function, linker Linker, files *token.FileSet) *Unit {
-	return lower(fn, linker, files, nil)
+	e := newEmitter(fn, linker, &symbolTable{shared: map[any]string{}})
+	e.files = files
+	parameters := append([]string{"fr " + e.typeName(frame.shape)}, e.declarations(e.lower())...)
+	return &Unit{Source: e.source(parameters, e.declarations(e.results())), Symbols: e.symbols, Results: len(e.results()), Heads: e.heads}
 }
 
-// Native lowers fn for the compiler.
-func Native(fn *ssa.Function, linker Linker, target *Target) *Unit {
-	return lower(fn, linker, nil, target)
-}
-
-func lower(fn *ssa.Function, linker Linker, files *token.FileSet, native *Target) *Unit {
-	e := &emitter{
-		fn: fn, linker: linker, files: files, native: native, shared: map[any]string{}, carried: map[*ssa.BasicBlock][]step{},
-		values: map[ssa.Value]operand{}, tuples: map[ssa.Value][]operand{}, places: map[ssa.Value]place{},
-	}
-	parameters := []string{"fr " + e.typeName(frame.shape)}
+// lower emits the body, and returns the captured variables and the parameters.
+func (e *emitter) lower() (inputs []operand) {
 	declare := func(v ssa.Value) {
-		e.values[v] = operand{text: fmt.Sprint("p", len(parameters)), shape: e.shapeOf(v)}
-		parameters = append(parameters, e.values[v].text+" "+e.typeName(e.shapeOf(v)))
+		e.values[v] = operand{text: fmt.Sprint("p", len(inputs)+1), shape: e.shapeOf(v)}
+		inputs, e.shapes[e.values[v].text] = append(inputs, e.values[v]), e.shapeOf(v)
 	}
-	for _, v := range fn.FreeVars {
+	for _, v := range e.fn.FreeVars {
 		declare(v)
 	}
-	for _, v := range fn.Params {
+	for _, v := range e.fn.Params {
 		declare(v)
-	}
-	var results []string
-	for v := range fn.Signature.Results().Variables() {
-		results = append(results, fmt.Sprint("r", len(results), " ", e.typeName(rtype.Shape(linker.Type(v.Type())))))
 	}
 	// A value's definition dominates its uses, so this order meets it first.
-	for _, block := range fn.DomPreorder() {
-		if block != fn.Recover {
+	for _, block := range e.fn.DomPreorder() {
+		if block != e.fn.Recover {
 			e.block(block)
 		}
 	}
-	if native != nil {
-		return &Unit{Source: e.nativeSource(parameters, results), Symbols: e.symbols}
+	return inputs
+}
+
+func (e *emitter) results() (results []operand) {
+	for v := range e.fn.Signature.Results().Variables() {
+		results = append(results, operand{text: fmt.Sprint("r", len(results)), shape: rtype.Shape(e.linker.Type(v.Type()))})
 	}
-	return &Unit{Source: e.source(parameters, results), Symbols: e.symbols}
+	return results
+}
+
+func (e *emitter) declarations(variables []operand) (list []string) {
+	for _, v := range variables {
+		list = append(list, v.text+" "+e.typeName(v.shape))
+	}
+	return list
 }
 
 func (e *emitter) source(parameters, results []string) string {
-	// yaegi allocates a declared variable twice in each call, and a parameter once.
+	// yaegi allocates a declared variable in each call, and a parameter only with the frame.
 	spare := min(len(e.registers), max(0, maxParameters-len(parameters)-len(results)))
 	var text strings.Builder
 	fmt.Fprintf(&text, "package main\nimport \"x\"\nfunc F(%s) (%s) {\n",
@@ -140,7 +173,7 @@ func (e *emitter) source(parameters, results []string) string {
 func (e *emitter) emit(format string, args ...any) {
 	for line := range strings.Lines(fmt.Sprintf(format+"\n", args...)) {
 		if e.native != nil {
-			e.markLine(&e.body, e.pos)
+			e.body.WriteString(e.lineMark(e.pos))
 		}
 		e.body.WriteString(line)
 	}

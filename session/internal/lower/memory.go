@@ -82,7 +82,9 @@ func (e *emitter) store(instr *ssa.Store) {
 
 // setPlace records where v points, and computes v itself only if something needs it.
 func (e *emitter) setPlace(v ssa.Value, p place) {
-	e.places[v] = p
+	if e.places[v] = p; e.isAppended(v) {
+		return
+	}
 	uses := users(v)
 	if len(uses) == 0 || slices.ContainsFunc(uses, func(use ssa.Instruction) bool { return !follows(use, v) }) {
 		e.values[v] = e.compute(rtype.PointerShape, "%s(&%s)", e.typeName(rtype.PointerShape), e.access(v))
@@ -125,7 +127,7 @@ func (e *emitter) globalAddress(v *ssa.Global) operand {
 }
 
 func (e *emitter) allocate(shape reflect.Type) operand {
-	if isLarge(shape) {
+	if isLarge(shape) && (e.native == nil || shape.Size() > maxUnchecked) {
 		e.track()
 		return e.get(rtype.PointerShape, rt.New(shape))
 	}
@@ -135,10 +137,14 @@ func (e *emitter) allocate(shape reflect.Type) operand {
 func (e *emitter) alloc(v *ssa.Alloc) {
 	shape := rtype.Shape(e.typeOf(v).Elem())
 	switch {
+	case e.goDefers && e.isRecoveredResult(v):
+		result := e.results()[e.keptResults]
+		e.keptResults++
+		e.values[v], e.places[v] = e.compute(rtype.PointerShape, "%s", e.address(result)), place{text: result.text, selector: result.text}
 	case e.isRecoveredResult(v):
 		e.values[v] = e.allocate(shape)
 		e.call(rt.KeepResult, nil, frame, e.values[v])
-	case v.Heap || isLarge(shape):
+	case v.Heap && !e.isAppended(v) || isLarge(shape):
 		e.values[v] = e.allocate(shape)
 	default:
 		local := e.compute(shape, "%s", e.zero(shape))

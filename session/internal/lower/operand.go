@@ -43,9 +43,6 @@ func (e *emitter) symbol(key any, symbol Symbol) string {
 		return name
 	}
 	symbol.Name = fmt.Sprint("S", len(e.symbols))
-	if e.native != nil {
-		symbol.Name = e.native.Name + symbol.Name
-	}
 	e.symbols = append(e.symbols, symbol)
 	e.shared[key] = "x." + symbol.Name
 	return e.shared[key]
@@ -67,7 +64,7 @@ func (e *emitter) typeName(shape reflect.Type) string {
 
 func (e *emitter) register(shape reflect.Type) operand {
 	o := operand{text: fmt.Sprint("t", len(e.registers)), shape: shape}
-	e.registers = append(e.registers, o.text+" "+e.typeName(shape))
+	e.registers, e.shapes[o.text] = append(e.registers, o.text+" "+e.typeName(shape)), shape
 	return o
 }
 
@@ -168,6 +165,14 @@ func (e *emitter) address(o operand) operand {
 	return operand{text: fmt.Sprintf("%s(&%s)", e.typeName(rtype.PointerShape), o), shape: rtype.PointerShape}
 }
 
+// lent is address for a helper that only reads. It lets native code keep the operand off the heap.
+func (e *emitter) lent(o operand) operand {
+	if e.native == nil || o.constant.IsValid() {
+		return e.address(o)
+	}
+	return operand{text: fmt.Sprintf("lend(&%s)", e.compute(o.shape, "%s", o)), shape: rtype.PointerShape}
+}
+
 // boxed returns a pointer to a copy of an operand that nothing will change.
 func (e *emitter) boxed(o operand) operand {
 	if o.constant.IsValid() {
@@ -180,7 +185,11 @@ func (e *emitter) boxed(o operand) operand {
 
 // call calls a compiled function whose parameters and results are laid out like the operands.
 func (e *emitter) call(fn any, results []operand, args ...operand) {
-	e.callSymbol(e.fixed(nil, goruntime.FromWord(signatureOf(results, args), goruntime.Word(fn))), results, args)
+	e.callSymbol(e.helper(goruntime.Word(fn), signatureOf(results, args)), results, args)
+}
+
+func (e *emitter) helper(fn unsafe.Pointer, signature reflect.Type) string {
+	return e.fixed([2]any{fn, signature}, goruntime.FromWord(signature, fn))
 }
 
 // get is call for a function with one result.

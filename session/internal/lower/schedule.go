@@ -23,7 +23,7 @@ const maxWaiting = 512
 // is read before or after a call in the same statement. SSA reads it before and the compiler after, and programs
 // such as "return v, json.Unmarshal(data, &v)" rely on the compiler.
 func (e *emitter) schedule(block *ssa.BasicBlock) []step {
-	steps := locate(block)
+	steps := e.foldLiterals(locate(block))
 	// The reads left over from before a && or || follow the φ-node that holds its value.
 	phis := slices.IndexFunc(steps, func(s step) bool { _, is := s.instr.(*ssa.Phi); return !is })
 	steps = slices.Insert(steps, phis, e.carried[block]...)
@@ -51,13 +51,13 @@ func (e *emitter) schedule(block *ssa.BasicBlock) []step {
 		}
 		join := logicalJoin(s.instr)
 		if (isOrdered(s.instr) || join != nil) && len(waiting) > 0 {
-			within := statementAt(block.Parent(), s.pos)
+			within := e.statementAt(s.pos)
 			if join != nil {
-				within = statementAt(block.Parent(), join.Instrs[0].Pos())
+				within = e.statementAt(join.Instrs[0].Pos())
 			}
 			// Everything up to the last read from another statement stays where it was.
 			n := len(waiting)
-			for n > 0 && within != nil && statementAt(block.Parent(), waiting[n-1].pos) == within {
+			for n > 0 && within != nil && e.statementAt(waiting[n-1].pos) == within {
 				n--
 			}
 			ordered, waiting = append(ordered, waiting[:n]...), waiting[n:]
@@ -139,7 +139,7 @@ func literalAt(address ssa.Value) ssa.Value {
 
 // locate drops most debugging references, which serve to give a position to the instructions before them.
 func locate(block *ssa.BasicBlock) []step {
-	var steps []step
+	steps := make([]step, 0, len(block.Instrs))
 	var next token.Pos
 	for _, instr := range slices.Backward(block.Instrs) {
 		if instr.Pos().IsValid() {
@@ -205,29 +205,30 @@ func isScratch(instr ssa.Instruction) bool {
 	return false
 }
 
-// statementAt returns the innermost statement of fn that contains pos.
-func statementAt(fn *ssa.Function, pos token.Pos) (innermost ast.Node) {
-	if fn.Syntax() == nil {
-		return nil
+// stretch is the length of source for which statementAt searches one list.
+const stretch = 128
+
+// statementAt returns the innermost statement that contains pos.
+func (e *emitter) statementAt(pos token.Pos) ast.Node {
+	if e.statements == nil && e.fn.Syntax() != nil {
+		e.statements = map[token.Pos][]ast.Node{}
+		for n := range ast.Preorder(e.fn.Syntax()) {
+			switch n.(type) {
+			case *ast.BlockStmt:
+				// A cell's own have no extent.
+			case ast.Stmt, *ast.ValueSpec:
+				for at := n.Pos() / stretch; n.Pos().IsValid() && at <= n.End()/stretch; at++ {
+					e.statements[at] = append(e.statements[at], n)
+				}
+			}
+		}
 	}
-	ast.Inspect(fn.Syntax(), func(n ast.Node) bool {
-		switch n.(type) {
-		case nil:
-			return false
-		case *ast.FuncDecl, *ast.BlockStmt:
-			// A cell's own have no extent.
-			return true
+	for _, n := range slices.Backward(e.statements[pos/stretch]) {
+		if n.Pos() <= pos && pos < n.End() {
+			return n
 		}
-		if pos < n.Pos() || pos >= n.End() {
-			return false
-		}
-		switch n.(type) {
-		case ast.Stmt, *ast.ValueSpec:
-			innermost = n
-		}
-		return true
-	})
-	return innermost
+	}
+	return nil
 }
 
 // isUnevaluated reports whether v loads an array of which a range wants only the length. Go does not evaluate that
@@ -236,7 +237,7 @@ func (e *emitter) isUnevaluated(v *ssa.UnOp) bool {
 	if e.typeOf(v).Kind() != reflect.Array || len(users(v)) > 0 {
 		return false
 	}
-	loop, ok := statementAt(e.fn, e.pos).(*ast.RangeStmt)
+	loop, ok := e.statementAt(e.pos).(*ast.RangeStmt)
 	if !ok {
 		return false
 	}

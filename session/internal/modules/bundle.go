@@ -73,6 +73,9 @@ func (w *workspace) build(ctx context.Context) (*bundle, error) {
 	}
 	for retry := false; ; retry = true {
 		b, err := w.assemble(ctx)
+		if err != nil && w.turnToPureGo(ctx) {
+			b, err = w.assemble(ctx)
+		}
 		if err != nil {
 			return nil, err
 		}

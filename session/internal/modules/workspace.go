@@ -26,6 +26,8 @@ type workspace struct {
 	pinned pins
 	// overlay holds the files that the go command is to read in place of those on disk.
 	overlay map[string][]byte
+	// assembly holds the flags that get round assembly which was not written for dynamic linking.
+	assembly []string
 	// packages are those asked for and all that they import, dependencies first.
 	packages []*listed
 }
@@ -34,7 +36,7 @@ type workspace struct {
 type listed struct {
 	ImportPath, Name, Dir, Export string
 	Standard, DepOnly             bool
-	GoFiles, Imports              []string
+	GoFiles, SFiles, Imports      []string
 	Error                         *struct{ Err string }
 	Module                        *struct {
 		Path, Version, GoVersion string
@@ -46,7 +48,7 @@ type listed struct {
 }
 
 const (
-	listedFields = "ImportPath,Name,Dir,Export,Standard,DepOnly,GoFiles,Imports,Error,Module"
+	listedFields = "ImportPath,Name,Dir,Export,Standard,DepOnly,GoFiles,SFiles,Imports,Error,Module"
 	goMod        = "module sluice.invalid/required\n\ngo 1.26.0\n"
 )
 
@@ -92,7 +94,7 @@ func explain(complaint string) error {
 
 // compile runs go list or go build as for a plugin.
 func (w *workspace) compile(ctx context.Context, command string, args ...string) ([]byte, error) {
-	return w.run(ctx, slices.Concat([]string{command, "-mod=mod", "-overlay=overlay.json"}, toolchain.BuildFlags(), args)...)
+	return w.run(ctx, slices.Concat([]string{command, "-mod=mod", "-overlay=overlay.json"}, toolchain.BuildFlags(), w.assembly, args)...)
 }
 
 // fetch makes the module one of the workspace's requirements.
@@ -174,7 +176,7 @@ func (w *workspace) resolve(ctx context.Context) error {
 			}
 		}
 		if len(raised) == before {
-			return w.list(ctx, "-export")
+			return w.export(ctx)
 		}
 		if err := w.editGoMod(raised.require); err != nil {
 			return err

@@ -5,14 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"plugin"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/sluice/sluice/session/internal/toolchain"
 )
 
-// Mode says when dataflow functions are compiled.
+// Mode says when code is compiled.
 type Mode string
 
 // The values of --native.
@@ -21,7 +24,7 @@ const (
 	Auto Mode = "auto"
 	// Off interprets everything.
 	Off Mode = "off"
-	// Always waits for each function's build.
+	// Always also waits for the build of each dataflow function.
 	Always Mode = "always"
 )
 
@@ -32,7 +35,10 @@ type Builder struct {
 	find    func() (*toolchain.Toolchain, error)
 	ctx     context.Context
 	cancel  context.CancelFunc
+	prepare sync.Once
+	// running is held during a build, and guards started, which says that there has been one.
 	running sync.Mutex
+	started bool
 }
 
 // NewBuilder takes the setting as the user spelled it.
@@ -84,7 +90,46 @@ func (b *Builder) Build(source string) (*plugin.Plugin, error) {
 	if err := b.ctx.Err(); err != nil {
 		return nil, err
 	}
+	b.started = true
 	return t.BuildSource(b.ctx, source)
+}
+
+// BuildTogether puts in the cache, as one plugin, those of the modules that are not there.
+func (b *Builder) BuildTogether(modules ...*Module) error {
+	missing := map[toolchain.Key]*Module{}
+	for _, m := range modules {
+		if key := m.Key(); toolchain.Cached(key) == nil {
+			missing[key] = m
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	source := pluginSource(missing)
+	_, err := b.Build(source)
+	if err == nil {
+		toolchain.NoteParts(toolchain.KeyOf(source), slices.Collect(maps.Keys(missing))...)
+	}
+	return err
+}
+
+// prepareAfter lets a build that is about to start, or the end of a short script, come first.
+const prepareAfter = 2 * time.Second
+
+// Prepare fills Go's cache with what every plugin needs, soon and in the background, unless a build does so first.
+func (b *Builder) Prepare() {
+	b.prepare.Do(func() {
+		time.AfterFunc(prepareAfter, func() {
+			b.running.Lock()
+			defer b.running.Unlock()
+			if b.started || b.ctx.Err() != nil {
+				return
+			}
+			if t, err := b.find(); err == nil {
+				_ = t.Prepare(b.ctx, slices.Sorted(maps.Keys(Inlined))...)
+			}
+		})
+	})
 }
 
 // Close ends the build in progress and refuses later ones.

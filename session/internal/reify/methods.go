@@ -36,7 +36,7 @@ func (r *Types) installMethods(forged *rtype.Forged, named *Named, t types.Type,
 		m.OnValue = onValue.Lookup(fn.Pkg(), fn.Name()) != nil
 		if path := selection.Index(); len(path) > 1 {
 			promoted = append(promoted, Promoted{Method: m, Field: path[0]})
-			m.Call = promote(forged.Type.Field(path[0]), m)
+			m.Call = promote(forged, forged.Type.Field(path[0]), m)
 		} else {
 			m.Call = r.body(named, fn, m.Type)
 		}
@@ -53,10 +53,11 @@ func (r *Types) installMethods(forged *rtype.Forged, named *Named, t types.Type,
 }
 
 // promote returns the body of a method that a struct has through an embedded field.
-func promote(field reflect.StructField, m rtype.Method) func([]reflect.Value) []reflect.Value {
+func promote(forged *rtype.Forged, field reflect.StructField, m rtype.Method) func([]reflect.Value) []reflect.Value {
 	lazily := sync.OnceValues(func() (iface, signature reflect.Type) {
 		return rtype.InterfaceOf([]rtype.Method{m}), rtype.Signature(m.Type, rtype.PointerShape)
 	})
+	var shorten sync.Once
 	return func(args []reflect.Value) []reflect.Value {
 		iface, signature := lazily()
 		dynamic, data := embeddedReceiver(field.Type, rt.Offset(args[0].UnsafePointer(), 1, int(field.Offset)))
@@ -65,6 +66,16 @@ func promote(field reflect.StructField, m rtype.Method) func([]reflect.Value) []
 			rt.Abort(rt.Errored, fmt.Sprintf("%v no longer has the method %s", field.Type, m.Name))
 		}
 		fn := rt.MethodOf(goruntime.Iface{Tab: tab}, 0)
+		switch kind := field.Type.Kind(); {
+		case kind == reflect.Interface:
+		case !m.OnValue || !goruntime.Direct(forged.Type):
+			shorten.Do(func() {
+				forged.Shortcut(m, goruntime.Promote(fn, field.Offset, kind == reflect.Pointer, goruntime.Word(rt.NilPanic)))
+			})
+		case kind == reflect.Pointer:
+			// The struct is that pointer.
+			shorten.Do(func() { forged.Shortcut(m, fn) })
+		}
 		args[0] = reflect.ValueOf(data)
 		return goruntime.FromWord(signature, fn).Call(args)
 	}

@@ -73,7 +73,7 @@ func (e *Embedder) Make() (reflect.Type, error) {
 	}
 	var methods []rtype.Method
 	for _, p := range e.Methods {
-		p.Method.Call = promote(t.Field(p.Field), p.Method)
+		p.Method.Call = promote(rtype.ForgedOf(t), t.Field(p.Field), p.Method)
 		methods = append(methods, p.Method)
 	}
 	_, err := rtype.ForgedOf(t).SetMethods(methods)

@@ -30,15 +30,21 @@ func (t *thread) Position() (string, int) {
 	if !t.owned() {
 		return "", 0
 	}
-	for fr := t.top; fr != nil; fr = fr.parent {
-		if calls := fr.code.nativeCalls(64); len(calls) > 0 {
-			return calls[0].Position.Filename, calls[0].Position.Line
-		}
-		if at, ok := fr.location(); ok {
-			return at.Position.Filename, at.Position.Line
+	at, found, fr := Location{}, false, t.top
+	if fr != nil {
+		for calls := range fr.readStack {
+			if at, found = fr.location(); len(calls) > 0 {
+				at, found = calls[0], true
+			}
+			if fr = fr.parent; found {
+				break
+			}
 		}
 	}
-	return "", 0
+	for ; !found && fr != nil; fr = fr.parent {
+		at, found = fr.location()
+	}
+	return at.Position.Filename, at.Position.Line
 }
 
 func (t *thread) Trace() []string {

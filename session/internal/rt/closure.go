@@ -23,15 +23,23 @@ type Code struct {
 	Wrapper bool
 	// Signature is in shapes, without the captured variables.
 	Signature reflect.Type
-	Compile   func() (Body, error)
-	// Native, once Compile has returned, says what each line of NativeFile stands for, if the body is compiled.
-	Native atomic.Pointer[[]Location]
+	// Free holds the shapes of the captured variables.
+	Free []reflect.Type
+	// Eager has the first call wait for a build.
+	Eager bool
+	// Compile returns the interpreted body.
+	Compile func() (Body, error)
 	// Origin is for the linker to find its way back.
 	Origin any
+	Heat   Heat
 
-	once sync.Once
-	body Body
-	err  error
+	once   sync.Once
+	body   Body
+	err    error
+	native atomic.Pointer[Native]
+
+	layoutOnce sync.Once
+	layout     reflect.Type
 }
 
 // Closure is a function value made by a cell.
@@ -39,10 +47,19 @@ type Closure struct {
 	Code *Code
 	// Free holds the captured variables: their addresses, or a method's receiver.
 	Free []reflect.Value
+
+	fn unsafe.Pointer
+	// redirected says that fn leads straight to native code.
+	redirected atomic.Bool
 }
 
-// Func returns the closure as a function that compiled code can call.
-func (c *Closure) Func() unsafe.Pointer { return goruntime.MakeFunc(c.Code.Signature, c) }
+// Func returns the closure as a function that compiled code can call. The first call must not race with another.
+func (c *Closure) Func() unsafe.Pointer {
+	if c.fn == nil {
+		c.fn = goruntime.MakeFunc(c.Code.Signature, c)
+	}
+	return c.fn
+}
 
 // ClosureOf is the inverse of Func. It returns nil for a compiled function.
 func ClosureOf(fn unsafe.Pointer) *Closure {
@@ -53,17 +70,40 @@ func ClosureOf(fn unsafe.Pointer) *Closure {
 // Adopt implements udf.Adopter.
 func (c *Closure) Adopt(f any) *udf.Func { return c.Code.Origin.(udf.Adopter).Adopt(f) }
 
-// Call calls the closure. Arguments and results are shapes.
+// Call calls the closure. Arguments and results are shapes, and the arguments are copied before any code runs.
 func (c *Closure) Call(args []reflect.Value) (results []reflect.Value) {
 	code, t := c.Code, currentThread()
-	code.once.Do(func() { code.body, code.err = code.Compile() })
-	if code.err != nil {
-		t.abort(Errored, code.err.Error())
+	if t.depth == stiflingDepth {
+		AwaitHot()
 	}
-	fr := t.enter(code)
-	all := append(make([]reflect.Value, 0, 1+len(c.Free)+len(args)), reflect.ValueOf(fr))
+	n := t.run.nativeOf(code)
+	if n == nil || n.Body == nil {
+		n = nil
+		if code.Eager {
+			Await(code.Heat.Compiler)
+			n = code.Native()
+		}
+	}
+	if n == nil {
+		code.once.Do(func() { code.body, code.err = code.Compile() })
+		if code.err != nil {
+			t.abort(Errored, code.err.Error())
+		}
+	}
+	fr, body := t.enter(code), Body(nil)
+	if n == nil {
+		body = code.body
+		t.work(code, callWork)
+	} else {
+		body = n.Body
+		fr.enterNative(n)
+		if c.fn != nil && n.ValueCode != 0 && !c.redirected.Load() && !c.redirected.Swap(true) {
+			goruntime.Redirect(c.fn, c.nativeValue(n))
+		}
+	}
+	all := append(make([]reflect.Value, 0, 2+len(c.Free)+len(args)), reflect.ValueOf(fr))
 	all = append(append(all, c.Free...), args...)
-	if p := fr.try(func() { results = code.body(all) }); p != nil {
+	if p := fr.try(func() { results = body(all) }); p != nil {
 		return fr.unwind(p)
 	}
 	fr.leave()
@@ -77,20 +117,33 @@ type Slot struct {
 
 type version struct {
 	closure *Closure
-	fn      unsafe.Pointer
+	// replaced tells native code that has this version built in to call the slot instead.
+	replaced bool
 }
 
 // Set makes code the function's body.
 func (s *Slot) Set(code *Code) {
 	closure := &Closure{Code: code}
-	s.current.Store(&version{closure, closure.Func()})
+	closure.Func()
+	if old := s.current.Swap(&version{closure: closure}); old != nil {
+		old.retire()
+	}
 }
+
+// retire writes a flag that native code reads with plain loads. It is set once, so a late reader is the worst case.
+//
+//go:norace
+//go:noinline
+func (v *version) retire() { v.replaced = true }
+
+// Replaced points to a flag that is set once the present version has been replaced.
+func (s *Slot) Replaced() *bool { return &s.current.Load().replaced }
 
 // Code returns the function's present body.
 func (s *Slot) Code() *Code { return s.current.Load().closure.Code }
 
 // Func returns the present version as a function value.
-func (s *Slot) Func() unsafe.Pointer { return s.current.Load().fn }
+func (s *Slot) Func() unsafe.Pointer { return s.current.Load().closure.fn }
 
 // Call calls the present version.
 func (s *Slot) Call(args []reflect.Value) []reflect.Value { return s.current.Load().closure.Call(args) }

@@ -9,27 +9,43 @@ import (
 	"github.com/sluice/sluice/session/internal/rtype"
 )
 
-// Frame is one call of a lowered function, which receives it as its first argument.
+// Frame is one call of a lowered function, which receives it as its first argument. The calls that native code makes
+// share the frame in which it was entered. Package native repeats the exported fields.
 type Frame struct {
 	// Pos is the token.Pos of the operation in progress.
 	Pos int
-	// Stop points to a word that is not zero once the cell has been stopped.
+	// Stop points to a word that is not zero once the cell has been stopped, and Done is then closed.
 	Stop *uint32
-	// StackTop points to the address at which the goroutine's stack begins. Native code, whose calls have no frames,
-	// calls Check once it uses more than StackLimit bytes, and counts as runaway past nativeLimit.
-	StackTop                *uintptr
-	StackLimit, nativeLimit uintptr
+	Done <-chan struct{}
+	// Patience points to the number of times that interpreted code goes round its loops between calls to Tick.
+	Patience *int
+	// StackTop points to the address at which the goroutine's stack begins. Native code calls Check once it uses more
+	// than StackLimit bytes, and counts as runaway past nativeLimit.
+	StackTop   *uintptr
+	StackLimit uintptr
+	// Task says that the engine made the call, and Pinned that it keeps to versions of methods of its own.
+	Task, Pinned bool
+	// Own is set until a native function that recovers has learnt from it that the frame was made for this very call.
+	Own bool
+
+	// careful says that a function called from here may recover, and so needs a frame even if it is native.
+	careful     bool
+	nativeLimit uintptr
 
 	code   *Code
 	parent *Frame
 	thread *thread
+	// native is the compiled code that was entered in this frame, if any, and state what the interpreter hands it.
+	native *Native
+	state  []unsafe.Pointer
 
 	deferred []Pending
 	// results point to the variables that are returned after a panic is recovered.
 	results   []unsafe.Pointer
 	panicking *panicRecord
-	// nativeCalls are the calls that native code had made within the frame when it failed, innermost first.
+	// nativeCalls are the calls that native code had made within the frame, innermost first, when it met noted.
 	nativeCalls []Location
+	noted       *panicRecord
 }
 
 // Location is a line of a cell in a traceback.
@@ -69,7 +85,9 @@ func (fr *Frame) stack() []Location {
 func (t *thread) newFrame(code *Code) *Frame {
 	limit := min(t.goroutine.StackSize()+maxNativeStack, t.stackLimit())
 	return &Frame{
-		Stop: &t.run.stop, StackTop: t.goroutine.StackTop(), StackLimit: min(limit, t.nextLook), nativeLimit: limit,
+		Stop: &t.run.stop, Done: t.run.done, Patience: &t.run.patience,
+		StackTop: t.goroutine.StackTop(), StackLimit: min(limit, t.nextLook), nativeLimit: limit,
+		Task: t.task != nil && t.guards > 0, Pinned: len(t.methods) > 0, careful: code.Wrapper && t.top != nil && t.top.careful,
 		code: code, parent: t.top, thread: t,
 	}
 }
@@ -113,29 +131,46 @@ func (fr *Frame) try(f func()) (p *panicRecord) {
 
 // identify tells a panic that a callee passed on from one that began here.
 func (fr *Frame) identify(value any) *panicRecord {
-	fr.noteNativeCalls()
 	p := fr.thread.raised
 	fr.thread.raised = nil
-	if p != nil && p.holds(value) {
-		return p
+	if p == nil || !p.holds(value) {
+		p = &panicRecord{value, fr}
 	}
-	return &panicRecord{value, fr}
+	if fr.noted != p {
+		fr.noted = p
+		fr.noteNativeCalls(1)
+	}
+	return p
 }
 
 // exit runs the deferred calls of a frame whose goroutine is ending.
 func (fr *Frame) exit() {
 	t := fr.thread
 	fr.panicking = nil
-	for len(fr.deferred) > 0 && !t.skipDefers {
+	for len(fr.deferred) > 0 {
 		call := fr.pop()
-		if t.haltedAt.IsZero() || t.cleaningUp() || ClosureOf(call.Function) == nil {
-			if p := fr.try(call.invoke); p != nil && t.haltedAt.IsZero() {
-				t.report(p)
-			}
-		}
+		fr.callExiting(call.invoke, ClosureOf(call.Function) == nil)
 	}
 	if t.top == fr {
 		fr.leave()
+	}
+}
+
+// callExiting makes a deferred call on a goroutine that is ending. Only compiled code is called however late it is.
+func (fr *Frame) callExiting(call func(), compiled bool) {
+	if t := fr.thread; !t.skipDefers && (t.haltedAt.IsZero() || t.cleaningUp() || compiled) {
+		if p := fr.try(call); p != nil && t.haltedAt.IsZero() {
+			t.report(p)
+		}
+	}
+}
+
+// callUnwinding makes a deferred call after a panic, which it may recover or replace.
+func (fr *Frame) callUnwinding(call Pending) {
+	if fr.panicking != nil && call.compiled() {
+		fr.offerPanic(call)
+	} else if next := fr.try(call.invoke); next != nil {
+		fr.panicking = next
 	}
 }
 
@@ -143,12 +178,10 @@ func (fr *Frame) exit() {
 func (fr *Frame) unwind(p *panicRecord) []reflect.Value {
 	t := fr.thread
 	t.setUnwinding(!t.main && t.guards == 0)
+	fr.careful = true
+	t.share()
 	for fr.panicking = p; len(fr.deferred) > 0; {
-		if call := fr.pop(); fr.panicking != nil && call.compiled() {
-			fr.offerPanic(call)
-		} else if next := fr.try(call.invoke); next != nil {
-			fr.panicking = next
-		}
+		fr.callUnwinding(fr.pop())
 	}
 	if fr.panicking != nil && fr.parent == nil && t.guards == 0 {
 		// Compiled code started this goroutine, and passing the panic to it would end the process.

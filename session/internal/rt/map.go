@@ -2,7 +2,7 @@ package rt
 
 import (
 	"reflect"
-	"sync"
+	"runtime"
 	"sync/atomic"
 	"unsafe"
 
@@ -13,59 +13,65 @@ import (
 // The runtime ends the process when it notices a map being written and used at once. Lowered code therefore takes a
 // lock, chosen by the map's address, and turns such a collision into a failure of the cell.
 type mapLock struct {
-	sync.RWMutex
-	writing atomic.Uintptr
-	_       [32]byte
+	// state counts the readers in its low bits. The others name the map that is being written, if any.
+	state atomic.Uint64
+	_     [56]byte
 }
 
-var mapLocks [251]mapLock
+const readerBits = 19
 
-func lockOf(m unsafe.Pointer) *mapLock { return &mapLocks[uintptr(m)%uintptr(len(mapLocks))] }
+var mapLocks [1 << 10]mapLock
 
-func readLock(m unsafe.Pointer) *mapLock {
-	lock := lockOf(m)
-	lock.refuseIfWriting(m, "concurrent map read and map write")
-	lock.RLock()
-	return lock
+func lockOf(m unsafe.Pointer) *atomic.Uint64 {
+	return &mapLocks[uint64(uintptr(m))*0x9e3779b97f4a7c15>>54].state
 }
 
-func writeLock(m unsafe.Pointer) *mapLock {
-	lock := lockOf(m)
-	lock.refuseIfWriting(m, "concurrent map writes")
-	lock.Lock()
-	lock.writing.Store(uintptr(m))
-	return lock
-}
+func writerOf(m unsafe.Pointer) uint64 { return uint64(uintptr(m)) >> 3 << readerBits }
 
-func (l *mapLock) refuseIfWriting(m unsafe.Pointer, message string) {
-	if m != nil && l.writing.Load() == uintptr(m) {
-		Abort(Panicked, "fatal error: "+message)
+// BeginRead precedes a lookup that native code makes by itself.
+func BeginRead(m unsafe.Pointer) { beginRead(m, "concurrent map read and map write") }
+
+func beginRead(m unsafe.Pointer, collision string) {
+	for lock := lockOf(m); lock.Add(1)>>readerBits != 0; {
+		yieldTo(lock.Add(^uint64(0)), m, collision)
 	}
 }
 
-func (l *mapLock) release() {
-	l.writing.Store(0)
-	l.Unlock()
-}
-
-// BeginRead precedes a lookup that native code makes by itself.
-func BeginRead(m unsafe.Pointer) { readLock(m) }
-
 // EndRead follows BeginRead.
-func EndRead(m unsafe.Pointer) { lockOf(m).RUnlock() }
+func EndRead(m unsafe.Pointer) { lockOf(m).Add(^uint64(0)) }
 
 // BeginWrite also refuses a nil map, so that the write cannot panic.
 func BeginWrite(m unsafe.Pointer) {
 	if m == nil {
 		(*(*map[int]int)(unsafe.Pointer(&m)))[0] = 0
 	}
-	writeLock(m)
+	if !lockOf(m).CompareAndSwap(0, writerOf(m)) {
+		awaitWrite(m)
+	}
+}
+
+func awaitWrite(m unsafe.Pointer) {
+	lock := lockOf(m)
+	for state := lock.Load(); state>>readerBits != 0 || !lock.CompareAndSwap(state, state+writerOf(m)); state = lock.Load() {
+		yieldTo(state, m, "concurrent map writes")
+	}
+	for lock.Load() != writerOf(m) {
+		runtime.Gosched()
+	}
 }
 
 // EndWrite follows BeginWrite.
-func EndWrite(m unsafe.Pointer) { lockOf(m).release() }
+func EndWrite(m unsafe.Pointer) { lockOf(m).Add(-writerOf(m)) }
 
-// Map holds the operations of a map type. Keys and elements are passed by address.
+// yieldTo waits for the writer of another map that shares the lock.
+func yieldTo(state uint64, m unsafe.Pointer, collision string) {
+	if m != nil && state>>readerBits<<readerBits == writerOf(m) {
+		Abort(Panicked, "fatal error: "+collision)
+	}
+	runtime.Gosched()
+}
+
+// Map holds the operations of a map type. Keys and elements are passed by address, and none is kept.
 type Map struct{ Type reflect.Type }
 
 // Make is the built-in make.
@@ -74,65 +80,90 @@ func (t Map) Make(hint int) unsafe.Pointer {
 	return reflect.MakeMapWithSize(t.Type, max(hint, 0)).UnsafePointer()
 }
 
+// Find returns the address of m[key], and whether it is present.
+func (t Map) Find(m, key unsafe.Pointer) (unsafe.Pointer, bool) {
+	BeginRead(m)
+	defer EndRead(m)
+	return goruntime.MapAccess(goruntime.Descriptor(t.Type), m, key)
+}
+
+// Entry returns the address of m[key], which it adds if need be.
+func (t Map) Entry(m, key unsafe.Pointer) unsafe.Pointer {
+	BeginWrite(m)
+	defer EndWrite(m)
+	return goruntime.MapAssign(goruntime.Descriptor(t.Type), m, key)
+}
+
 // Lookup stores m[key] in elem and reports whether it was present.
 func (t Map) Lookup(m, key, elem unsafe.Pointer) bool {
-	defer readLock(m).RUnlock()
-	found := goruntime.FromWord(t.Type, m).MapIndex(rtype.At(t.Type.Key(), key))
-	if to := rtype.At(t.Type.Elem(), elem); found.IsValid() {
-		to.Set(found)
+	BeginRead(m)
+	defer EndRead(m)
+	found, ok := goruntime.MapAccess(goruntime.Descriptor(t.Type), m, key)
+	if ok {
+		goruntime.Move(goruntime.Descriptor(t.Type.Elem()), elem, found)
 	} else {
-		to.SetZero()
+		rtype.At(t.Type.Elem(), elem).SetZero()
 	}
-	return found.IsValid()
+	return ok
 }
 
 // Update is m[key] = elem.
 func (t Map) Update(m, key, elem unsafe.Pointer) {
-	defer writeLock(m).release()
-	goruntime.FromWord(t.Type, m).SetMapIndex(rtype.At(t.Type.Key(), key), rtype.At(t.Type.Elem(), elem))
+	BeginWrite(m)
+	defer EndWrite(m)
+	goruntime.Move(goruntime.Descriptor(t.Type.Elem()), goruntime.MapAssign(goruntime.Descriptor(t.Type), m, key), elem)
 }
 
 // Delete is the built-in delete.
 func (t Map) Delete(m, key unsafe.Pointer) {
-	defer writeLock(m).release()
-	goruntime.FromWord(t.Type, m).SetMapIndex(rtype.At(t.Type.Key(), key), reflect.Value{})
+	if m != nil {
+		BeginWrite(m)
+		defer EndWrite(m)
+	}
+	goruntime.MapDelete(goruntime.Descriptor(t.Type), m, key)
 }
 
 // Clear is the built-in clear.
 func (t Map) Clear(m unsafe.Pointer) {
-	defer writeLock(m).release()
-	goruntime.FromWord(t.Type, m).Clear()
+	if m != nil {
+		BeginWrite(m)
+		defer EndWrite(m)
+		goruntime.FromWord(t.Type, m).Clear()
+	}
 }
 
 // Len is the built-in len.
-func (t Map) Len(m unsafe.Pointer) int { return goruntime.FromWord(t.Type, m).Len() }
+func (t Map) Len(m unsafe.Pointer) int { return len(*(*map[int]int)(unsafe.Pointer(&m))) }
 
 // MapIterator is the state of a range over a map.
 type MapIterator struct {
-	m       unsafe.Pointer
-	entries reflect.MapIter
+	entry goruntime.MapIterator
+	m     unsafe.Pointer
 }
 
 // Range begins a range over a map.
-func (t Map) Range(m unsafe.Pointer) *MapIterator {
-	it := &MapIterator{m: m}
-	it.entries.Reset(goruntime.FromWord(t.Type, m))
-	return it
+func (t Map) Range(m unsafe.Pointer) *MapIterator { return &MapIterator{m: m} }
+
+// Advance returns the addresses of the next key and element. The key is nil after the last.
+func (t Map) Advance(it *MapIterator) (key, elem unsafe.Pointer) {
+	beginRead(it.m, "concurrent map iteration and map write")
+	if it.entry.Key == nil {
+		goruntime.MapFirst(goruntime.Descriptor(t.Type), it.m, &it.entry)
+	} else {
+		goruntime.MapNext(&it.entry)
+	}
+	EndRead(it.m)
+	return it.entry.Key, it.entry.Elem
 }
 
 // Next stores the next entry in key and elem, either of which may be nil, and reports whether there was one.
 func (t Map) Next(it *MapIterator, key, elem unsafe.Pointer) bool {
-	lockOf(it.m).refuseIfWriting(it.m, "concurrent map iteration and map write")
-	lockOf(it.m).RLock()
-	defer lockOf(it.m).RUnlock()
-	if !it.entries.Next() {
-		return false
+	foundKey, foundElem := t.Advance(it)
+	if foundKey != nil && key != nil {
+		goruntime.Move(goruntime.Descriptor(t.Type.Key()), key, foundKey)
 	}
-	if key != nil {
-		rtype.At(t.Type.Key(), key).SetIterKey(&it.entries)
+	if foundKey != nil && elem != nil {
+		goruntime.Move(goruntime.Descriptor(t.Type.Elem()), elem, foundElem)
 	}
-	if elem != nil {
-		rtype.At(t.Type.Elem(), elem).SetIterValue(&it.entries)
-	}
-	return true
+	return foundKey != nil
 }

@@ -58,7 +58,14 @@ type Run struct {
 	Sources func(name string) *host.Source
 
 	// stop is read by lowered code at each loop, and after each call to compiled code.
-	stop   uint32
+	stop uint32
+	// patience falls to zero along with it, so that an interpreted loop needs only one test.
+	patience    int
+	done        <-chan struct{}
+	allowSwitch func() bool
+	// step counts the work of the statements in progress.
+	step atomic.Pointer[Heat]
+
 	ctx    context.Context
 	cancel context.CancelFunc
 	// unwinding counts the goroutines that are running deferred calls because of a panic.
@@ -78,8 +85,9 @@ var latest atomic.Pointer[Run]
 
 // NewRun returns a run that has not started.
 func NewRun(show func(mime.Bundle), late func(*Failure)) *Run {
-	r := &Run{Show: show, Late: late}
+	r := &Run{Show: show, Late: late, patience: patience}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
+	r.done = r.ctx.Done()
 	return r
 }
 
@@ -175,4 +183,4 @@ func (r *Run) locate(stack func() []Location) {
 //
 //go:norace
 //go:noinline
-func (r *Run) raiseStop() { r.stop = 1 }
+func (r *Run) raiseStop() { r.stop, r.patience = 1, 0 }

@@ -27,7 +27,14 @@ var substitutes = map[uintptr]unsafe.Pointer{}
 
 func substitute[F any](original, safe F) {
 	substitutes[reflect.ValueOf(original).Pointer()] = goruntime.Word(safe)
+	name := goruntime.FuncName(goruntime.Word(original))
+	substitutedNames[name[strings.LastIndexByte(name, '.')+1:]] = true
 }
+
+var substitutedNames = map[string]bool{}
+
+// MaySubstitute reports whether a method of this name can be one that Safe replaces.
+func MaySubstitute(name string) bool { return substitutedNames[name] }
 
 // Safe returns the function that cells call in place of fn, and whether it is another one.
 func Safe(fn unsafe.Pointer) (unsafe.Pointer, bool) {

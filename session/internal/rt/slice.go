@@ -138,20 +138,10 @@ func ClearSlice(t reflect.Type) func(goruntime.Slice) {
 	return func(s goruntime.Slice) { rtype.At(t, unsafe.Pointer(&s)).Clear() }
 }
 
-// StringIterator is the state of a range over a string.
-type StringIterator struct {
-	text string
-	at   int
-}
-
-// RangeString begins a range over a string.
-func RangeString(s string) *StringIterator { return &StringIterator{text: s} }
-
-// NextRune advances a range over a string.
-func NextRune(it *StringIterator) (ok bool, index int, r rune) {
-	r, width := utf8.DecodeRuneInString(it.text[it.at:])
-	it.at += width
-	return width > 0, it.at - width, r
+// NextRune advances a range over a string that has come to the given index.
+func NextRune(text string, at int) (ok bool, r rune, next int) {
+	r, width := utf8.DecodeRuneInString(text[at:])
+	return width > 0, r, at + width
 }
 
 // ShiftPanic raises the runtime's own error for a negative shift count.

@@ -8,9 +8,8 @@ import (
 // Go doubles a stack that is full, so each limit on its size lies just under a power of two.
 const (
 	// maxDepth is the number of nested calls at which recursion counts as runaway.
-	maxDepth = 200_000
-	maxStack = 960 << 20
-	// maxTaskStack is about 125,000 interpreted calls.
+	maxDepth     = 200_000
+	maxStack     = 960 << 20
 	maxTaskStack = 500 << 20
 	// maxNativeStack is the stack that native code may add, a few million calls.
 	maxNativeStack = 250 << 20

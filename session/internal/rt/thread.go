@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"runtime"
@@ -14,15 +15,21 @@ import (
 // thread is the state of a goroutine that runs lowered code. It is the goroutine's host.Cell, which is how a new
 // goroutine learns its cell even when compiled code starts it.
 type thread struct {
+	// Package native repeats these two. A native function that compiled code calls runs in shared, unless that is nil.
 	goroutine *goruntime.Goroutine
-	run       *Run
-	main      bool
+	shared    *Frame
+
+	run  *Run
+	main bool
 
 	top   *Frame
 	depth int
 	// guards counts the compiled callers that are known to recover.
 	guards  int
 	methods map[*Slot]*Slot
+	// task is set while the engine calls a function.
+	task   *Heat
+	effort Effort
 	// raised is the panic on its way from one frame to the next.
 	raised    *panicRecord
 	unwinding bool
@@ -51,11 +58,15 @@ func (t *thread) set(top *Frame, guards int) {
 	}
 	was := t.busy()
 	t.top, t.guards = top, guards
+	t.share()
 	switch busy := t.busy(); {
 	case busy && !was:
 		goruntime.HoldLocal(t)
+		t.slot().Store(t)
 	case was && !busy:
 		goruntime.ReleaseLocal()
+		t.slot().CompareAndSwap(t, nil)
+		t.flushEffort()
 		if t.overflowed {
 			t.overflowed = false
 			t.run.reclaim()
@@ -69,9 +80,10 @@ func (t *thread) busy() bool { return t.top != nil || t.guards > 0 }
 // child returns what a goroutine that t is starting calls to get its thread. A worker has no live variables, so there
 // it keeps to the same versions of methods.
 func (t *thread) child() func() *thread {
-	run, methods := t.run, t.methods
+	run, methods, task := t.run, t.methods, t.task
 	return func() *thread {
 		started := newThread(run)
+		started.task = task
 		if run.serving {
 			started.methods = methods
 		}
@@ -109,7 +121,7 @@ func currentThread() *thread {
 
 // root runs the first function of a goroutine, so that nothing escapes from it.
 func (t *thread) root(f func()) {
-	fr := t.newFrame(&Code{})
+	fr := t.newFrame(nowhereInCells)
 	t.set(fr, 0)
 	defer t.set(nil, 0)
 	if p := fr.try(f); p != nil {
@@ -192,20 +204,20 @@ func (t *thread) abort(kind Kind, message string) {
 // stack returns the calls in progress.
 func (t *thread) stack() []Location {
 	if t.top != nil {
-		t.top.noteNativeCalls()
+		t.top.noteNativeCalls(t.depth + 1)
 	}
 	return t.top.stack()
 }
 
 // Guard calls f on behalf of compiled code that recovers, so a panic in f is passed on to it.
-// While it runs, calls through interfaces reach the given versions of methods.
-func Guard(methods map[*Slot]*Slot, f func()) {
+// While it runs, calls through interfaces reach the given versions of methods, and its work heats the task, if any.
+func Guard(methods map[*Slot]*Slot, task *Heat, f func()) {
 	t := currentThread()
-	outer := t.methods
-	t.methods = methods
+	outerMethods, outerTask := t.methods, t.task
+	t.methods, t.task = methods, task
 	t.set(t.top, t.guards+1)
 	defer func() {
-		t.methods = outer
+		t.methods, t.task = outerMethods, outerTask
 		t.set(t.top, t.guards-1)
 	}()
 	f()
@@ -213,8 +225,8 @@ func Guard(methods map[*Slot]*Slot, f func()) {
 
 // Pinned returns the version of a method that the calling goroutine is to reach through an interface.
 func Pinned(method *Slot) *Slot {
-	if t := inherited(); t != nil && t.owned() && t.methods[method] != nil {
-		return t.methods[method]
+	if t := inherited(); t != nil && t.owned() {
+		return cmp.Or(t.methods[method], method)
 	}
 	return method
 }
@@ -233,7 +245,7 @@ func (r *Run) Join() {
 	if t := currentThread(); t.run != r {
 		t.run = r
 		for fr := t.top; fr != nil; fr = fr.parent {
-			fr.Stop = &r.stop
+			fr.Stop, fr.Done, fr.Patience = &r.stop, r.done, &r.patience
 		}
 	}
 }

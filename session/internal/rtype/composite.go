@@ -38,9 +38,12 @@ func StructOf(fields []reflect.StructField, capacity int) reflect.Type {
 		}
 	}
 	model := reflect.StructOf(plain)
-	if model.Comparable() && slices.ContainsFunc(fields, func(f reflect.StructField) bool { return f.Name == "_" }) {
+	if model.Comparable() {
 		canonical(fmt.Sprint(goruntime.Descriptor(model)), func() reflect.Type {
-			goruntime.IgnoreBlankFields(model)
+			if slices.ContainsFunc(fields, func(f reflect.StructField) bool { return f.Name == "_" }) {
+				goruntime.IgnoreBlankFields(model)
+			}
+			goruntime.MarkPlainMemory(model)
 			return model
 		})
 	}
@@ -95,7 +98,7 @@ func forgeInterface(methods []Method) reflect.Type {
 	return canonical(key, func() reflect.Type {
 		entries := make([]goruntime.Method, len(methods))
 		for i, m := range methods {
-			entries[i] = m.entry(0, 0)
+			entries[i] = goruntime.Method{Name: m.Name, PkgPath: m.PkgPath, Type: m.Type}
 		}
 		t := NewNamed("", "interface { "+strings.Join(parts, "; ")+" }", reflect.TypeFor[any](), 0).Type
 		goruntime.SetInterfaceMethods(t, entries)

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"sync/atomic"
+	"unsafe"
 
 	"github.com/sluice/sluice/internal/goruntime"
 )
@@ -41,16 +41,15 @@ type methodKey struct {
 }
 
 // boundMethod keeps a method's code addresses for good, since method tables already in use have copied them.
-type boundMethod struct {
-	call               atomic.Pointer[Method]
-	byPointer, byValue goruntime.EntryPoint
-}
+type boundMethod struct{ byPointer, byValue goruntime.EntryPoint }
 
 // SetMethods replaces the method set of the type and of its pointer, and reports whether more than bodies changed.
 func (f *Forged) SetMethods(methods []Method) (changed bool, err error) {
 	if len(methods) > f.capacity {
 		return false, fmt.Errorf("type %v has room for %d methods; declare it again together with them", f.Type, f.capacity)
 	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	var onValue, onPointer []goruntime.Method
 	for _, m := range sorted(methods) {
 		bound, err := f.bind(m)
@@ -75,26 +74,37 @@ func (f *Forged) bind(m Method) (*boundMethod, error) {
 		bound = &boundMethod{}
 		f.bound[key] = bound
 	}
-	bound.call.Store(&m)
-	var err error
-	if bound.byPointer == 0 {
-		bound.byPointer, err = newEntryPoint(Signature(m.Type, PointerShape), func(args []reflect.Value) []reflect.Value {
-			return bound.call.Load().Call(args)
-		})
-	}
-	if bound.byValue == 0 && m.OnValue && err == nil {
-		bound.byValue, err = newEntryPoint(Signature(m.Type, f.Type), func(args []reflect.Value) []reflect.Value {
+	err := aim(&bound.byPointer, Signature(m.Type, PointerShape), m.Call)
+	if m.OnValue && err == nil {
+		err = aim(&bound.byValue, Signature(m.Type, f.Type), func(args []reflect.Value) []reflect.Value {
 			args[0] = reflect.ValueOf(Spill(args[0]))
-			return bound.call.Load().Call(args)
+			return m.Call(args)
 		})
 	}
 	return bound, err
 }
 
-func newEntryPoint(signature reflect.Type, body func([]reflect.Value) []reflect.Value) (goruntime.EntryPoint, error) {
-	entry, ok := goruntime.NewEntryPoint(goruntime.Word(reflect.MakeFunc(signature, body).Interface()))
-	if !ok {
-		return 0, errors.New("this session has declared too many methods; restart it")
+// aim makes the entry point call body, and allots it if it is new.
+func aim(entry *goruntime.EntryPoint, signature reflect.Type, body func([]reflect.Value) []reflect.Value) error {
+	fn, ok := goruntime.Word(reflect.MakeFunc(signature, body).Interface()), true
+	if *entry != (goruntime.EntryPoint{}) {
+		entry.Redirect(fn)
+	} else if *entry, ok = goruntime.NewEntryPoint(fn); !ok {
+		return errors.New("this session has declared too many methods; restart it")
 	}
-	return entry, nil
+	return nil
+}
+
+// Shortcut has interfaces call fn in place of m.Call, until the methods are next set. If m is on the value and
+// interfaces hold that in their data word, fn takes the receiver itself, and otherwise its address.
+func (f *Forged) Shortcut(m Method, fn unsafe.Pointer) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch bound := f.bound[methodKey{m.Name, m.PkgPath, m.Type}]; {
+	case bound == nil:
+	case m.OnValue && goruntime.Direct(f.Type):
+		bound.byValue.Redirect(fn)
+	default:
+		bound.byPointer.Redirect(fn)
+	}
 }

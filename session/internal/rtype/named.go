@@ -12,7 +12,9 @@ type Forged struct {
 	Type reflect.Type
 
 	capacity int
-	bound    map[methodKey]*boundMethod
+	// mu guards bound.
+	mu    sync.Mutex
+	bound map[methodKey]*boundMethod
 }
 
 var forged sync.Map
@@ -31,7 +33,7 @@ func (f *Forged) Capacity() int { return f.capacity }
 // called it stands on skeleton, a type laid out like the real underlying type, which lets that refer back to it.
 // Without a package, the type only prints as name.
 func NewNamed(pkgPath, name string, skeleton reflect.Type, capacity int) *Forged {
-	f := &Forged{goruntime.NewType(pkgPath, name, skeleton, capacity), capacity, map[methodKey]*boundMethod{}}
+	f := &Forged{Type: goruntime.NewType(pkgPath, name, skeleton, capacity), capacity: capacity, bound: map[methodKey]*boundMethod{}}
 	forged.Store(f.Type, f)
 	return f
 }

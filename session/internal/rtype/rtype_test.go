@@ -91,15 +91,3 @@ func TestInterfaceOf(t *testing.T) {
 		t.Error("int implements", iface)
 	}
 }
-
-func TestBodyOf(t *testing.T) {
-	made := reflect.MakeFunc(reflect.TypeFor[func()](), func([]reflect.Value) []reflect.Value {
-		return make([]reflect.Value, 7)
-	})
-	if got := len(goruntime.BodyOf(goruntime.Word(made.Interface()))(nil)); got != 7 {
-		t.Errorf("the body returned %d values, want 7", got)
-	}
-	if goruntime.BodyOf(goruntime.Word(TestBodyOf)) != nil {
-		t.Error("a compiled function has a body")
-	}
-}

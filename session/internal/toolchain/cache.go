@@ -63,12 +63,19 @@ func findInCache(key Key) string {
 }
 
 func storeInCache(key Key, built string) error {
+	content, err := os.ReadFile(built)
+	if err != nil {
+		return err
+	}
+	return storeContent(key, content)
+}
+
+func storeContent(key Key, content []byte) error {
 	dir, err := cacheDir()
 	if err != nil {
 		return err
 	}
-	content, err := os.ReadFile(built)
-	if err = errors.Join(err, os.MkdirAll(dir, 0o700)); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
 	partial, err := os.CreateTemp(dir, "partial-")

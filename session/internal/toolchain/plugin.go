@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"plugin"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/sluice/sluice/internal/format/files"
@@ -25,12 +26,14 @@ func KeyOf(content string) Key {
 
 // A process cannot load a plugin twice, or unload one.
 var (
-	openMu sync.Mutex
-	opened = map[Key]*plugin.Plugin{}
+	openMu  sync.Mutex
+	opened  = map[Key]*plugin.Plugin{}
+	holders = map[Key]Key{}
 )
 
 // Cached returns the plugin if it is loaded or in the cache, and otherwise nil. It needs no toolchain.
 func Cached(key Key) *plugin.Plugin {
+	key = Holder(key)
 	openMu.Lock()
 	defer openMu.Unlock()
 	if opened[key] == nil && hostRecipe().unable == nil {
@@ -39,6 +42,41 @@ func Cached(key Key) *plugin.Plugin {
 		}
 	}
 	return opened[key]
+}
+
+// A plugin may have several parts. The cache then has a small file for each, with the plugin's key in it.
+const partSuffix = "in"
+
+// Holder returns the key of the plugin that has a part, or else the key itself.
+func Holder(part Key) Key {
+	openMu.Lock()
+	defer openMu.Unlock()
+	if holder, ok := holders[part]; ok {
+		return holder
+	}
+	if holder, err := os.ReadFile(findInCache(partSuffix + part)); err == nil {
+		return Key(holder)
+	}
+	return part
+}
+
+// NoteParts has Cached find a plugin by the key of any of its parts.
+func NoteParts(holder Key, parts ...Key) {
+	openMu.Lock()
+	defer openMu.Unlock()
+	for _, part := range parts {
+		holders[part] = holder
+		if old := findInCache(partSuffix + part); old != "" {
+			_ = os.Remove(old)
+		}
+		_ = storeContent(partSuffix+part, []byte(holder))
+	}
+}
+
+// Prepare compiles, unless Go's cache has them, the runtime and the packages that BuildSource is to import.
+func (t *Toolchain) Prepare(ctx context.Context, imports ...string) error {
+	_, err := t.Go(ctx, os.TempDir(), slices.Concat([]string{"list", "-export"}, BuildFlags(), imports, []string{"runtime/cgo"})...)
+	return err
 }
 
 // BuildSource builds and loads a plugin of one file that imports only the standard library.

@@ -27,7 +27,7 @@ type recipe struct {
 }
 
 var hostRecipe = sync.OnceValue(func() (r recipe) {
-	r.env = []string{"GOROOT=", "GOFLAGS=-buildvcs=false", "GOWORK=off", "GO111MODULE=on", "GOEXPERIMENT="}
+	r.env = []string{"GOROOT=", "GOFLAGS=-buildvcs=false", "GOWORK=off", "GO111MODULE=on", "GOEXPERIMENT=", "GOGC=400"}
 	r.unable = errors.New("this executable was built without cgo, so it cannot load compiled code; " +
 		"install it again with a C compiler present")
 	info, ok := debug.ReadBuildInfo()
@@ -104,10 +104,16 @@ func (t *Toolchain) withCompiler(compiler string) (*Toolchain, error) {
 
 // Go runs the go command in dir and returns its standard output.
 func (t *Toolchain) Go(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	// The linker leaves its files behind when it is interrupted.
+	scratch, err := os.MkdirTemp("", "sluice-go-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
 	cmd := exec.CommandContext(ctx, t.path, args...)
-	cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), hostRecipe().env, []string{"GOTOOLCHAIN=" + t.choice})
-	// An interrupt lets go remove its temporary files.
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, time.Second
+	cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), hostRecipe().env, []string{"GOTOOLCHAIN=" + t.choice, "TMPDIR=" + scratch})
+	stopTogether(cmd)
+	cmd.WaitDelay = time.Second
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

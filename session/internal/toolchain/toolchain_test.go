@@ -21,9 +21,18 @@ func TestBuildThenCache(t *testing.T) {
 	if Cached(KeyOf(source)) != nil {
 		t.Fatal("cached before it was built")
 	}
-	p, err := toolchain.BuildSource(t.Context(), source)
-	if err != nil {
+	if err := toolchain.Prepare(t.Context()); err != nil {
 		t.Fatal(err)
+	}
+	if _, err := toolchain.BuildSource(t.Context(), source); err != nil {
+		t.Fatal(err)
+	}
+	NoteParts(KeyOf(source), "first", "second")
+	// Another process knows only what is on disk.
+	clear(holders)
+	p := Cached("second")
+	if p == nil || p != Cached("first") {
+		t.Fatal("the parts do not lead to one plugin")
 	}
 	if answer, err := p.Lookup("Answer"); err != nil || answer.(func() int)() != 42 {
 		t.Errorf("Lookup: %v, %v", answer, err)

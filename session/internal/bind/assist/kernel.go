@@ -88,3 +88,7 @@ func (of[E]) predicate(f any) func(unsafe.Pointer) bool {
 	test := funcAs[func(E) bool](f)
 	return func(p unsafe.Pointer) bool { return test(*(*E)(p)) }
 }
+
+// Compiled reports whether its caller is native code, for which a plain loop is quicker than a call to this package.
+// A plugin has its own version.
+func Compiled() bool { return false }

@@ -12,7 +12,7 @@ func Pull(seq func(yield func(any) bool)) (next func() (any, bool), stop func())
 	cutShort := false
 	pull, end := iter.Pull(func(yield func(any) bool) {
 		defer func() { cutShort = caller.Stopped() }()
-		rt.Guard(nil, func() {
+		rt.Guard(nil, nil, func() {
 			caller.Join()
 			seq(func(v any) bool {
 				more := yield(v)

@@ -18,17 +18,19 @@ func MutateSort(slice any) {
 
 // MutateSortFunc is slices.SortFunc or slices.SortStableFunc. Package sort has the same two algorithms, so it makes
 // the same comparisons and leaves equal elements in the same order.
-func MutateSortFunc(slice, compare any, stable bool) {
+func MutateSortFunc(slice, compare any, less func(i, j int) bool, stable bool) {
 	s, k := open(slice)
 	if k != nil {
 		k.sortFunc(s, compare, stable)
 		return
 	}
-	f := reflect.ValueOf(compare)
-	less := func(i, j int) bool { return call(f, s.Index(i), s.Index(j)).Int() < 0 }
-	if closure := closureOf(f); closure != nil {
-		shape, at := rtype.Shape(s.Type().Elem()), elements(s)
+	if closure := closureOf(reflect.ValueOf(compare)); closure != nil && closure.Code.Native() == nil {
+		// While compare is interpreted, going round less saves a second interpreted call.
+		shape, at, compiled := rtype.Shape(s.Type().Elem()), elements(s), less
 		less = func(i, j int) bool {
+			if closure.Code.Native() != nil {
+				return compiled(i, j)
+			}
 			return closure.Call([]reflect.Value{rtype.At(shape, at(i)), rtype.At(shape, at(j))})[0].Int() < 0
 		}
 	}

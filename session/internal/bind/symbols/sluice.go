@@ -283,13 +283,13 @@ func init() {
 	Packages["github.com/sluice/sluice/session/internal/bind/assist"] = append(Packages["github.com/sluice/sluice/session/internal/bind/assist"], func() map[string]any {
 		return map[string]any{
 			"AddCleanup": session_internal_bind_assist_.AddCleanup, "AppendSeq": session_internal_bind_assist_.AppendSeq, "BinarySearch": session_internal_bind_assist_.BinarySearch, "Compare": session_internal_bind_assist_.Compare,
-			"DriverValue": session_internal_bind_assist_.DriverValue, "Equal": session_internal_bind_assist_.Equal, "EqualMaps": session_internal_bind_assist_.EqualMaps, "ExpandHKDF": session_internal_bind_assist_.ExpandHKDF,
-			"ExtractHKDF": session_internal_bind_assist_.ExtractHKDF, "Hash": session_internal_bind_assist_.Hash, "Index": session_internal_bind_assist_.Index, "Intern": session_internal_bind_assist_.Intern,
-			"IsSorted": session_internal_bind_assist_.IsSorted, "KeyHKDF": session_internal_bind_assist_.KeyHKDF, "KeyPBKDF2": session_internal_bind_assist_.KeyPBKDF2, "Max": session_internal_bind_assist_.Max,
-			"Min": session_internal_bind_assist_.Min, "MutateCompact": session_internal_bind_assist_.MutateCompact, "MutateCopyMap": session_internal_bind_assist_.MutateCopyMap, "MutateHash": session_internal_bind_assist_.MutateHash,
-			"MutateReverse": session_internal_bind_assist_.MutateReverse, "MutateScan": session_internal_bind_assist_.MutateScan, "MutateSort": session_internal_bind_assist_.MutateSort, "MutateSortFunc": session_internal_bind_assist_.MutateSortFunc,
-			"OnceValue": session_internal_bind_assist_.OnceValue, "Pull": session_internal_bind_assist_.Pull, "Strengthen": session_internal_bind_assist_.Strengthen, "Weaken": session_internal_bind_assist_.Weaken,
-			"YieldElements": session_internal_bind_assist_.YieldElements, "YieldKeys": session_internal_bind_assist_.YieldKeys, "YieldValues": session_internal_bind_assist_.YieldValues,
+			"Compiled": session_internal_bind_assist_.Compiled, "DriverValue": session_internal_bind_assist_.DriverValue, "Equal": session_internal_bind_assist_.Equal, "EqualMaps": session_internal_bind_assist_.EqualMaps,
+			"ExpandHKDF": session_internal_bind_assist_.ExpandHKDF, "ExtractHKDF": session_internal_bind_assist_.ExtractHKDF, "Hash": session_internal_bind_assist_.Hash, "Index": session_internal_bind_assist_.Index,
+			"Intern": session_internal_bind_assist_.Intern, "IsSorted": session_internal_bind_assist_.IsSorted, "KeyHKDF": session_internal_bind_assist_.KeyHKDF, "KeyPBKDF2": session_internal_bind_assist_.KeyPBKDF2,
+			"Max": session_internal_bind_assist_.Max, "Min": session_internal_bind_assist_.Min, "MutateCompact": session_internal_bind_assist_.MutateCompact, "MutateCopyMap": session_internal_bind_assist_.MutateCopyMap,
+			"MutateHash": session_internal_bind_assist_.MutateHash, "MutateReverse": session_internal_bind_assist_.MutateReverse, "MutateScan": session_internal_bind_assist_.MutateScan, "MutateSort": session_internal_bind_assist_.MutateSort,
+			"MutateSortFunc": session_internal_bind_assist_.MutateSortFunc, "OnceValue": session_internal_bind_assist_.OnceValue, "Pull": session_internal_bind_assist_.Pull, "Strengthen": session_internal_bind_assist_.Strengthen,
+			"Weaken": session_internal_bind_assist_.Weaken, "YieldElements": session_internal_bind_assist_.YieldElements, "YieldKeys": session_internal_bind_assist_.YieldKeys, "YieldValues": session_internal_bind_assist_.YieldValues,
 		}
 	})
 }

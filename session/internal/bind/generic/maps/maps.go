@@ -60,12 +60,32 @@ func All[M ~map[K]V, K comparable, V any](m M) iter.Seq2[K, V] {
 
 // Keys stands for maps.Keys.
 func Keys[M ~map[K]V, K comparable, V any](m M) iter.Seq[K] {
-	return func(yield func(K) bool) { assist.YieldKeys(m, yield) }
+	return func(yield func(K) bool) {
+		if !assist.Compiled() {
+			assist.YieldKeys(m, yield)
+			return
+		}
+		for key := range m {
+			if !yield(key) {
+				break
+			}
+		}
+	}
 }
 
 // Values stands for maps.Values.
 func Values[M ~map[K]V, K comparable, V any](m M) iter.Seq[V] {
-	return func(yield func(V) bool) { assist.YieldValues(m, yield) }
+	return func(yield func(V) bool) {
+		if !assist.Compiled() {
+			assist.YieldValues(m, yield)
+			return
+		}
+		for _, value := range m {
+			if !yield(value) {
+				break
+			}
+		}
+	}
 }
 
 // Insert stands for maps.Insert.

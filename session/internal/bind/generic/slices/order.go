@@ -10,11 +10,13 @@ import (
 func Sort[S ~[]E, E cmp.Ordered](s S) { assist.MutateSort(s) }
 
 // SortFunc stands for slices.SortFunc.
-func SortFunc[S ~[]E, E any](s S, compare func(a, b E) int) { assist.MutateSortFunc(s, compare, false) }
+func SortFunc[S ~[]E, E any](s S, compare func(a, b E) int) { sortFunc(s, compare, false) }
 
 // SortStableFunc stands for slices.SortStableFunc.
-func SortStableFunc[S ~[]E, E any](s S, compare func(a, b E) int) {
-	assist.MutateSortFunc(s, compare, true)
+func SortStableFunc[S ~[]E, E any](s S, compare func(a, b E) int) { sortFunc(s, compare, true) }
+
+func sortFunc[E any](s []E, compare func(a, b E) int, stable bool) {
+	assist.MutateSortFunc(s, compare, func(i, j int) bool { return compare(s[i], s[j]) < 0 }, stable)
 }
 
 // IsSorted stands for slices.IsSorted.
@@ -84,8 +86,22 @@ func MaxFunc[S ~[]E, E any](s S, compare func(a, b E) int) E {
 
 // BinarySearch stands for slices.BinarySearch.
 func BinarySearch[S ~[]E, E cmp.Ordered](s S, target E) (int, bool) {
-	return assist.BinarySearch(s, &target)
+	if !assist.Compiled() {
+		return search(s, target)
+	}
+	low := 0
+	for high := len(s); low < high; {
+		if middle := low + (high-low)/2; cmp.Less(s[middle], target) {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low, low < len(s) && cmp.Compare(s[low], target) == 0
 }
+
+// search keeps the target of native code off the heap.
+func search[E cmp.Ordered](s []E, target E) (int, bool) { return assist.BinarySearch(s, &target) }
 
 // BinarySearchFunc stands for slices.BinarySearchFunc.
 func BinarySearchFunc[S ~[]E, E, T any](s S, target T, compare func(E, T) int) (int, bool) {

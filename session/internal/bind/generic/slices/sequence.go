@@ -27,7 +27,15 @@ func Backward[S ~[]E, E any](s S) iter.Seq2[int, E] {
 
 // Values stands for slices.Values.
 func Values[S ~[]E, E any](s S) iter.Seq[E] {
-	return func(yield func(E) bool) { assist.YieldElements(s, yield) }
+	return func(yield func(E) bool) {
+		if !assist.Compiled() {
+			assist.YieldElements(s, yield)
+			return
+		}
+		for i := 0; i < len(s) && yield(s[i]); {
+			i++
+		}
+	}
 }
 
 // Chunk stands for slices.Chunk.
@@ -69,13 +77,13 @@ func Sorted[E cmp.Ordered](seq iter.Seq[E]) []E {
 // SortedFunc stands for slices.SortedFunc.
 func SortedFunc[E any](seq iter.Seq[E], compare func(E, E) int) []E {
 	all := Collect(seq)
-	assist.MutateSortFunc(all, compare, false)
+	sortFunc(all, compare, false)
 	return all
 }
 
 // SortedStableFunc stands for slices.SortedStableFunc.
 func SortedStableFunc[E any](seq iter.Seq[E], compare func(E, E) int) []E {
 	all := Collect(seq)
-	assist.MutateSortFunc(all, compare, true)
+	sortFunc(all, compare, true)
 	return all
 }

@@ -8,7 +8,16 @@ import (
 )
 
 // Equal stands for slices.Equal.
-func Equal[S ~[]E, E comparable](a, b S) bool { return assist.Equal(a, b) }
+func Equal[S ~[]E, E comparable](a, b S) bool {
+	if !assist.Compiled() {
+		return assist.Equal(a, b)
+	}
+	same := len(a) == len(b)
+	for i := 0; same && i < len(a); i++ {
+		same = a[i] == b[i]
+	}
+	return same
+}
 
 // EqualFunc stands for slices.EqualFunc.
 func EqualFunc[S1 ~[]E1, S2 ~[]E2, E1, E2 any](a S1, b S2, eq func(E1, E2) bool) bool {
@@ -20,10 +29,23 @@ func EqualFunc[S1 ~[]E1, S2 ~[]E2, E1, E2 any](a S1, b S2, eq func(E1, E2) bool)
 }
 
 // Index stands for slices.Index.
-func Index[S ~[]E, E comparable](s S, v E) int { return assist.Index(s, &v) }
+func Index[S ~[]E, E comparable](s S, v E) int {
+	if !assist.Compiled() {
+		return index(s, v)
+	}
+	for i := range s {
+		if v == s[i] {
+			return i
+		}
+	}
+	return -1
+}
+
+// index keeps the value of native code off the heap.
+func index[E comparable](s []E, v E) int { return assist.Index(s, &v) }
 
 // Contains stands for slices.Contains.
-func Contains[S ~[]E, E comparable](s S, v E) bool { return assist.Index(s, &v) >= 0 }
+func Contains[S ~[]E, E comparable](s S, v E) bool { return Index(s, v) >= 0 }
 
 // IndexFunc stands for slices.IndexFunc.
 func IndexFunc[S ~[]E, E any](s S, f func(E) bool) int {
@@ -132,7 +154,15 @@ func Clip[S ~[]E, E any](s S) S {
 }
 
 // Reverse stands for slices.Reverse.
-func Reverse[S ~[]E, E any](s S) { assist.MutateReverse(s) }
+func Reverse[S ~[]E, E any](s S) {
+	if !assist.Compiled() {
+		assist.MutateReverse(s)
+		return
+	}
+	for i, j := 0, len(s)-1; i < j; i, j = i+1, j-1 {
+		s[i], s[j] = s[j], s[i]
+	}
+}
 
 // Concat stands for slices.Concat.
 func Concat[S ~[]E, E any](parts ...S) S {
