@@ -88,26 +88,6 @@ func (s Split) open() (*Reader, error) {
 	return r, nil
 }
 
-// withinLine reports whether no line starts in the split. Reading it would take all the rest of a long line, to no end.
-func (s Split) withinLine() bool {
-	if s.Start == 0 {
-		return false
-	}
-	file, _, err := s.Raw()
-	if err != nil {
-		return false // The fault shows again when the split is opened.
-	}
-	defer func() { _ = file.Close() }()
-	page := make([]byte, min(pageBytes, s.End-s.Start))
-	for at := s.Start - 1; at < s.End-1; at += pageBytes {
-		part := page[:min(pageBytes, s.End-1-at)]
-		if _, err := file.ReadAt(part, at); err != nil || hasLineEnd(part) {
-			return false
-		}
-	}
-	return true
-}
-
 // lineIsTooLong looks ahead in a plain file, so that the next line need not be held to be refused.
 func (r *Reader) lineIsTooLong() bool {
 	page := make([]byte, pageBytes)
