@@ -67,6 +67,8 @@ func (d Dialect) Fields(dst []string, text string) ([]string, error) {
 func (d Dialect) quotedFields(dst []string, text string) ([]string, error) {
 	if d.Separator == Spaces {
 		text = strings.TrimSpace(text)
+	} else if len(text) >= MaxFields && d.Separator != "" && !strings.Contains(text, `"`) && strings.Count(text, d.Separator) >= MaxFields {
+		return nil, ErrTooManyFields // Counting is far quicker than cutting.
 	}
 	for more := true; more; {
 		if len(dst) == MaxFields {
