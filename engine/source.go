@@ -36,6 +36,13 @@ func (sc *Context) TextFile(path string, options ...PartitionsOption) RDD[string
 	return wrap[string](op.TextFile((*scheduler.Runtime)(sc), path, op.Options(options)))
 }
 
+// WholeTextFiles pairs the path of each file with all its text, which may be up to 256 MB. It finds and unpacks files as
+// [Context.TextFile] does, and also reads those in subfolders at any depth, but follows no link to a folder. Small
+// files share a partition; it takes [Partitions].
+func (sc *Context) WholeTextFiles(path string, options ...PartitionsOption) RDD[Pair[string, string]] {
+	return wrap[Pair[string, string]](op.WholeTextFiles((*scheduler.Runtime)(sc), path, op.Options(options)))
+}
+
 // TextLines is [Context.TextFile] for parsers that must say where a bad line is.
 func (sc *Context) TextLines(path string, options ...PartitionsOption) RDD[Line] {
 	return wrap[Line](op.TextLines((*scheduler.Runtime)(sc), path, reflect.TypeFor[Line](), op.Options(options)))

@@ -14,7 +14,7 @@ import (
 
 // Score says how well a model predicts a set of ratings.
 type Score struct {
-	// RMSE is the root mean squared error over the rows that are not cold.
+	// RMSE is the root mean squared error over the rows that are not cold. It is NaN for [Popularity] and [Lists].
 	RMSE float64
 	// Rows counts all the rows, cold ones included.
 	Rows int
@@ -23,7 +23,7 @@ type Score struct {
 
 	// K is the length of the lists that were judged. It and the fields below are zero without [AtK].
 	K int
-	// Users counts the users who have a row and were in the training ratings. Each measure is a mean over them.
+	// Users counts the users who have a row and a list. Each measure is a mean over them.
 	// A user's relevant products are those of their rows, whatever the rating, and a hit is one of them in their list.
 	Users int
 	// Precision is the hits over K, and Recall is the hits over the number of relevant products.
@@ -60,29 +60,41 @@ func (k atK) adjust(e *evaluation) { e.ranked, e.k = true, int(k) }
 // prediction of every product for each user who has a row, where the RMSE takes one for each row.
 func AtK(k int) EvaluateOption { return atK(k) }
 
-// Evaluate compares the model's predictions with the ratings, which it reads once. It is an error if none of them can
-// be predicted, or if one is not finite.
-func (m *Model) Evaluate(ratings engine.RDD[Rating], options ...EvaluateOption) (_ Score, err error) {
-	defer algo.Begin("Evaluate").End(&err)
-	var e evaluation
+func newEvaluation(options []EvaluateOption) (e evaluation, err error) {
 	for _, option := range options {
 		if option == nil {
-			return Score{}, errNilOption
+			return e, errNilOption
 		}
 		option.adjust(&e)
 	}
-	var leftOut exclusions
 	if e.ranked {
-		var err error
-		if leftOut, err = m.toUsers().exclusions(m, e.k, e.options); err != nil {
-			return Score{}, err
-		}
+		err = checkK(e.k)
 	}
-	parts, err := withFactors(m, leftOut.queries(m, &m.users), ratings, query{rank: m.Rank(), k: e.k}.evaluate).Collect()
+	return e, err
+}
+
+// Evaluate compares the model's predictions with the ratings, which it reads once. It is an error if none of them can
+// be predicted, or if one is not finite. [Compare] puts several scores side by side.
+func (m *Model) Evaluate(ratings engine.RDD[Rating], options ...EvaluateOption) (_ Score, err error) {
+	defer algo.Begin("Evaluate").End(&err)
+	e, err := newEvaluation(options)
+	var r request
+	if err == nil && e.ranked {
+		r, err = m.toUsers().request(e.k, e.options)
+	}
 	if err != nil {
 		return Score{}, err
 	}
-	return scoreOf(parts, e.k)
+	q := query{rank: m.width(), k: e.k, sieve: r.sieve, orPopular: r.orPopular}
+	parts, err := withFactors(m, r.queries(m, &m.users), ratings, q.evaluate).Collect()
+	if err != nil {
+		return Score{}, err
+	}
+	score, err := scoreOf(parts, e.k, "their user or product was not in the training ratings")
+	if m.settings.popularity {
+		score.RMSE = math.NaN()
+	}
+	return score, err
 }
 
 func (q query) evaluate(ctx context.Context, _ int, bundles []bundle, factors []known) ([]tally, error) {
@@ -90,7 +102,7 @@ func (q query) evaluate(ctx context.Context, _ int, bundles []bundle, factors []
 	var t tally
 	err := t.addErrors(ctx, p, rows)
 	if err == nil && q.k > 0 {
-		err = t.addLists(ctx, p, rows, q.k)
+		err = t.addLists(ctx, p, rows, q)
 	}
 	return []tally{t}, err
 }
@@ -119,25 +131,28 @@ func (t *tally) addErrors(ctx context.Context, p predictor, rows []Rating) error
 	return nil
 }
 
-func (t *tally) addLists(ctx context.Context, p predictor, rows []Rating, k int) error {
-	relevant := groupProducts(rows)
+func (t *tally) addLists(ctx context.Context, p predictor, rows []Rating, q query) error {
+	relevant, products := groupProducts(rows), q.sieve.apply(p.products)
 	for _, user := range slices.Sorted(maps.Keys(relevant)) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if x := p.users.Factors.find(user, p.rank); x != nil {
-			slices.Sort(relevant[user])
-			t.addList(topByDot(x, p.products, k, p.users.leftOut(user)), slices.Compact(relevant[user]), k)
+		if x := p.users.Factors.find(user, p.rank); x != nil || q.orPopular {
+			t.addList(top(x, products, q.k, p.users.leftOut(user)), relevant[user], q.k)
 		}
 	}
 	return nil
 }
 
-// addList judges one user's list as Spark's RankingMetrics does. The relevant products ascend.
+// addList judges one user's list as Spark's RankingMetrics does. It reorders the relevant products.
 func (t *tally) addList(list []candidate, relevant []int, k int) {
+	slices.Sort(relevant)
+	relevant = slices.Compact(relevant)
 	var hits, gain, bestGain, precisions float64
+	found := make([]bool, len(relevant))
 	for i, c := range list {
-		if _, hit := slices.BinarySearch(relevant, c.id); hit {
+		if at, hit := slices.BinarySearch(relevant, c.id); hit && !found[at] {
+			found[at] = true
 			hits++
 			gain += 1 / math.Log2(float64(i+2))
 			precisions += hits / float64(i+1)
@@ -154,18 +169,18 @@ func (t *tally) addList(list []candidate, relevant []int, k int) {
 	t.MAP += precisions / float64(mostHits)
 }
 
-func scoreOf(parts []tally, k int) (Score, error) {
+func scoreOf(parts []tally, k int, whyCold string) (Score, error) {
 	score, squares := Score{K: k}, 0.0
 	for _, t := range parts {
 		score.Rows += t.Rows
 		score.ColdRows += t.Cold
 		score.Users += t.Users
 	}
-	switch score.Rows {
-	case 0:
+	switch {
+	case score.Rows == 0:
 		return score, errors.New("als: there are no ratings to evaluate")
-	case score.ColdRows:
-		return score, fmt.Errorf("als: all %d ratings are cold: their user or product was not in the training ratings", score.Rows)
+	case score.Rows == score.ColdRows && score.Users == 0:
+		return score, fmt.Errorf("als: all %d ratings are cold: %s", score.Rows, whyCold)
 	}
 	users := float64(max(1, score.Users))
 	for _, t := range parts {

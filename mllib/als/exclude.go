@@ -7,24 +7,37 @@ import (
 	"github.com/sluice/sluice/engine"
 )
 
-// RecommendOption chooses what recommendations leave out. By default that is the pairs of the training ratings.
+// RecommendOption chooses what may be recommended: it is [IncludeRated], [Exclude], [OrPopular] or a [Filter]. By
+// default that is everything but the pairs of the training ratings.
 type RecommendOption interface {
 	EvaluateOption
-	restrict(*exclusions)
+	restrict(*request)
 }
 
-type recommendOption func(*exclusions)
+// A request is what the options of a call ask for.
+type request struct {
+	exclusions
+	sieve      sieve
+	predicates []func(id int) bool
+	orPopular  bool
+}
 
-func (f recommendOption) restrict(e *exclusions) { f(e) }
-func (f recommendOption) adjust(e *evaluation)   { e.options = append(e.options, f) }
+type recommendOption func(*request)
+
+func (f recommendOption) restrict(r *request)  { f(r) }
+func (f recommendOption) adjust(e *evaluation) { e.options = append(e.options, f) }
 
 // IncludeRated lets the pairs of the training ratings be recommended, as they are in Spark.
-var IncludeRated RecommendOption = recommendOption(func(e *exclusions) { e.training = false })
+var IncludeRated RecommendOption = recommendOption(func(r *request) { r.training = false })
 
 // Exclude also leaves out the pairs of these ratings, such as those made since the fit. They are read at each call.
 func Exclude(ratings engine.RDD[Rating]) RecommendOption {
-	return recommendOption(func(e *exclusions) { e.others = append(e.others, ratings) })
+	return recommendOption(func(r *request) { r.others = append(r.others, ratings) })
 }
+
+// OrPopular gives a user who was not in the training ratings the products that were rated most often, in place of an
+// error, and such a product the most active users. Each Rating in that list is a number of ratings.
+var OrPopular RecommendOption = recommendOption(func(r *request) { r.orPopular = true })
 
 // exclusions are the pairs that must not be recommended.
 type exclusions struct {
@@ -34,20 +47,14 @@ type exclusions struct {
 
 var errNilOption = errors.New("als: an option is nil")
 
-func (m *Model) newExclusions(options []RecommendOption) (exclusions, error) {
-	e := exclusions{training: true}
-	for _, option := range options {
-		if option == nil {
-			return e, errNilOption
-		}
-		option.restrict(&e)
-	}
+// settle fails if the training ratings are to be left out, and nothing says what they were.
+func (e *exclusions) settle(m *Model) error {
 	if e.training && !m.knowsRated && len(e.others) == 0 {
-		return e, errors.New("als: the model was saved without a record of who rated what: " +
+		return errors.New("als: the model was saved without a record of who rated what: " +
 			"pass als.Exclude(ratings) to leave those out, or als.IncludeRated; Save keeps the record with als.SaveRated")
 	}
 	e.training = e.training && m.knowsRated
-	return e, nil
+	return nil
 }
 
 // byProduct returns the same exclusions with the user and the product of each pair exchanged.
@@ -63,16 +70,19 @@ func (e exclusions) byProduct(m *Model) exclusions {
 	return swapped
 }
 
-// of returns the products that are left out for one user.
-func (e exclusions) of(m *Model, user int) (products []int, err error) {
-	if len(e.others) > 0 {
-		own := engine.Union(e.others...).Filter(oneUser{user}.gave)
-		if products, err = engine.Map(own, func(r Rating) int { return r.Product }).Collect(); err != nil {
-			return nil, err
-		}
+// othersOf returns the products that [Exclude] leaves out for one user.
+func (e exclusions) othersOf(user int) ([]int, error) {
+	if len(e.others) == 0 {
+		return nil, nil
 	}
-	if !e.training {
-		return products, nil
+	return engine.Map(engine.Union(e.others...).Filter(oneUser{user}.gave), func(r Rating) int { return r.Product }).Collect()
+}
+
+// of returns all the products that are left out for one user.
+func (e exclusions) of(m *Model, user int) ([]int, error) {
+	products, err := e.othersOf(user)
+	if err != nil || !e.training {
+		return products, err
 	}
 	block, err := m.rated.fetch(m.users.locator()(user))
 	return block.appendProducts(products, user), err
@@ -109,7 +119,7 @@ func (e exclusions) queries(m *Model, side *factors) engine.RDD[queryBlock] {
 	if len(e.others) == 0 {
 		return blocks
 	}
-	others := route(engine.Union(e.others...), side)
+	others := route(engine.Union(e.others...), side.blocks.NumPartitions())
 	return engine.ZipPartitions(blocks, others, func(q []queryBlock, bundles []bundle) []queryBlock {
 		return []queryBlock{{q[0].Factors, q[0].Rated, groupProducts(slices.Concat(bundles...))}}
 	})

@@ -18,19 +18,21 @@ type factorBlock struct {
 	Block  int
 	IDs    []int
 	Values []float32
+	// Counts has each id's number of ratings, in a model that knows them.
+	Counts []int
 	// Loss is the share of the training loss that depends on these factors, and Penalty the ridge's part of that.
 	Loss, Penalty float64
 }
 
 // A start says where a fit begins.
 type start struct {
-	rank int
-	seed int64
+	rank, unknowns int
+	seed           int64
 }
 
-// randomFactors gives each id a random direction of unit length.
+// randomFactors gives each id a random direction of unit length, and any bias zero.
 func (s start) randomFactors(in inLinks) factorBlock {
-	values := make([]float32, len(in.RowIDs)*s.rank)
+	values := make([]float32, len(in.RowIDs)*s.unknowns)
 	random, draw := seeded.New(s.seed), make([]float64, s.rank)
 	for row, id := range in.RowIDs {
 		random.Select(0, id)
@@ -39,10 +41,25 @@ func (s start) randomFactors(in inLinks) factorBlock {
 		}
 		norm := math.Sqrt(floats.Dot(draw, draw))
 		for i, v := range draw {
-			values[row*s.rank+i] = float32(v / norm)
+			values[row*s.unknowns+i] = float32(v / norm)
 		}
 	}
 	return factorBlock{Block: in.Block, IDs: in.RowIDs, Values: values}
+}
+
+// A finisher turns one side's solved factors into a model's.
+type finisher struct {
+	rank            int
+	biases, product bool
+	mean            float32
+}
+
+func (f finisher) finish(in []inLinks, solved []factorBlock) []factorBlock {
+	b := solved[0]
+	if b.Counts = in[0].counts(); f.biases {
+		b.Values = f.withBiasFeatures(b.Values)
+	}
+	return []factorBlock{b}
 }
 
 // padded returns rows of rank values at the width that the kernels read.

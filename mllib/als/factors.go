@@ -11,20 +11,26 @@ import (
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
-// Factor is the vector of one user or product.
+// Factor is the vector of one user or product. The dot product of a user's and a product's is the prediction.
+//
+// With [Biases], two more features follow the factors: for a user the bias and 1, and for a product 1 and the sum of
+// its bias and [Model.Mean].
 type Factor struct {
 	ID       int
 	Features []float32
 }
 
-// Rank returns the length of the factor vectors.
+// Rank returns the number of factors of each user and product.
 func (m *Model) Rank() int { return m.settings.rank }
 
+// width returns the number of features.
+func (m *Model) width() int { return m.settings.features() }
+
 // UserFactors returns a copy of each user's vector.
-func (m *Model) UserFactors() engine.RDD[Factor] { return factorRows(m.users.blocks, m.Rank()) }
+func (m *Model) UserFactors() engine.RDD[Factor] { return factorRows(m.users.blocks, m.width()) }
 
 // ProductFactors returns a copy of each product's vector.
-func (m *Model) ProductFactors() engine.RDD[Factor] { return factorRows(m.products.blocks, m.Rank()) }
+func (m *Model) ProductFactors() engine.RDD[Factor] { return factorRows(m.products.blocks, m.width()) }
 
 func factorRows(blocks engine.RDD[factorBlock], rank int) engine.RDD[Factor] {
 	return engine.FlatMap(blocks, regrouper{rank: rank}.unpack)
@@ -44,25 +50,29 @@ func (r regrouper) unpack(b factorBlock) []Factor {
 	return rows
 }
 
-// newModel makes a model of factors that were fitted elsewhere, which it reads once. The options are those of that
-// fit, and none means that they are unknown. If it fails, nothing stays persisted.
-func newModel(rank int, users, products engine.RDD[Factor], options ...Option) (*Model, error) {
-	s, err := newSettings(append(slices.Clip(options), Rank(rank)))
-	if err != nil {
-		return nil, err
-	}
-	m := &Model{settings: s, foreign: len(options) == 0}
-	if err = m.products.assemble("product", products, rank, s.productBlocks); err == nil {
-		err = m.users.assemble("user", users, rank, s.userBlocks)
-	}
-	if err != nil {
-		m.Unpersist()
-		return nil, err
-	}
-	return m, nil
+// An entry tells an id's features, or some of its ratings, or both.
+type entry struct {
+	Factor
+	Count int
 }
 
-func (f *factors) assemble(category string, rows engine.RDD[Factor], rank, n int) (err error) {
+func (r regrouper) entries(b factorBlock) []entry {
+	rows := make([]entry, len(b.IDs))
+	for i, id := range b.IDs {
+		rows[i] = entry{Factor{id, vec.Row(b.Values, i, r.rank)}, b.Counts[i]}
+	}
+	return rows
+}
+
+// assemble gives the model factors that were fitted elsewhere, which it reads once.
+func (m *Model) assemble(users, products engine.RDD[entry]) error {
+	if err := m.products.assemble("product", products, m.width(), m.settings.productBlocks); err != nil {
+		return err
+	}
+	return m.users.assemble("user", users, m.width(), m.settings.userBlocks)
+}
+
+func (f *factors) assemble(category string, rows engine.RDD[entry], rank, n int) (err error) {
 	r := regrouper{placement{category: category, blocks: n}, rank}
 	if err := f.keep(r.blocksOf(rows), category+"sOut"); err != nil {
 		return err
@@ -74,28 +84,33 @@ func (f *factors) assemble(category string, rows engine.RDD[Factor], rank, n int
 	return err
 }
 
-func (r regrouper) blocksOf(rows engine.RDD[Factor]) engine.RDD[factorBlock] {
+func (r regrouper) blocksOf(rows engine.RDD[entry]) engine.RDD[factorBlock] {
 	return algo.Gather(algo.Deliver(engine.KeyBy(rows, r.blockOf), r.blocks), r.checkAndPack)
 }
 
-func (r regrouper) blockOf(row Factor) int { return blockOf(row.ID, r.blocks) }
+func (r regrouper) blockOf(row entry) int { return blockOf(row.ID, r.blocks) }
 
-func (r regrouper) checkAndPack(_ context.Context, block int, rows []Factor) (factorBlock, error) {
+func (r regrouper) checkAndPack(_ context.Context, block int, rows []entry) (factorBlock, error) {
 	category, rank := r.category, r.rank
-	packed := factorBlock{Block: block, IDs: make([]int, 0, len(rows)), Values: make([]float32, 0, len(rows)*rank)}
-	slices.SortFunc(rows, func(a, b Factor) int { return cmp.Compare(a.ID, b.ID) })
+	packed := factorBlock{Block: block}
+	slices.SortFunc(rows, func(a, b entry) int { return cmp.Or(cmp.Compare(a.ID, b.ID), len(b.Features)-len(a.Features)) })
 	for i, row := range rows {
+		repeated := i > 0 && rows[i-1].ID == row.ID
 		switch {
+		case repeated && len(row.Features) == 0:
+			packed.Counts[len(packed.Counts)-1] += row.Count
+			continue
 		case len(row.Features) != rank:
 			return packed, fmt.Errorf("als: %s %d has %d factors, but the rank is %d", category, row.ID, len(row.Features), rank)
 		case !finite(row.Features):
 			return packed, fmt.Errorf("als: %s %d has a factor that is NaN or infinite", category, row.ID)
-		case i > 0 && packed.IDs[i-1] == row.ID && r.partitioner != nil:
+		case repeated && r.partitioner != nil:
 			return packed, r.unsteady(row.ID)
-		case i > 0 && packed.IDs[i-1] == row.ID:
+		case repeated:
 			return packed, fmt.Errorf("als: %s %d has two vectors of factors", category, row.ID)
 		}
 		packed.IDs, packed.Values = append(packed.IDs, row.ID), append(packed.Values, row.Features...)
+		packed.Counts = append(packed.Counts, row.Count)
 	}
 	return packed, nil
 }

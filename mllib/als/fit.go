@@ -24,13 +24,13 @@ func Fit(ratings engine.RDD[Rating], options ...Option) (_ *Model, err error) {
 	if err != nil {
 		return nil, err
 	}
-	t := training{settings: s}
-	t.users = newSide("user", s.linkUsers(ratings))
-	defer t.users.unpersist()
-	t.products = newSide("product", s.linkProducts(t.users.in))
-	defer t.products.unpersist()
-	defer t.checkpointer.Release()
-	return t.run()
+	t := newTraining(ratings, s)
+	defer t.release(&err)
+	if err := t.link(); err != nil {
+		return nil, err
+	}
+	algo.Current().Iterate(s.maxIter)
+	return t.fit(s)
 }
 
 // side is the users' or the products' half of the layout.
@@ -38,8 +38,9 @@ type side struct {
 	category string
 	in       engine.RDD[inLinks]
 	out      engine.RDD[[]outLink]
-	// sizes has the ids and the ratings of each block.
+	// sizes has the ids and the ratings of each block, and ids counts those of all.
 	sizes []BlockStats
+	ids   int
 	// quickest has the least time that each block has taken to solve.
 	quickest map[int]time.Duration
 }
@@ -47,7 +48,6 @@ type side struct {
 func newSide(category string, in engine.RDD[inLinks]) side {
 	return side{
 		category: category,
-		quickest: map[int]time.Duration{},
 		in:       in.Persist(engine.MemoryAndDisk),
 		out:      engine.Map(in, inLinks.outLinks).SetName(category + "OutLinks").Persist(engine.MemoryAndDisk),
 	}
@@ -58,58 +58,98 @@ func (s side) unpersist() {
 	s.out.Unpersist()
 }
 
-// measure computes the side's in-links, and returns its numbers of ids and of ratings.
-func (s *side) measure() (ids, ratings int, err error) {
+// measure computes the side's in-links, and returns its number of ratings.
+func (s *side) measure() (ratings int, err error) {
 	s.sizes, err = engine.Map(s.in, func(in inLinks) BlockStats {
 		return BlockStats{Count: len(in.RowIDs), NumRatings: len(in.Ratings)}
 	}).Collect()
 	for _, b := range s.sizes {
-		ids, ratings = ids+b.Count, ratings+b.NumRatings
+		s.ids, ratings = s.ids+b.Count, ratings+b.NumRatings
 	}
-	return ids, ratings, err
+	return ratings, err
 }
 
+// A training is the ratings laid out in blocks, on which any number of models can be fitted in turn.
 type training struct {
 	settings
 	users, products side
-	checkpointer    algo.Checkpointer
+	rated           engine.RDD[ratedBlock]
+	releaseRated    func()
 	ratings         int
+	// mean is that of the ratings, if the models have biases.
+	mean float64
+
+	checkpointer algo.Checkpointer
 	// latest holds the factors of the side that was solved last, and summary describes them.
 	latest  engine.RDD[factorBlock]
 	summary summary
 }
 
-func (t *training) run() (model *Model, err error) {
-	model = &Model{settings: t.settings}
-	if model.users.count, t.ratings, err = t.users.measure(); err != nil {
-		return nil, err
+func newTraining(ratings engine.RDD[Rating], s settings) *training {
+	t := &training{settings: s, users: newSide("user", s.linkUsers(ratings))}
+	t.products = newSide("product", s.linkProducts(t.users.in))
+	return t
+}
+
+// release frees the layout, and after a failure also what a model would have held.
+func (t *training) release(failure *error) {
+	t.products.unpersist()
+	t.users.unpersist()
+	if *failure != nil && t.releaseRated != nil {
+		t.releaseRated()
 	}
-	if model.users.count == 0 {
-		return nil, errors.New("als: there are no ratings to fit")
+}
+
+// link computes the layout.
+func (t *training) link() (err error) {
+	if t.ratings, err = t.users.measure(); err != nil {
+		return err
+	}
+	if t.ratings == 0 {
+		return errors.New("als: there are no ratings to fit")
 	}
 	t.dropTiles(t.users)
-	if model.products.count, _, err = t.products.measure(); err != nil {
-		return nil, err
+	if _, err = t.products.measure(); err != nil {
+		return err
 	}
 	t.dropTiles(t.products)
-	if err := model.keepRated(t.ratedIn(t.users.in)); err != nil {
-		return nil, err
+	if t.biases {
+		sum, err := engine.Sum(engine.Map(t.users.in, inLinks.sum))
+		if err != nil {
+			return err
+		}
+		t.mean = float64(float32(sum / float64(t.ratings)))
 	}
+	t.rated, t.releaseRated, err = keepRated(t.ratedIn(t.users.in))
+	return err
+}
+
+// emptyModel returns a model that lacks only its factors.
+func (t *training) emptyModel() *Model {
+	m := &Model{settings: t.settings, mean: t.mean, releaseRated: t.releaseRated, knowsRated: true, knowsCounts: true}
+	m.users.count, m.products.count, m.rated.blocks = t.users.ids, t.products.ids, t.rated
+	return m
+}
+
+// fit takes settings that differ from the training's in nothing that the layout depends on.
+func (t *training) fit(s settings) (*Model, error) {
+	t.settings, t.checkpointer = s, algo.Checkpointer{}
+	t.users.quickest, t.products.quickest = map[int]time.Duration{}, map[int]time.Duration{}
+	defer t.checkpointer.Release()
+	model := t.emptyModel()
 	if err := t.iterate(model); err != nil {
-		model.Unpersist()
+		model.releaseFactors()
 		return nil, err
 	}
-	model.times = append(t.users.times(t.settings), t.products.times(t.settings)...)
+	model.times = append(t.users.times(s), t.products.times(s)...)
 	return model, nil
 }
 
 func (t *training) iterate(model *Model) error {
-	rank := t.rank
-	if err := t.adopt(engine.Map(t.users.in, start{rank, t.seed}.randomFactors), "users-0"); err != nil {
+	if err := t.adopt(engine.Map(t.users.in, start{t.rank, t.unknowns(), t.seed}.randomFactors), "users-0"); err != nil {
 		return err
 	}
 	work := algo.Current()
-	work.Iterate(t.maxIter)
 	for iteration := 1; iteration <= t.maxIter; iteration++ {
 		name, last := fmt.Sprintf("products-%d", iteration), iteration == t.maxIter
 		if last {
@@ -120,7 +160,7 @@ func (t *training) iterate(model *Model) error {
 		}
 		penalty := t.summary.Penalty
 		if last {
-			if err := model.products.keep(t.productPlacement().standardize(t.latest, rank), "productsOut"); err != nil {
+			if err := model.products.keep(t.finished(&t.products, t.productPlacement()), "productsOut"); err != nil {
 				return err
 			}
 		}
@@ -131,19 +171,25 @@ func (t *training) iterate(model *Model) error {
 		work.Step()
 		work.Measure("loss", model.loss[len(model.loss)-1])
 	}
-	return model.users.keep(t.userPlacement().standardize(t.latest, rank), "usersOut")
+	return model.users.keep(t.finished(&t.users, t.userPlacement()), "usersOut")
+}
+
+// finished returns the latest factors as a model holds them.
+func (t *training) finished(s *side, p placement) engine.RDD[factorBlock] {
+	f := finisher{rank: t.rank, biases: t.biases, product: s == &t.products, mean: float32(t.mean)}
+	return p.standardize(engine.ZipPartitions(s.in, t.latest, f.finish), t.features())
 }
 
 // solve replaces the latest factors, which are the fixed side's, with those of the other side.
 func (t *training) solve(solved, fixed *side, name string) (err error) {
 	t.collectGarbage(0)
 	step, gram := t.halfStep(solved.category), t.summary.Gram
-	if !t.implicit || !step.Iterative {
+	if step.Mean = float32(t.mean); !t.implicit || !step.Iterative {
 		step.Gram = gram
 	} else if step.Basis, err = findBasis(algo.Context(t.latest), gram, t.rank); err != nil {
 		return err
 	}
-	sent := engine.ZipPartitions(fixed.out, t.latest, sender{t.rank, step.Basis}.send)
+	sent := engine.ZipPartitions(fixed.out, t.latest, sender{step.Rank, step.Basis}.send)
 	inbox := algo.Deliver(sent, solved.in.NumPartitions())
 	watch := newStopwatch(step)
 	if err := t.adopt(algo.Receive(solved.in, inbox, watch.receive), name); err != nil {

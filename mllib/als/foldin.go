@@ -44,12 +44,17 @@ func (m *Model) FoldIn(ratings []Rating, options ...Option) (*NewUser, error) {
 		if r.User != user.id {
 			return nil, fmt.Errorf("als: FoldIn takes the ratings of one user, but got those of %d and %d", user.id, r.User)
 		}
-		if row := blocks[locate(r.Product)].find(r.Product, s.rank); row != nil {
-			values, products, user.rated = append(values, float32(r.Rating)), append(products, row...), append(user.rated, r.Product)
+		if row := blocks[locate(r.Product)].find(r.Product, s.features()); row != nil {
+			values, products = append(values, float32(r.Rating)), s.appendUnknowns(products, row)
+			user.rated = append(user.rated, r.Product)
 		}
 	}
 	if user.cold = len(ratings) - len(values); len(values) == 0 {
 		return nil, fmt.Errorf("als: none of the products that user %d rated was in the training ratings", user.id)
+	}
+	if s.popularity {
+		user.features = []float32{1}
+		return user, nil
 	}
 	var productGram []float64
 	if s.implicit {
@@ -69,8 +74,12 @@ func (m *Model) foldInSettings(options []Option) (settings, error) {
 			"pass them to FoldIn, such as als.RegParam(0.1) or als.Implicit")
 	}
 	s, err := newSettings(append([]Option{optionFunc(func(s *settings) { *s = m.settings })}, options...))
-	if err == nil && s.rank != m.Rank() {
+	switch {
+	case err != nil:
+	case s.rank != m.Rank():
 		err = fmt.Errorf("als: cannot fold in at rank %d: the model has rank %d", s.rank, m.Rank())
+	case s.biases != m.settings.biases:
+		err = errors.New("als: cannot fold in with Biases: the model has none")
 	}
 	return s, err
 }
@@ -98,16 +107,21 @@ func (u *NewUser) Predict(product int) (float64, error) {
 	return u.model.predictFor(u.features, product)
 }
 
-// RecommendProducts is [Model.RecommendProducts] for this user. It leaves out the products that were folded in.
-func (u *NewUser) RecommendProducts(k int) ([]Rating, error) {
-	if err := checkK(k); err != nil {
-		return nil, err
-	}
-	blocks, err := u.model.products.fetchAll()
+// RecommendProducts is [Model.RecommendProducts] for this user, whose rated products are those that were folded in.
+func (u *NewUser) RecommendProducts(k int, options ...RecommendOption) ([]Rating, error) {
+	d := u.model.toUsers()
+	r, err := d.read(k, options)
 	if err != nil {
 		return nil, err
 	}
-	return asRatings(u.id, topByDot(u.features, blocks, k, slices.Clone(u.rated)), false), nil
+	leftOut, err := r.othersOf(u.id)
+	if err != nil {
+		return nil, err
+	}
+	if r.training {
+		leftOut = append(leftOut, u.rated...)
+	}
+	return d.top(u.id, u.features, k, r.sieve, leftOut)
 }
 
 // String returns a one-line summary.

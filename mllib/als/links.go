@@ -31,6 +31,22 @@ type inLinks struct {
 	Ratings []float32
 }
 
+// counts returns each row's number of ratings.
+func (in inLinks) counts() []int {
+	counts := make([]int, len(in.RowIDs))
+	for row := range counts {
+		counts[row] = in.Offsets[row+1] - in.Offsets[row]
+	}
+	return counts
+}
+
+func (in inLinks) sum() (sum float64) {
+	for _, r := range in.Ratings {
+		sum += float64(r)
+	}
+	return sum
+}
+
 // A peer is a block of the other side, and the columns from Start up to End that are its ids.
 type peer struct{ Block, Start, End int }
 

@@ -21,6 +21,9 @@ type Model struct {
 	rated        mirror[ratedBlock]
 	knowsRated   bool
 	releaseRated func()
+	// knowsCounts means that the blocks of factors have each id's number of ratings.
+	knowsCounts bool
+	mean        float64
 	// loss has an entry for each iteration.
 	loss  []float64
 	times []BlockTime
@@ -59,9 +62,18 @@ func (f *factors) lookUp(category string, id, rank int) ([]float32, error) {
 	}
 	row := block.find(id, rank)
 	if row == nil {
-		return nil, fmt.Errorf("als: %s %d was not in the training ratings", category, id)
+		return nil, coldError{category, id}
 	}
 	return row, nil
+}
+
+type coldError struct {
+	category string
+	id       int
+}
+
+func (e coldError) Error() string {
+	return fmt.Sprintf("als: %s %d was not in the training ratings", e.category, e.id)
 }
 
 // whole returns a data set whose one row is all the side's blocks, in order, for [engine.Cartesian] to give each task.
@@ -70,10 +82,9 @@ func (f *factors) whole() engine.RDD[[]factorBlock] { return engine.Glom(f.block
 // A bundle is ratings on their way to one block.
 type bundle []Rating
 
-// route moves each row to the partition of the side's block whose id is the row's User. Rows travel in bundles, since
+// route moves each row to the block, out of n, of its User. Rows travel in bundles, since
 // the shuffle costs more for each row than a prediction does.
-func route(rows engine.RDD[Rating], to *factors) engine.RDD[bundle] {
-	n := to.blocks.NumPartitions()
+func route(rows engine.RDD[Rating], n int) engine.RDD[bundle] {
 	return algo.Deliver(engine.MapPartitionsSeq(rows, router{n}.bundle), n)
 }
 
@@ -111,15 +122,16 @@ func (f factorBlock) find(id, rank int) []float32 {
 
 // Unpersist frees the memory that holds the factors. The model still works, from temporary files.
 func (m *Model) Unpersist() {
+	m.releaseFactors()
+	if m.rated.forget(); m.releaseRated != nil {
+		m.releaseRated()
+	}
+}
+
+func (m *Model) releaseFactors() {
 	for _, side := range []*factors{&m.users, &m.products} {
 		side.blocks.Unpersist()
 		side.forget()
-	}
-	if m.rated.blocks.Level() == engine.DiskOnly {
-		m.rated.blocks.Unpersist()
-	}
-	if m.rated.forget(); m.releaseRated != nil {
-		m.releaseRated()
 	}
 }
 
@@ -129,6 +141,9 @@ func (m *Model) Loss() []float64 { return slices.Clone(m.loss) }
 
 // String returns a one-line summary.
 func (m *Model) String() string {
+	if m.settings.popularity {
+		return fmt.Sprintf("popularity of %d products among %d users", m.products.count, m.users.count)
+	}
 	text := fmt.Sprintf("ALS model: rank %d for %d users and %d products", m.settings.rank, m.users.count, m.products.count)
 	if m.foreign {
 		return text
@@ -140,6 +155,9 @@ func (m *Model) String() string {
 func (m *Model) DisplayAs() any {
 	type row struct{ Property, Value string }
 	s := m.settings
+	if s.popularity {
+		return []row{{"Model", "popularity"}, {"Users", fmt.Sprint(m.users.count)}, {"Products", fmt.Sprint(m.products.count)}}
+	}
 	rows := []row{
 		{"Model", "ALS"}, {"Rank", fmt.Sprint(s.rank)}, {"Users", fmt.Sprint(m.users.count)}, {"Products", fmt.Sprint(m.products.count)},
 		{"Blocks", fmt.Sprintf("%d of users, %d of products", s.userBlocks, s.productBlocks)},
@@ -148,6 +166,9 @@ func (m *Model) DisplayAs() any {
 		rows = append(rows, row{"Ratings", s.kind()}, row{"RegParam", fmt.Sprint(s.regParam)})
 		if s.implicit {
 			rows = append(rows, row{"Alpha", fmt.Sprint(s.alpha)})
+		}
+		if s.biases {
+			rows = append(rows, row{"Biases", fmt.Sprintf("about a mean of %.4g", m.mean)})
 		}
 		if s.nonnegative {
 			rows = append(rows, row{"Factors", "non-negative"})

@@ -404,3 +404,13 @@ func BenchmarkRecommendForAll(b *testing.B) {
 		sure(m.RecommendProductsForUsers(10).Count())
 	}
 }
+
+// newModel makes a model of factors, as if Spark had saved them.
+func newModel(rank int, users, products engine.RDD[Factor]) (*Model, error) {
+	m, asEntry := &Model{settings: sure(newSettings([]Option{Rank(rank)})), foreign: true}, func(f Factor) entry { return entry{Factor: f} }
+	err := m.assemble(engine.Map(users, asEntry), engine.Map(products, asEntry))
+	if err != nil {
+		m.Unpersist()
+	}
+	return m, err
+}

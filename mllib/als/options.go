@@ -23,6 +23,11 @@ var Implicit Option = optionFunc(func(s *settings) { s.implicit = true })
 // Nonnegative keeps every factor at zero or above.
 var Nonnegative Option = optionFunc(func(s *settings) { s.nonnegative = true })
 
+// Biases predicts a rating as the mean of all, plus a bias for the user and one for the product, plus the dot product of
+// their factors. The biases bear the same ridge penalty as the factors, and may be negative even with [Nonnegative].
+// It is for explicit ratings only. [Factor] says where they are kept.
+var Biases Option = optionFunc(func(s *settings) { s.biases = true })
+
 // Rank sets the length of the factor vectors, from 1 to 1,024. The default is 10.
 func Rank(rank int) Option { return optionFunc(func(s *settings) { s.rank = rank }) }
 
@@ -64,7 +69,10 @@ type settings struct {
 	userBlocks, productBlocks int
 	regParam, alpha           float64
 	implicit, nonnegative     bool
+	biases                    bool
 	seed                      int64
+	// popularity marks a model from [Popularity], for which the other settings mean nothing.
+	popularity bool
 	// direct rules out conjugate gradients, so that their loss can be compared with the exact one.
 	direct bool
 	// The partitioners are nil by default. They apply to training only: a model is always laid out by blockOf.
@@ -83,6 +91,8 @@ func newSettings(options []Option) (settings, error) {
 	switch {
 	case s.rank < 1 || s.rank > maxRank:
 		return s, fmt.Errorf("als: rank is %d, but must be at least 1 and at most %d", s.rank, maxRank)
+	case s.biases && s.implicit:
+		return s, errors.New("als: Biases is for explicit ratings, and cannot go with Implicit")
 	case s.maxIter < 1:
 		return s, fmt.Errorf("als: MaxIter is %d, but must be at least 1", s.maxIter)
 	case !(s.regParam >= 0) || math.IsInf(s.regParam, 1):

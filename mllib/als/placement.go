@@ -82,5 +82,5 @@ func (p placement) standardize(trained engine.RDD[factorBlock], rank int) engine
 	if p.partitioner == nil {
 		return trained
 	}
-	return regrouper{p, rank}.blocksOf(factorRows(trained, rank))
+	return regrouper{p, rank}.blocksOf(engine.FlatMap(trained, regrouper{rank: rank}.entries))
 }

@@ -13,7 +13,7 @@ import (
 //
 // The first call that needs a block of factors brings it to the driver, and later calls run no job.
 func (m *Model) Predict(user, product int) (float64, error) {
-	u, err := m.users.lookUp("user", user, m.Rank())
+	u, err := m.users.lookUp("user", user, m.width())
 	if err != nil {
 		return 0, err
 	}
@@ -21,7 +21,7 @@ func (m *Model) Predict(user, product int) (float64, error) {
 }
 
 func (m *Model) predictFor(user []float32, product int) (float64, error) {
-	p, err := m.products.lookUp("product", product, m.Rank())
+	p, err := m.products.lookUp("product", product, m.width())
 	if err != nil {
 		return 0, err
 	}
@@ -32,7 +32,7 @@ func (m *Model) predictFor(user []float32, product int) (float64, error) {
 // user or product was not in the training ratings gives no row, and the rows come in another order.
 func (m *Model) PredictAll(pairs engine.RDD[engine.Pair[int, int]]) engine.RDD[Rating] {
 	ratings := engine.Map(pairs, func(p engine.Pair[int, int]) Rating { return Rating{User: p.Key, Product: p.Value} })
-	return withFactors(m, queriesOf(&m.users), ratings, query{rank: m.Rank()}.predictAll)
+	return withFactors(m, queriesOf(&m.users), ratings, query{rank: m.width()}.predictAll)
 }
 
 // A query is what a task needs of a model and of a call, besides the factors.
@@ -42,6 +42,8 @@ type query struct {
 	k int
 	// toProduct means that they are lists of users.
 	toProduct bool
+	sieve     sieve
+	orPopular bool
 }
 
 // known is what a task knows of the factors: one block of a side, and all those of the other side.
@@ -51,7 +53,7 @@ type known = engine.Pair[queryBlock, []factorBlock]
 func withFactors[T any](
 	m *Model, users engine.RDD[queryBlock], rows engine.RDD[Rating], f func(context.Context, int, []bundle, []known) ([]T, error),
 ) engine.RDD[T] {
-	return engine.TryZipPartitions(route(rows, &m.users), engine.Cartesian(users, m.products.whole()), f)
+	return engine.TryZipPartitions(route(rows, m.users.blocks.NumPartitions()), engine.Cartesian(users, m.products.whole()), f)
 }
 
 func (q query) predictAll(ctx context.Context, _ int, bundles []bundle, factors []known) ([]Rating, error) {

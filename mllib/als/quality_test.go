@@ -2,6 +2,7 @@ package als_test
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"testing"
 
@@ -104,4 +105,26 @@ func precisionAt10(t *testing.T, model *als.Model, train, test []als.Rating) flo
 		}
 	}
 	return float64(hits) / float64(10*len(liked))
+}
+
+// NumPy, solving the same equations in double precision, scores 0.845 to 0.848.
+func TestBiasesAndBaselineOnMovieLens(t *testing.T) {
+	sc := mltest.Context(t)
+	trainRows, testRows := movieLens(t, sc)
+	train := engine.Parallelize(sc, trainRows)
+	biased := fit(t, train, als.Biases, als.Rank(10), als.RegParam(0.15))
+	popular, err := als.Popularity(train)
+	if err != nil {
+		t.Fatal(err)
+	}
+	scores, err := als.Compare(engine.Parallelize(sc, testRows), 10,
+		als.Entry("popular", popular), als.Entry("biased", biased), als.Entry("well known", biased, als.MinRatings(50)))
+	t.Log(scores)
+	if err != nil || !(scores[1].RMSE <= 0.852) || math.Abs(scores[0].Precision-0.156) > 0.002 || !(scores[2].Precision > 0.05) {
+		t.Errorf("want an RMSE of at most 0.852, and precisions of 0.156 for popularity and over 0.05 for well-known films: %v", err)
+	}
+	names, err := als.ReadNames(sc, mltest.SharedData(t, "movielens/movies.csv.gz"))
+	if len(names) != 9742 || names[11] != "American President, The (1995)" {
+		t.Errorf("%d names, with %q: %v", len(names), names[11], err)
+	}
 }

@@ -53,19 +53,16 @@ func (b ratedBlock) appendProducts(dst []int, user int) []int {
 // keepRated records who rated what. The record is a checkpoint, and is held like the factors, so that
 // the model outlasts a cleaning of the temporary folder.
 // A cluster that has nowhere to keep checkpoints persists it on disk.
-func (m *Model) keepRated(blocks engine.RDD[ratedBlock]) error {
-	m.rated.blocks, m.knowsRated = algo.Detach(blocks.SetName("rated")), true
-	algo.Own("als.Model", blocks)
-	m.releaseRated = algo.Hold(blocks)
-	if cut, err := algo.Checkpoint(blocks); cut || err != nil {
-		return err
+func keepRated(blocks engine.RDD[ratedBlock]) (_ engine.RDD[ratedBlock], release func(), _ error) {
+	algo.Own("als.Model", blocks.SetName("rated"))
+	release = algo.Hold(blocks)
+	cut, err := algo.Checkpoint(blocks)
+	if !cut && err == nil {
+		release()
+		release = func() { blocks.Unpersist() }
+		_, err = blocks.Persist(engine.DiskOnly).Count()
 	}
-	m.releaseRated()
-	_, err := blocks.Persist(engine.DiskOnly).Count()
-	if err != nil {
-		blocks.Unpersist()
-	}
-	return err
+	return algo.Detach(blocks), release, err
 }
 
 // ratedIn returns the record of the ratings in the users' in-links.
@@ -121,4 +118,27 @@ func (b ratedBlock) lists() []ratedList {
 		lists[i] = ratedList{Key: user, Value: b.appendProducts(nil, user)}
 	}
 	return lists
+}
+
+func (b ratedBlock) userCounts() []entry {
+	var products []int
+	counts := make([]entry, len(b.Users))
+	for i, user := range b.Users {
+		products = b.appendProducts(products[:0], user)
+		counts[i] = entry{Factor{ID: user}, len(products)}
+	}
+	return counts
+}
+
+func (b ratedBlock) productCounts() (counts []entry) {
+	tally := map[int]int{}
+	for _, list := range b.lists() {
+		for _, product := range list.Value {
+			tally[product]++
+		}
+	}
+	for _, product := range b.Products {
+		counts = append(counts, entry{Factor{ID: product}, tally[product]})
+	}
+	return counts
 }

@@ -23,28 +23,41 @@ func ReadRatings(sc *engine.Context, path string, options ...engine.Option) engi
 }
 
 func newRatingParser(split textfile.Split, given textfile.Format) (textfile.Parser, error) {
-	head, err := given.Head(split)
+	p, start, err := newFileParser(split, given)
 	if err != nil {
 		return textfile.Parser{}, err
 	}
+	return textfile.Parser{Dialect: &p.dialect, Start: start, Row: batch.Into(p.parse)}, nil
+}
+
+// headOf returns the first records of a split's file, and their texts.
+func headOf(split textfile.Split, given textfile.Format) ([]textfile.Line, []string, error) {
+	head, err := given.Head(split)
 	head = textfile.Dialect{Separator: given.Separator, Quoting: given.Quoting, Comment: isComment}.Join(head)
 	texts := make([]string, len(head))
 	for i := range texts {
 		texts[i] = head[i].Text
 	}
+	return head, texts, err
+}
+
+// newFileParser also returns the offset from which the file has ratings.
+func newFileParser(split textfile.Split, given textfile.Format) (_ *rowParser, start int64, _ error) {
+	head, texts, err := headOf(split, given)
+	if err != nil {
+		return nil, 0, err
+	}
 	f, fault := chooseFormat(texts, given)
 	if fault != nil {
-		return textfile.Parser{}, head[fault.line-1].Errorf("%w", fault.err)
+		return nil, 0, head[fault.line-1].Errorf("%w", fault.err)
 	}
-	var start int64 = math.MaxInt64
-	if f.firstRow > 1 {
+	if start = math.MaxInt64; f.firstRow > 1 {
 		start = head[f.firstRow-2].Offset + 1
 	} else if len(head) > 0 {
 		start = head[0].Offset
 	}
 	f.numbers = given.Numbers.Infer(f.separator, f.ratingTexts(texts[f.firstRow-1:]))
-	p := newRowParser(f)
-	return textfile.Parser{Dialect: &p.dialect, Start: start, Row: batch.Into(p.parse)}, nil
+	return newRowParser(f), start, nil
 }
 
 // chooseFormat follows what the user has said about the header and the columns, and detects the rest.

@@ -11,3 +11,4 @@ func (ratedBlock) SharedRow()  {}
 func (shipment) SharedRow()    {}
 func (summary) SharedRow()     {}
 func (tile) SharedRow()        {}
+func (splitBundle) SharedRow() {}

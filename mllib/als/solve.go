@@ -27,10 +27,13 @@ const (
 // implicit ones follow Hu, Koren and Volinsky, "Collaborative filtering for implicit feedback datasets" (2008).
 // In both, as in Spark, the ridge grows with the number of ratings.
 type halfStep struct {
-	Category              string
+	Category string
+	// Rank counts the unknowns of a row, of which the last is its bias if there are Biases.
 	Rank                  int
 	RegParam, Alpha       float64
 	Implicit, Nonnegative bool
+	Biases                bool
+	Mean                  float32
 	// Iterative says to try conjugate gradients first.
 	Iterative bool
 	// Implicit ratings need YᵀY over all the fixed factors: as Basis if the step is iterative, and as Gram if not.
@@ -40,12 +43,12 @@ type halfStep struct {
 
 func (s settings) halfStep(category string) halfStep {
 	return halfStep{
-		Category: category, Rank: s.rank, RegParam: s.regParam, Alpha: s.alpha, Implicit: s.implicit, Nonnegative: s.nonnegative,
-		Iterative: s.rank >= iterativeRank && s.regParam > 0 && !s.nonnegative && !s.direct,
+		Category: category, Rank: s.unknowns(), RegParam: s.regParam, Alpha: s.alpha, Implicit: s.implicit, Nonnegative: s.nonnegative,
+		Biases: s.biases, Iterative: s.rank >= iterativeRank && s.regParam > 0 && !s.nonnegative && !s.direct,
 	}
 }
 
-// solveUser returns the best factors for a user who gave ratings[i] to the product whose factors are row i of
+// solveUser returns the best features for a user who gave ratings[i] to the product whose unknowns are row i of
 // products. Only implicit ratings need productGram, the upper triangle of YᵀY for Y all the products.
 func (s settings) solveUser(ctx context.Context, id int, ratings, products []float32, productGram []float64) ([]float32, error) {
 	in := inLinks{RowIDs: []int{id}, Offsets: []int{0, len(ratings)}, Columns: vec.Sequence(len(ratings)), Ratings: ratings}
@@ -54,11 +57,15 @@ func (s settings) solveUser(ctx context.Context, id int, ratings, products []flo
 	if step.Iterative = false; s.implicit {
 		step.Gram = productGram
 	}
-	solved, err := step.solve(ctx, in, padded(products, s.rank))
+	solved, err := step.solve(ctx, in, padded(products, step.Rank))
+	if s.biases {
+		return append(solved.Values, 1), err
+	}
 	return solved.Values, err
 }
 
 // solve returns the block's new factors. fixed has a padded row for each column of the in-links, in the step's basis.
+// It is the task's own.
 func (h halfStep) solve(ctx context.Context, in inLinks, fixed []float32) (factorBlock, error) {
 	if len(fixed) != len(in.ColumnIDs)*vec.Stride(h.Rank) { // The kernels do not check their bounds.
 		return factorBlock{}, fmt.Errorf("als: %s block %d received the wrong factors: a partitioner must always give an id the same block",
@@ -83,7 +90,7 @@ func (h halfStep) solve(ctx context.Context, in inLinks, fixed []float32) (facto
 		if !ok {
 			return factorBlock{}, fmt.Errorf(
 				"als: the equations of %s %d have no stable solution at rank %d: raise RegParam (now %g) or scale the ratings down",
-				h.Category, id, h.Rank, h.RegParam)
+				h.Category, id, h.factors(), h.RegParam)
 		}
 		out.Loss += max(loss, 0)
 		out.Penalty += ridge * squaredLength(x)
@@ -96,6 +103,8 @@ type rowSolver struct {
 	halfStep
 	terms, panel     vec.Terms
 	weights, targets []float32
+	// offsets has the part of a prediction that each column settles alone, if there are biases.
+	offsets []float32
 
 	normal             *vec.Normal
 	conjugate          *vec.Conjugate
@@ -115,6 +124,9 @@ func newRowSolver(h halfStep, in inLinks, fixed []float32) *rowSolver {
 	for i := range s.weights {
 		s.weights[i] = 1
 	}
+	if h.Biases {
+		s.offsets = h.takeBiases(fixed)
+	}
 	if h.Iterative {
 		s.conjugate = vec.NewConjugate(h.Rank)
 	}
@@ -129,6 +141,12 @@ func (s *rowSolver) pose(columns []int32, ratings []float32) (observed int, atZe
 	weights, targets := s.weights[:len(ratings)], s.targets[:len(ratings)]
 	s.terms.Rows, s.terms.Weights, s.terms.Targets = columns, weights, targets
 	if !s.Implicit {
+		if s.Biases {
+			for i, r := range ratings {
+				targets[i] = r - s.offsets[columns[i]]
+			}
+			ratings = targets
+		}
 		s.terms.Targets = ratings
 		return len(ratings), squaredLength(ratings)
 	}
@@ -170,7 +188,8 @@ func (s *rowSolver) solve(ctx context.Context, x []float32, ridge, atZero float6
 
 func (s *rowSolver) solveDirectly(ctx context.Context, add func(*vec.Normal, *vec.Terms), ridge, atZero float64) (float64, bool) {
 	if s.normal == nil {
-		if s.normal = vec.NewNormal(s.Rank); s.Basis != nil {
+		s.normal = vec.NewNormal(s.Rank)
+		if s.normal.Unbounded = s.Rank - s.factors(); s.Basis != nil {
 			s.Gram = s.Basis.gram(s.Rank)
 		}
 	}

@@ -50,9 +50,18 @@ func (s *shortlist) best() []candidate {
 	return s.kept
 }
 
-// topByDot returns the k ids whose factors have the highest dot product with x, best first. It sorts leftOut.
-func topByDot(x []float32, blocks []factorBlock, k int, leftOut []int) []candidate {
+// top returns the k ids whose features have the highest dot product with x, or if that is nil the most ratings, best
+// first. It sorts leftOut.
+func top(x []float32, blocks []factorBlock, k int, leftOut []int) []candidate {
 	list := newShortlist(k, leftOut)
+	if x == nil {
+		for _, b := range blocks {
+			for i, id := range b.IDs {
+				list.offer(candidate{id, float64(b.Counts[i])})
+			}
+		}
+		return list.best()
+	}
 	var scores [256]float32
 	for _, b := range blocks {
 		for start := 0; start < len(b.IDs); start += len(scores) {

@@ -14,6 +14,33 @@ type Document struct {
 	Terms []int
 	// Counts says how often each of the terms occurs.
 	Counts []float64
+	// Name is the caller's too, such as the path of the document's file.
+	Name string `saved:"added"`
+}
+
+// Format prints the fields as fmt does for any struct, but leaves out an empty name.
+func (d Document) Format(f fmt.State, verb rune) {
+	type Document struct {
+		Label  float64
+		Terms  []int
+		Counts []float64
+	}
+	formatNamed(f, verb, d.Name, Document{d.Label, d.Terms, d.Counts})
+}
+
+func formatNamed(f fmt.State, verb rune, name string, numbers any) {
+	if name != "" {
+		_, _ = fmt.Fprintf(f, "%q:", name)
+	}
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), numbers)
+}
+
+// mention says which document an error is about.
+func (d Document) mention() string {
+	if d.Name != "" {
+		return fmt.Sprintf("the document %q", d.Name)
+	}
+	return fmt.Sprintf("the document with the label %v", d.Label)
 }
 
 const (

@@ -66,14 +66,19 @@ func (f *emFit) run(c corpus, s settings) (*Model, error) {
 	}
 	var history []float64
 	work := algo.Current()
-	work.Iterate(s.maxIter)
+	if s.converge {
+		work.Converge(s.maxIter)
+	} else {
+		work.Iterate(s.maxIter)
+	}
 	for iteration := 1; ; iteration++ {
 		// An iteration's messages carry the likelihood of the graph before it, and that of the random start is not wanted.
 		if f.step.Totals = f.summary.Totals; iteration > 2 {
 			history = append(history, f.summary.LogLikelihood/c.Tokens)
 			work.Measure(measureName, history[len(history)-1])
 		}
-		if iteration > s.maxIter {
+		if iteration > s.maxIter || s.converge && settled(history) {
+			s.maxIter = iteration - 1
 			return f.finish(c, s, history)
 		}
 		if err := f.exchange(iteration, f.step.shares()); err != nil {

@@ -23,10 +23,11 @@ func TestFitsRecoverPlantedTopics(t *testing.T) {
 	}
 	sc := mltest.Context(t)
 	for name, options := range map[string][]lda.Option{
-		"EM":     {lda.EM, lda.DocConcentration(1.1)},
-		"online": {lda.SubsamplingRate(0.25), lda.LearningOffset(1)},
+		"default": nil,
+		"EM":      {lda.EM, lda.DocConcentration(1.1), lda.MaxIter(50)},
+		"online":  {lda.SubsamplingRate(0.25), lda.LearningOffset(1), lda.MaxIter(50)},
 	} {
-		model := fit(t, engine.Parallelize(sc, docs[:400]), append(options, lda.K(k), lda.MaxIter(50))...)
+		model := fit(t, engine.Parallelize(sc, docs[:400]), append(options, lda.K(k))...)
 		// The planted topics would score 25·2^(0.75·H(1/3)), which is 40, and even guessing 100.
 		if perplexity, err := model.Perplexity(engine.Parallelize(sc, docs[400:])); err != nil || !(perplexity < 46) {
 			t.Errorf("%s: the held-out perplexity is %v, %v", name, perplexity, err)

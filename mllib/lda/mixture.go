@@ -17,6 +17,17 @@ type Mixture struct {
 	Label float64
 	// Topics holds each topic's share of the document.
 	Topics []float64
+	// Name is the document's.
+	Name string `saved:"added"`
+}
+
+// Format prints as [Document.Format] does.
+func (m Mixture) Format(f fmt.State, verb rune) {
+	type Mixture struct {
+		Label  float64
+		Topics []float64
+	}
+	formatNamed(f, verb, m.Name, Mixture{m.Label, m.Topics})
 }
 
 // TopicDistribution returns each topic's share of a document, which need not be one of the corpus. The shares add up
@@ -39,7 +50,7 @@ func (m *Model) mixtures(ctx context.Context, _ int, docs []Document) ([]Mixture
 	in, mixtures := newInference(m.alpha, m.weights()), make([]Mixture, 0, len(docs))
 	err := eachChecked(ctx, docs, m.VocabSize(), func(doc Document) error {
 		topics, err := in.mixture(ctx, doc)
-		mixtures = append(mixtures, Mixture{doc.Label, topics})
+		mixtures = append(mixtures, Mixture{doc.Label, topics, doc.Name})
 		return err
 	})
 	return mixtures, err
@@ -65,7 +76,7 @@ func eachChecked(ctx context.Context, docs []Document, vocabulary int, f func(Do
 			return err
 		}
 		if err := doc.check(vocabulary); err != nil {
-			return fmt.Errorf("lda: the document with the label %v: %w", doc.Label, err)
+			return fmt.Errorf("lda: %s: %w", doc.mention(), err)
 		}
 		if err := f(doc); err != nil {
 			return err

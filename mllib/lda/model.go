@@ -95,9 +95,10 @@ func (m *Model) TopicConcentration() float64 { return m.eta }
 // not normalised: [EM] gives expected counts, which add up to the corpus's, and [Online] gives the parameter λ.
 func (m *Model) TopicsMatrix() *mat.Dense { return mat.DenseCopyOf(m.topics) }
 
-// LikelihoodHistory returns a log likelihood per token for each iteration. For [EM] it is that of the corpus after the
-// iteration. For [Online] it is the variational bound on the batch before learning from it, so it is noisy; an empty
-// batch repeats its neighbour's. It is empty for a model that Spark fitted.
+// LikelihoodHistory returns a log likelihood per token for each iteration. For [EM], and for the passes of EM in a fit
+// that runs until it converges, it is that of the corpus after the iteration. For [Online] it is the variational bound
+// on the batch before learning from it, so it is noisy; an empty batch repeats its neighbour's.
+// It is empty for a model that Spark fitted.
 func (m *Model) LikelihoodHistory() []float64 { return slices.Clone(m.history) }
 
 // Unpersist frees the data sets that the model keeps persisted. The model stays usable.
@@ -109,6 +110,9 @@ func (m *Model) Unpersist() {
 
 // String returns a one-line summary.
 func (m *Model) String() string {
+	if m.settings.converge {
+		return fmt.Sprintf("LDA model: %d topics over %d terms, from %d passes", m.K(), m.VocabSize(), m.settings.maxIter)
+	}
 	return fmt.Sprintf("LDA model: %d topics over %d terms, from %d %v iterations",
 		m.K(), m.VocabSize(), m.settings.maxIter, m.settings.optimizer)
 }

@@ -128,9 +128,9 @@ func TestEMNeverLowersItsObjective(t *testing.T) {
 
 func TestOnlineOptionsTakeEffect(t *testing.T) {
 	docs := engine.Parallelize(mltest.Context(t), randomDocs(100, 10))
-	usual := fit(t, docs, lda.K(2))
+	usual := fit(t, docs, lda.Online, lda.K(2))
 	for i, option := range []lda.Option{lda.LearningOffset(10), lda.LearningDecay(0.9), lda.SubsamplingRate(0.5), lda.DocConcentration(0.5, 4)} {
-		if mat.EqualApprox(usual.TopicsMatrix(), fit(t, docs, lda.K(2), option).TopicsMatrix(), 1e-4) {
+		if mat.EqualApprox(usual.TopicsMatrix(), fit(t, docs, lda.Online, lda.K(2), option).TopicsMatrix(), 1e-4) {
 			t.Errorf("option %d changed nothing", i)
 		}
 	}

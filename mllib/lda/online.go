@@ -15,11 +15,9 @@ import (
 
 // fitOnline keeps the topics on the driver and runs one job for each batch.
 func fitOnline(c corpus, s settings) (*Model, error) {
-	blocks := c.blocks.SetName("documents").Persist(engine.MemoryAndDisk)
+	blocks, err := c.hold(s.k)
 	defer blocks.Unpersist()
-	_, err := blocks.Count()
-	c.packed.Unpersist()
-	if err = cmp.Or(err, checkOnline(s.k, c.Vocabulary, algo.Budget(blocks))); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	step, err := newOnlineStep(algo.Context(blocks), s, c.corpusSize)
@@ -40,11 +38,23 @@ func fitOnline(c corpus, s settings) (*Model, error) {
 			work.Measure(measureName, history[len(history)-1])
 		}
 	}
-	topics := mat.NewDense(c.Vocabulary, s.k, nil)
-	for term := range c.Vocabulary {
-		widen(topics.RawRowView(term), vec.Row(step.Lambda, term, step.width()))
+	return step.model(s, history)
+}
+
+// hold persists and computes the blocks, in place of the packed documents. It refuses more topics than will fit.
+func (c corpus) hold(k int) (engine.RDD[corpusBlock], error) {
+	defer c.packed.Unpersist()
+	blocks := c.blocks.SetName("documents").Persist(engine.MemoryAndDisk)
+	_, err := blocks.Count()
+	return blocks, cmp.Or(err, checkOnline(k, c.Vocabulary, algo.Budget(blocks)))
+}
+
+func (s onlineStep) model(fit settings, history []float64) (*Model, error) {
+	topics := mat.NewDense(len(s.Lambda)/s.width(), fit.k, nil)
+	for term := range topics.RawMatrix().Rows {
+		widen(topics.RawRowView(term), vec.Row(s.Lambda, term, s.width()))
 	}
-	model, err := modelOf(topics, step.Alpha, *s.eta, s)
+	model, err := modelOf(topics, s.Alpha, *fit.eta, fit)
 	if err != nil {
 		return nil, err
 	}

@@ -23,6 +23,8 @@ type onlineStep struct {
 	Eta                    float64
 	Alpha                  []float64
 	LearnAlpha             bool
+	// Whole makes each batch all the documents, and gives it all the weight.
+	Whole bool
 	// Lambda has a padded row for each term, and Totals holds its sum for each topic.
 	Lambda []float32
 	Totals []float64
@@ -58,7 +60,12 @@ func fillNearOne(x []float32, random seeded.Stream) {
 func (s onlineStep) width() int { return vec.PadToLanes(len(s.Alpha)) }
 
 // rate returns the weight of the batch that is being drawn.
-func (s onlineStep) rate() float64 { return math.Pow(s.Offset+float64(s.Updates+1), -s.Decay) }
+func (s onlineStep) rate() float64 {
+	if s.Whole {
+		return 1
+	}
+	return math.Pow(s.Offset+float64(s.Updates+1), -s.Decay)
+}
 
 // filled returns a row of a width that has the value for each of k topics.
 func filled(k, width int, value float64) []float32 {
@@ -124,7 +131,9 @@ func (s onlineStep) draw(block corpusBlock, random seeded.Stream) (docs []drawn,
 		for product := random.Float64(); product > none; product *= random.Float64() {
 			copies++
 		}
-		if copies == 0 {
+		if s.Whole {
+			copies = 1
+		} else if copies == 0 {
 			continue
 		}
 		start, end := block.Offsets[i], block.Offsets[i+1]
@@ -166,7 +175,11 @@ func (s onlineStep) advance(batch []batchStats) onlineStep {
 
 	if s.LearnAlpha {
 		floats.Scale(1/float64(documents), logTheta)
-		s.Alpha = newtonStep(s.Alpha, logTheta, rate)
+		next, ok := newtonStep(s.Alpha, logTheta, rate)
+		for ; s.Whole && !ok && rate > 1e-3; rate /= 2 { // The next pass would only try the same step.
+			next, ok = newtonStep(s.Alpha, logTheta, rate/2)
+		}
+		s.Alpha = next
 	}
 	return s
 }
@@ -174,7 +187,7 @@ func (s onlineStep) advance(batch []batchStats) onlineStep {
 // newtonStep moves a Dirichlet's parameter towards the one whose mean logarithms are meanLog, unless that would make
 // it invalid. The Hessian is diagonal plus a constant, so it inverts in linear time: Minka, "Estimating a Dirichlet
 // distribution" (2000).
-func newtonStep(alpha, meanLog []float64, rate float64) []float64 {
+func newtonStep(alpha, meanLog []float64, rate float64) (_ []float64, moved bool) {
 	trigamma := func(x float64) float64 { return mathext.Zeta(2, x) }
 	total := floats.Sum(alpha)
 	gradient, diagonal := make([]float64, len(alpha)), make([]float64, len(alpha))
@@ -188,8 +201,8 @@ func newtonStep(alpha, meanLog []float64, rate float64) []float64 {
 	for k, a := range alpha {
 		next[k] = a - rate*(gradient[k]-above/below)/diagonal[k]
 		if !(next[k] >= minConcentration && next[k] <= maxConcentration) {
-			return alpha
+			return alpha, false
 		}
 	}
-	return next
+	return next, true
 }

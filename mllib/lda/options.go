@@ -18,13 +18,13 @@ func (f optionFunc) apply(s *settings) { f(s) }
 type Optimizer int
 
 const (
-	// Online is variational Bayes on small random batches of documents, and the default.
+	// Online is variational Bayes on small random batches of documents.
 	Online Optimizer = iota
 	// EM is expectation maximisation on the graph of documents and terms.
 	EM
 )
 
-func (o Optimizer) apply(s *settings) { s.optimizer = o }
+func (o Optimizer) apply(s *settings) { s.optimizer, s.converge = o, false }
 
 // String returns "online" or "EM".
 func (o Optimizer) String() string {
@@ -44,8 +44,9 @@ var ReproduceLeak Option = optionFunc(func(s *settings) { s.leak = true })
 // K sets the number of topics, from 2 to 10,000. The default is 10.
 func K(topics int) Option { return optionFunc(func(s *settings) { s.k = topics }) }
 
-// MaxIter sets the number of iterations: passes over the corpus for [EM], batches for [Online]. The default is 20.
-func MaxIter(n int) Option { return optionFunc(func(s *settings) { s.maxIter = n }) }
+// MaxIter sets the number of iterations: passes over the corpus for [EM], batches for [Online]. Where an optimizer
+// is named the default is 20; see [Fit].
+func MaxIter(n int) Option { return optionFunc(func(s *settings) { s.maxIter, s.converge = n, false }) }
 
 // Seed sets the seed of the starting point and of the batches. The default is 0.
 func Seed(seed int64) Option { return optionFunc(func(s *settings) { s.seed = seed }) }
@@ -69,19 +70,19 @@ func TopicConcentration(eta float64) Option { return optionFunc(func(s *settings
 // LearningOffset sets τ in (τ + t)^-κ, the weight that [Online] gives to batch t. It must be positive, and the default
 // is 1024. A lower one learns faster from the early batches.
 func LearningOffset(tau float64) Option {
-	return optionFunc(func(s *settings) { s.learningOffset = tau })
+	return optionFunc(func(s *settings) { s.learningOffset, s.converge = tau, false })
 }
 
 // LearningDecay sets κ in (τ + t)^-κ, the weight that [Online] gives to batch t. It must be positive, and the default
 // is 0.51. Convergence is assured above 0.5 and up to 1.
 func LearningDecay(kappa float64) Option {
-	return optionFunc(func(s *settings) { s.learningDecay = kappa })
+	return optionFunc(func(s *settings) { s.learningDecay, s.converge = kappa, false })
 }
 
 // SubsamplingRate sets the share of the documents that [Online] draws, with replacement, for each batch. It is above 0
 // and at most 1, and the default is 0.05.
 func SubsamplingRate(rate float64) Option {
-	return optionFunc(func(s *settings) { s.subsamplingRate = rate })
+	return optionFunc(func(s *settings) { s.subsamplingRate, s.converge = rate, false })
 }
 
 // OptimizeDocConcentration says whether [Online] learns α with the topics, which it does by default.
@@ -115,12 +116,14 @@ type settings struct {
 	optimizeAlpha                                  bool
 	checkpointInterval                             int
 	leak                                           bool
+	// converge holds until an option names an optimizer or a schedule.
+	converge bool
 }
 
 // defaultSettings returns spark.ml's defaults, apart from those that depend on k and the optimizer.
 func defaultSettings() settings {
 	return settings{
-		k: 10, maxIter: 20, checkpointInterval: 10,
+		k: 10, maxIter: 20, converge: true, checkpointInterval: 10,
 		learningOffset: 1024, learningDecay: 0.51, subsamplingRate: 0.05, optimizeAlpha: true,
 	}
 }

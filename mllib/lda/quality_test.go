@@ -121,6 +121,21 @@ func TestQualityMatchesSpark(t *testing.T) {
 	}
 }
 
+// On all the documents EM scores 1,675 after 50 iterations, and Online 2,126 with its defaults.
+func TestDefaultsAreAsGoodAsEM(t *testing.T) {
+	sc := mltest.Context(t)
+	train, test := kos(t, sc)
+	perplexity := func(docs engine.RDD[lda.Document], options ...lda.Option) float64 {
+		return must(fit(t, docs, append(options, lda.K(20), lda.VocabSize(6906))...).Perplexity(engine.Parallelize(sc, test)))
+	}
+	few := engine.Parallelize(sc, must(train.Take(300)))
+	whole, onFew, byEM := perplexity(train), perplexity(few), perplexity(few, lda.EM, lda.MaxIter(50))
+	t.Logf("%.0f on all; on 300, %.0f against EM's %.0f", whole, onFew, byEM)
+	if !(whole <= 1720 && onFew <= byEM) {
+		t.Error("want at most 1,720, and no worse than EM")
+	}
+}
+
 func BenchmarkSample(b *testing.B) {
 	docs := lda.ReadLibSVM(mltest.Context(b), mltest.SharedData(b, "spark/sample_lda_libsvm_data.txt"))
 	benchmarkFit(b, docs, lda.EM, lda.K(10), lda.MaxIter(100))

@@ -49,6 +49,7 @@ type savedFit struct {
 	// Training is empty, or the log likelihood and the log prior.
 	Training sparkml.Series `json:"training"`
 	Words    bool           `json:"words"`
+	Converge bool           `json:"converge,omitempty"`
 }
 
 func (s settings) sparkParams() sparkml.Params {
@@ -78,7 +79,7 @@ func (m *Model) Save(dir string, options ...engine.SaveOption) error {
 }
 
 func (m *Model) write(w *sparkml.Writer) (sparkml.Description, error) {
-	fit := savedFit{History: m.history, Words: m.words != nil}
+	fit := savedFit{History: m.history, Words: m.words != nil, Converge: m.settings.converge}
 	if m.training != nil {
 		fit.Training = sparkml.Series{m.training.LogLikelihood, m.training.LogPrior}
 	}
@@ -114,7 +115,7 @@ func load(dir string) (*Model, error) {
 	if err != nil {
 		return nil, folder.Damaged("metadata", err)
 	}
-	if folder.Class() == sparkml.DistributedLDA {
+	if s.converge = fit.Converge; folder.Class() == sparkml.DistributedLDA {
 		return loadDistributed(folder, s)
 	}
 	m, err := loadLocal(folder, s)

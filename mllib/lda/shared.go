@@ -6,3 +6,4 @@ func (batchStats) SharedRow()      {}
 func (corpusBlock) SharedRow()     {}
 func (packedPartition) SharedRow() {}
 func (result) SharedRow()          {}
+func (meetings) SharedRow()        {}

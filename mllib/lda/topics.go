@@ -41,11 +41,16 @@ func (m *Model) WithWords(vocabulary []string) (*Model, error) {
 
 // DescribeTopics returns the heaviest terms of each topic, at most maxTerms of them. Ties go to the lower index.
 func (m *Model) DescribeTopics(maxTerms int) Topics {
+	return m.describe(func(weights []float64) []int { return heaviest(weights, maxTerms) })
+}
+
+// describe lists the terms that choose picks, given a topic's weights.
+func (m *Model) describe(choose func(weights []float64) []int) Topics {
 	totals := columnSums(m.flatTopics(), m.K())
 	whole := floats.Sum(totals)
 	topics, weights := make(Topics, m.K()), make([]float64, m.VocabSize())
 	for k := range topics {
-		terms := heaviest(mat.Col(weights, k, m.topics), maxTerms)
+		terms := choose(mat.Col(weights, k, m.topics))
 		topic := Topic{Topic: k, Share: fraction(totals[k], whole), Terms: terms, Weights: make([]float64, len(terms))}
 		for i, term := range terms {
 			topic.Weights[i] = fraction(weights[term], totals[k])

@@ -38,6 +38,21 @@ var Binary Option = optionFunc(func(s *settings) { s.Binary = true })
 // have tokenised yourself.
 var Verbatim Option = optionFunc(func(s *settings) { s.Verbatim = true })
 
+// MinLength leaves out words of fewer characters. It spares those of scripts that are written without spaces, where
+// every word has one or two. The default is 1.
+func MinLength(characters int) Option {
+	return optionFunc(func(s *settings) { s.MinLength = characters })
+}
+
+// NoNumbers leaves out words that have no letter, such as "2024" but not "b52".
+var NoNumbers Option = optionFunc(func(s *settings) { s.NoNumbers = true })
+
+// Pairs makes one term, such as "new york", of two words that come together at least that many times and far more often
+// than chance would have it: their normalised pointwise mutual information is at least 0.5. A word that is left out
+// parts its neighbours, and punctuation does not. Where pairs overlap, the first in the text is taken. Scripts without
+// spaces form none.
+func Pairs(times int) Option { return optionFunc(func(s *settings) { s.pairTimes = &times }) }
+
 // limits holds the parameters of Spark's CountVectorizer, by the names that they are saved under.
 type limits struct {
 	VocabSize int     `json:"vocabSize"`
@@ -51,11 +66,17 @@ type limits struct {
 type tokenizing struct {
 	Verbatim  bool     `json:"verbatim"`
 	StopWords []string `json:"stopWords"`
+	// These came with version 2.
+	MinLength int      `json:"minLength,omitempty"`
+	NoNumbers bool     `json:"noNumbers,omitempty"`
+	Pairs     []string `json:"pairs,omitempty"`
 }
 
 type settings struct {
 	limits
 	tokenizing
+	// pairTimes is nil unless pairs are to be found.
+	pairTimes *int
 }
 
 func defaultSettings() settings {
@@ -69,6 +90,12 @@ func newSettings(options []Option) (settings, error) {
 			return s, errors.New("an option is nil")
 		}
 		option.apply(&s)
+	}
+	switch {
+	case s.MinLength < 0:
+		return s, fmt.Errorf("MinLength is %d, but must not be negative", s.MinLength)
+	case s.pairTimes != nil && *s.pairTimes < 2:
+		return s, fmt.Errorf("Pairs is %d, but must be at least 2", *s.pairTimes) //nolint:staticcheck // It is the option's name.
 	}
 	return s, s.validate()
 }

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -110,32 +109,4 @@ func appendPairs(tokens []string, run string) []string {
 		older, old = old, i
 	}
 	return append(tokens, run[max(older, 0):])
-}
-
-// tokenizer makes the terms of a text.
-type tokenizer struct {
-	verbatim bool
-	stop     map[string]bool
-}
-
-// newTokenizer treats the stop words as it does text, so that they match however they were typed.
-func newTokenizer(verbatim bool, stopWords []string) tokenizer {
-	t := tokenizer{verbatim: verbatim, stop: map[string]bool{}}
-	for _, word := range stopWords {
-		for _, token := range t.split(word) {
-			t.stop[token] = true
-		}
-	}
-	return t
-}
-
-func (t tokenizer) split(text string) []string {
-	if t.verbatim {
-		return strings.Fields(text)
-	}
-	return Tokens(text)
-}
-
-func (t tokenizer) terms(text string) []string {
-	return slices.DeleteFunc(t.split(text), func(token string) bool { return t.stop[token] })
 }

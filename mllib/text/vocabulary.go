@@ -15,12 +15,12 @@ type Vocabulary struct {
 	_         udf.Shared
 	terms     numbering
 	settings  settings
-	tokenizer tokenizer
+	tokenizer *tokenizer
 }
 
 func newVocabulary(terms []string, s settings) (*Vocabulary, error) {
 	numbered, err := number(terms)
-	return &Vocabulary{terms: numbered, settings: s, tokenizer: newTokenizer(s.Verbatim, s.StopWords)}, err
+	return &Vocabulary{terms: numbered, settings: s, tokenizer: newTokenizer(s.tokenizing)}, err
 }
 
 // Len returns the number of terms.
@@ -60,13 +60,22 @@ func (v *Vocabulary) CountTokens(tokens []string) lda.Document {
 	return doc
 }
 
-// Transform applies [Vocabulary.Count] to each text. Text that is not UTF-8 fails the action that reads it.
-func (v *Vocabulary) Transform(texts engine.RDD[string]) engine.RDD[lda.Document] {
-	return engine.TryMap(texts, v.checkedCount)
+// Transform applies [Vocabulary.Count] to each text, and gives the document its name if it has one. Text that is not
+// UTF-8 fails the action that reads it.
+func (v *Vocabulary) Transform(texts Texts) engine.RDD[lda.Document] {
+	return engine.TryMap(namedTexts(texts), v.checkedCount)
 }
 
-func (v *Vocabulary) checkedCount(text string) (lda.Document, error) {
-	return v.Count(text), checkUTF8(text)
+func (v *Vocabulary) checkedCount(text namedText) (lda.Document, error) {
+	doc := v.Count(text.Value)
+	doc.Name = text.Key
+	return doc, checkUTF8(text)
+}
+
+func (v *Vocabulary) countWords(w wording) lda.Document {
+	doc := v.CountTokens(v.tokenizer.join(w.Words))
+	doc.Name = w.Name
+	return doc
 }
 
 // String returns a one-line summary.

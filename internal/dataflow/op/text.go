@@ -12,7 +12,10 @@ import (
 
 // splits cuts the files that a source reads, and has each job check that they are unchanged.
 func (d draft) splits(path string, n int) []textfile.Split {
-	splits, err := textfile.Splits(path, n)
+	return d.watch(textfile.Splits(path, n))
+}
+
+func (d draft) watch(splits []textfile.Split, err error) []textfile.Split {
 	d.check(err)
 	d.Partitions = max(1, len(splits))
 	d.Inputs = &lineage.Input{Source: d.ID, Changed: func() error { return textfile.Changed(splits) }}

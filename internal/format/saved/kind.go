@@ -28,7 +28,7 @@ var dataSet = kind{
 var model = kind{
 	noun:    "model",
 	success: "metadata/_SUCCESS",
-	folders: regexp.MustCompile(`^(metadata|data|(user|item)Factors|rated|words|oldModel(/metadata|/data(/globalTopicTotals|/topicCounts|/tokenCounts)?)?)$`),
+	folders: regexp.MustCompile(`^(metadata|data|(user|item)(Factors|Counts)|itemNames|rated|words|oldModel(/metadata|/data(/globalTopicTotals|/topicCounts|/tokenCounts)?)?)$`),
 	files:   regexp.MustCompile(`(/\.?(part-\d{5,}[^/]*|(_SUCCESS|_COMPLETE)(\.crc)?))$`),
 	mark:    regexp.MustCompile(`^metadata/`),
 }

@@ -74,9 +74,12 @@ func marshallingOf(t reflect.Type) marshalling {
 func (l *Layout) Lasting() error { return l.fleeting }
 
 // LayoutOf fails if values of t cannot outlive the process.
-func LayoutOf(t reflect.Type) (*Layout, error) { return layoutOf(t, "row", nil) }
+func LayoutOf(t reflect.Type) (*Layout, error) { return layoutOf(t, "row", nil, false) }
 
-func layoutOf(t reflect.Type, path string, outer []*Layout) (l *Layout, err error) {
+// earlierLayoutOf leaves out the fields with the tag `saved:"added"`, which came after rows of the type had been saved.
+func earlierLayoutOf(t reflect.Type) (*Layout, error) { return layoutOf(t, "row", nil, true) }
+
+func layoutOf(t reflect.Type, path string, outer []*Layout, earlier bool) (l *Layout, err error) {
 	l = &Layout{typ: t, kind: t.Kind(), self: marshallingOf(t)}
 	outer = append(outer, l)
 	if l.self == byFields && !batch.TypeOf(t).Flat && !value.RuleOf(t).Rebuildable() && outer[0].fleeting == nil {
@@ -91,7 +94,7 @@ func layoutOf(t reflect.Type, path string, outer []*Layout) (l *Layout, err erro
 			return nil, ""
 		}
 		var p *Layout
-		p, err = layoutOf(inner, path, outer)
+		p, err = layoutOf(inner, path, outer, earlier)
 		return p, p.description
 	}
 	var key, elem string
@@ -118,7 +121,7 @@ func layoutOf(t reflect.Type, path string, outer []*Layout) (l *Layout, err erro
 		}
 		var fields []string
 		for f := range t.Fields() {
-			if f.Name != "_" {
+			if f.Name != "_" && (!earlier || f.Tag.Get("saved") != "added") {
 				p, description := part(f.Type, path+"."+f.Name)
 				l.fields, fields = append(l.fields, field{p, f.Offset}), append(fields, f.Name+" "+description)
 			}

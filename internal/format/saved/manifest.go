@@ -75,7 +75,9 @@ func Open(path string, l *Layout) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.Type != l.description {
+	if earlier, err := earlierLayoutOf(l.typ); err == nil && m.Type == earlier.description {
+		l = earlier
+	} else if m.Type != l.description {
 		return nil, fmt.Errorf("%s holds rows of type %s, not %s", path, m.Type, l.description)
 	}
 	absolute, err := files.Abs(path)

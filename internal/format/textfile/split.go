@@ -31,7 +31,7 @@ const (
 
 // Splits cuts the files that a path or pattern names into about n pieces, or a number that suits their size if n is zero.
 func Splits(pattern string, n int) ([]Split, error) {
-	found, err := find(pattern)
+	found, err := find(pattern, false)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func Changed(splits []Split) error {
 }
 
 // find returns a whole split for each file. A name that exists is never taken for a pattern.
-func find(pattern string) ([]Split, error) {
+func find(pattern string, deep bool) ([]Split, error) {
 	paths := []string{pattern}
 	if _, err := files.Stat(pattern); err != nil {
 		if !strings.ContainsAny(pattern, "*?[") {
@@ -119,7 +119,7 @@ func find(pattern string) ([]Split, error) {
 	}
 	var all []Split
 	for _, path := range paths {
-		found, err := list(path)
+		found, err := list(path, deep)
 		if err != nil {
 			return nil, err
 		}
@@ -131,8 +131,9 @@ func find(pattern string) ([]Split, error) {
 	return all, nil
 }
 
-// list returns a file, or those in a folder and in its key=value folders.
-func list(path string) (found []Split, _ error) {
+// list returns a file, or those in a folder and in its key=value folders. If deep, it enters every folder that is
+// not a link, which could loop.
+func list(path string, deep bool) (found []Split, _ error) {
 	info, err := files.Stat(path)
 	if err != nil {
 		return nil, err
@@ -158,8 +159,11 @@ func list(path string) (found []Split, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		if info.IsDir() && strings.Index(entry.Name(), "=") > 0 {
-			below, err := list(name)
+		if deep && info.IsDir() && !entry.IsDir() {
+			continue
+		}
+		if info.IsDir() && (deep || strings.Index(entry.Name(), "=") > 0) {
+			below, err := list(name, deep)
 			if err != nil {
 				return nil, err
 			}

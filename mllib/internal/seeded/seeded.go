@@ -31,3 +31,8 @@ func mix(x uint64) uint64 {
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
 }
+
+// Hash returns one random number for a pair of ids.
+func Hash(seed int64, a, b int) int64 {
+	return int64(mix(mix(mix(uint64(seed))+uint64(a)) + uint64(b)))
+}

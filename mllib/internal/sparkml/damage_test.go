@@ -90,7 +90,7 @@ func TestDamagedParts(t *testing.T) {
 func TestWrongMetadata(t *testing.T) {
 	sc := mltest.Context(t)
 	for _, c := range []struct{ name, old, new, want string }{
-		{"als", `"version":1,"checksums":`, `"version":2,"checksums":[],"other":`, "format version 2"},
+		{"als", `"version":1,"checksums":`, `"version":3,"checksums":[],"other":`, "format version 3"},
 		{"als", `"version":1`, `"version":0`, "metadata is damaged"},
 		{"als", `"rank":2`, `"rank":3`, "gives the rank 3"},
 		{"als", `"rank":2`, `"rank":-1`, "rank is -1"},

@@ -22,7 +22,8 @@ import (
 
 var create = flag.Bool("create", false, "write the fixtures of a new format version")
 
-const fixtures = "testdata/v1"
+// fixtures are of the first version, and latestFixtures of what the latest added.
+const fixtures, latestFixtures = "testdata/v1", "testdata/v2"
 
 // saver is a model of any kind.
 type saver any
@@ -34,7 +35,9 @@ type plainSaver interface {
 
 // saveWhole saves all that a model knows.
 func saveWhole(model saver, dir string) error {
-	if m, ok := model.(*als.Model); ok {
+	if m, ok := model.(interface {
+		Save(string, ...als.SaveOption) error
+	}); ok {
 		return m.Save(dir, als.SaveRated)
 	}
 	return model.(plainSaver).Save(dir)
@@ -93,13 +96,18 @@ func fitAll(t *testing.T, sc *engine.Context) map[string]saver {
 	topics := []lda.Option{lda.K(2), lda.VocabSize(vocabulary.Len()), lda.MaxIter(8), lda.Seed(math.MaxInt64)}
 	em := must(lda.Fit(docs, append(topics, lda.EM, lda.DocConcentration(2))...))
 	online := must(lda.Fit(docs, append(topics, lda.SubsamplingRate(1), lda.LearningOffset(1))...))
+	_, paired, err := text.Vectorize(engine.Parallelize(sc, []string{"fox hen 42 ox tea", "tea, or 42 fox hen"}), text.Pairs(2), text.MinLength(3), text.NoNumbers)
+	succeed(t, err)
 	return map[string]saver{
-		"als":        fitALS(sc, -2, math.MaxInt32-4),
-		"als-wide":   fitALS(sc, 1, math.MaxInt32-3, als.Implicit, als.Alpha(3), als.Nonnegative),
-		"lda-em":     must(em.WithWords(vocabulary.Terms())),
-		"lda-online": online,
-		"vocabulary": vocabulary,
-		"ids":        must(text.IndexIDs(engine.Parallelize(sc, []string{"b", "", "é", "b", "A 1"}))),
+		"als-named":        fitALS(sc, 0, 0, als.Biases).WithNames(map[int]string{0: "tea", 1: "café", 7: "unsold"}),
+		"lda-default":      must(lda.Fit(docs, lda.K(2))),
+		"vocabulary-pairs": paired,
+		"als":              fitALS(sc, -2, math.MaxInt32-4),
+		"als-wide":         fitALS(sc, 1, math.MaxInt32-3, als.Implicit, als.Alpha(3), als.Nonnegative),
+		"lda-em":           must(em.WithWords(vocabulary.Terms())),
+		"lda-online":       online,
+		"vocabulary":       vocabulary,
+		"ids":              must(text.IndexIDs(engine.Parallelize(sc, []string{"b", "", "é", "b", "A 1"}))),
 	}
 }
 
@@ -111,6 +119,9 @@ func saveAll(t *testing.T, models map[string]saver, dir string) {
 
 // load picks the loader by the start of a model's name.
 func load(sc *engine.Context, name, dir string) (saver, error) {
+	if name == "als-named" {
+		return als.LoadNamed(sc, dir)
+	}
 	switch name[:3] {
 	case "als":
 		return als.Load(sc, dir)
@@ -129,6 +140,9 @@ func sortedFactors(rows engine.RDD[als.Factor]) []als.Factor {
 // contents spells out what a model holds.
 func contents(model saver) string {
 	switch m := model.(type) {
+	case *als.NamedModel:
+		visitor := must(m.FoldIn([]als.Rating{{Product: 2, Rating: 4}}))
+		return fmt.Sprintf("%s%s %v %.3f %v\n", contents(m.Model), m.Name(1), m.Mean(), visitor.Features(), must(m.RecommendProducts(-1, 2, als.OrPopular)))
 	case *als.Model:
 		users, unrated := sortedFactors(m.UserFactors()), [][]int{}
 		for _, user := range users {
@@ -178,18 +192,24 @@ func TestRoundTrip(t *testing.T) {
 
 // The fixtures must load for ever.
 func TestFormatIsPinned(t *testing.T) {
-	sc := mltest.Context(t)
+	sc, latest := mltest.Context(t), []string{"als-named", "lda-default", "vocabulary-pairs"}
 	if *create {
 		models := fitAll(t, sc)
-		saveAll(t, models, fixtures)
-		for name, model := range models {
-			write(t, filepath.Join(fixtures, name+".txt"), contents(model))
+		for _, name := range latest {
+			succeed(t, saveWhole(models[name], filepath.Join(latestFixtures, name)))
+			write(t, filepath.Join(latestFixtures, name+".txt"), contents(models[name]))
 		}
 	}
-	for _, name := range []string{"als", "als-wide", "lda-em", "lda-online", "vocabulary", "ids"} {
-		dir := filepath.Join(fixtures, name)
-		equal(t, name, contents(must(load(sc, name, dir))), read(t, dir+".txt"))
+	for version, names := range map[string][]string{fixtures: {"als", "als-wide", "lda-em", "lda-online", "vocabulary", "ids"}, latestFixtures: latest} {
+		for _, name := range names {
+			dir := filepath.Join(version, name)
+			equal(t, name, contents(must(load(sc, name, dir))), read(t, dir+".txt"))
+		}
 	}
+	// Version 1 has no numbers of ratings, so they come from who rated what.
+	old, again := must(als.Load(sc, fixtures+"/als")), fitALS(sc, -2, math.MaxInt32-4)
+	equal(t, "the most rated", must(old.RecommendProducts(99, 9, als.OrPopular)), must(again.RecommendProducts(99, 9, als.OrPopular)))
+	equal(t, "the most active", must(old.RecommendUsers(99, 9, als.OrPopular)), must(again.RecommendUsers(99, 9, als.OrPopular)))
 }
 
 func TestManyRowsRoundTrip(t *testing.T) {

@@ -22,7 +22,7 @@ import (
 
 const (
 	// version is that of what Sluice adds under the metadata's key "sluice".
-	version = 1
+	version = 2
 	// sparkVersion is the release whose layout is written. Spark's readers choose their code by it.
 	sparkVersion = "4.1.2"
 	successName  = "_SUCCESS"

@@ -63,18 +63,24 @@ func TestSparkLoadsOurModels(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	var got struct {
-		Predictions []als.Rating
-		Refusal     string
-		EM          sparkTopics `json:"lda-em"`
-		Online      sparkTopics `json:"lda-online"`
-		Terms, IDs  []string
-		Document    lda.Document
+		Predictions         []als.Rating
+		Biased, Recommended []als.Rating
+		Refusal             string
+		EM                  sparkTopics `json:"lda-em"`
+		Online              sparkTopics `json:"lda-online"`
+		Terms, IDs          []string
+		Document            lda.Document
 	}
 	succeed(t, json.Unmarshal([]byte(read(t, filepath.Join(dir, "answers.json"))), &got))
 
 	equal(t, "predictions", len(got.Predictions), len(questions.Pairs))
 	for _, r := range got.Predictions {
 		near(t, "prediction", 1e-6, []float64{r.Rating}, must(rec.Predict(r.User, r.Product)))
+	}
+	biased := models["als-named"].(*als.NamedModel)
+	equal(t, "predictions with biases", []int{len(got.Biased), len(got.Recommended)}, []int{30, 6})
+	for _, r := range append(got.Biased, got.Recommended...) {
+		near(t, "prediction with biases", 1e-6, []float64{r.Rating}, must(biased.Predict(r.User, r.Product)))
 	}
 	equal(t, "Spark refuses wide ids", strings.Contains(got.Refusal, "Expected class name"), true)
 	for name, got := range map[string]sparkTopics{"lda-em": got.EM, "lda-online": got.Online} {

@@ -49,7 +49,7 @@ func (n *Normal) solveFree(ridge float64) bool {
 // misplaced lists the free entries that are negative, and the held ones whose growth would lower the loss.
 func (n *Normal) misplaced() []int {
 	wrong := n.indices[:0]
-	for i, held := range n.held {
+	for i, held := range n.held[:n.k-n.Unbounded] {
 		if held && n.wantsToGrow(i) || !held && n.solution[i] < 0 {
 			wrong = append(wrong, i)
 		}

@@ -25,6 +25,8 @@ type Normal struct {
 	// A is k by k; only its upper triangle is kept.
 	A []float64
 	B []float64
+	// Unbounded is how many of the last unknowns [Normal.SolveNonnegative] lets be negative.
+	Unbounded int
 
 	k int
 	// coarse is true if A has terms that were summed in single precision.

@@ -2,6 +2,7 @@ package clustertest
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -83,6 +84,39 @@ func TestExplicitALS(t *testing.T) {
 		defer loaded.Unpersist()
 		r.note(loaded.Evaluate(ratings, als.AtK(3), als.IncludeRated))
 		r.note(loaded.RecommendProductsForUsers(2).Collect())
+	})
+}
+
+func TestRecommenderWorkflow(t *testing.T) {
+	sameModels(t, func(r *modelRun) {
+		train, test, err := als.SplitByUser(r.ratings(), 0.25, 1)
+		r.must(err)
+		found, err := als.Search(train, test, als.Grid{RegParams: []float64{0.1, 1}}, als.Biases, als.Rank(2), als.MaxIter(1), als.Blocks(1, 1))
+		r.must(err)
+		defer found.Best.Unpersist()
+		r.note(found.Trials)
+		odd := als.Where(func(id int) bool { return id%2 == 1 })
+		r.note(found.Best.WithNames(map[int]string{1: "tea"}).RecommendProductsForUsers(2, odd, als.MinRatings(3)).Collect())
+		own := engine.Parallelize(r.sc, []engine.Pair[int, []int]{{Key: 1, Value: []int{1, 2, 4}}}, engine.Partitions(1))
+		score, err := als.Lists(own).Evaluate(test, als.AtK(3))
+		r.note(score.NDCG, err)
+	})
+}
+
+func TestTopicWorkflow(t *testing.T) {
+	dir := t.TempDir()
+	for i, content := range []string{"new york fox", "hen in new york", "fox hen owl"} {
+		if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(i)), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	sameModels(t, func(r *modelRun) {
+		docs, _, err := text.Vectorize(r.sc.WholeTextFiles(dir, engine.Partitions(1)), text.Pairs(2), text.MinLength(3))
+		r.must(err)
+		model, err := lda.Fit(docs, lda.K(2), lda.MaxIter(1), lda.SubsamplingRate(1))
+		r.must(err)
+		r.note(model.Coherence(docs, 3))
+		r.note(model.TopDocuments(docs, 2))
 	})
 }
 

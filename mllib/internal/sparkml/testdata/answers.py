@@ -30,6 +30,13 @@ answers["Predictions"] = [
     {"User": row.user, "Product": row.item, "Rating": row.prediction}
     for row in ALSModel.load("als").transform(pairs).collect()
 ]
+biased = ALSModel.load("als-named")
+pairs = spark.createDataFrame([(user, item) for user in range(6) for item in range(5)], "user int, item int")
+answers["Biased"] = [{"User": row.user, "Product": row.item, "Rating": row.prediction} for row in biased.transform(pairs).collect()]
+answers["Recommended"] = [
+    {"User": row.user, "Product": row.recommendations[0].item, "Rating": row.recommendations[0].rating}
+    for row in biased.recommendForAllUsers(1).collect()
+]
 try:
     ALSModel.load("als-wide")
 except Exception as error:
