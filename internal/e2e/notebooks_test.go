@@ -212,46 +212,45 @@ func readCachingClaims(s shown) {
 func recommenderClaims(s shown) {
 	rows := s.numbers("cell-4", `^# ratings to train on, # to test`, 2)
 	s.between("a fifth are held out", 0.19, 0.21, rows[1]/(rows[0]+rows[1]))
-	loss := s.numbers("cell-7", `^ +15 +# +#`, 2)
-	s.between("the loss has levelled off", -0.002, 0, loss[1]/loss[0])
-	scores := s.numbers("cell-9", `^(?:ex|im)plicit +# +\S+ +# `, 4)
-	s.between("the explicit model predicts stars well", 0.3, 0.5, scores[0])
-	s.between("the implicit model finds far more", 2, 100, scores[3]/scores[1])
+	s.has("cell-6", `^the best RMSE is 0\.4`)
+	s.has("cell-8", `^the best NDCG is \S+ at rank 6 `)
+	s.between("the explicit model predicts stars well", 0.3, 0.5, s.numbers("cell-10", `^explicit +# `, 1)...)
+	precision := s.numbers("cell-10", `^(?:popularity|explicit|explicit, well known|implicit)  +\S+ +# `, 4)
+	s.between("few would pick what it lists", 0, 0.8, precision[1]/precision[0])
+	s.between("well-known products help it", 1.01, 100, precision[2]/precision[1])
+	s.between("the implicit model finds far more than popularity", 2, 100, precision[3]/precision[0])
 
-	rated, perShelf := s.numbers("cell-11", `[\[ ]([1-6]\d\d)\b`, 26+5)[:26], map[int]int{}
-	for _, product := range rated {
-		perShelf[int(product)/100]++
-	}
-	for _, product := range s.numbers("cell-11", `^ +0 +# `, 5) {
-		if slices.Contains(rated, product) || perShelf[int(product)/100] < len(rated)/3 {
-			s.Errorf("%v is rated already, or not from a favourite shelf: %v", product, rated)
+	liked, _, _ := strings.Cut(s.text["cell-12"], "\n")
+	for _, product := range s.numbers("cell-12", `^ +# +[A-Z]\w+ \d+ `, 5) {
+		shelf := []string{"Baking", "Camping", "Garden", "Music", "Stationery", "Tools"}[int(product)/100-1]
+		if !strings.Contains(liked, shelf) {
+			s.Errorf("%v is from %s, but %s", product, shelf, liked)
 		}
 	}
-	shelf := float64(int(rated[0]) / 100 * 100)
-	s.between("neighbours are on the product's shelf", shelf, shelf+49, s.numbers("cell-13", `^ +# +[01]\.`, 5)...)
-	s.between("the visitor is sent to that shelf", shelf, shelf+49, s.numbers("cell-15", `^ +-1 +# `, 5)...)
-	s.has("cell-17", `^\d+ of 300 products`)
-	s.has("cell-19", `^Users: 10 blocks`)
-	s.has("cell-21", `^als\.Blocks\(4, 4\)$`)
-	s.has("cell-23", `^0 persisted, 0 findings$`)
+	s.has("cell-14", `^like Stationery`)
+	s.numbers("cell-14", `^ +5\d[02468] +Stationery # `, 5)
+	s.between("the most rated are the first on their shelves", 1, 3, s.numbers("cell-16", `^ +\d+ +[A-Z]\w+ # `, 5)...)
+	s.numbers("cell-18", `^ +# +Stationery `, 5)
+	s.has("cell-20", `^true$`)
+	s.has("cell-22", `^0 persisted, 0 findings$`)
 }
 
 func topicClaims(s shown) {
-	s.has("cell-6", `^vocabulary of 40 terms`) // The four subjects' words, without "today".
-	subjects := []string{
-		"oven flour butter dough sugar recipe purée crêpe salt pan", "orbit planet telescope comet moon star galaxy eclipse rocket crater",
-		"goal striker referee penalty league coach stadium keeper corner cup", "soil seed compost rose hedge weed spade bloom root greenhouse",
+	s.has("cell-6", `^vocabulary of 56 terms`) // The subjects' words and two pairs, without "today" or numbers.
+	s.has("cell-8", `^coherence favours 5 topics$`)
+	s.has("cell-10", `\A.*\nTopic.*: soil, `, `: oven, .*olive oil`, `black hole`)
+	football, tennis := s.numbers("cell-10", `^Topic # .* nearest to #\): goal`, 2), s.numbers("cell-10", `^Topic # .* nearest to #\): serve`, 2)
+	if football[0] != tennis[1] || football[1] != tennis[0] {
+		s.Errorf("football and tennis are not each other's nearest: %v, %v", football, tennis)
 	}
 	var groups []int
-	for _, term := range regexp.MustCompile(`(\p{Ll}+) [\d.]+%`).FindAllStringSubmatch(s.text["cell-8"], -1) {
-		groups = append(groups, slices.IndexFunc(subjects, func(words string) bool { return slices.Contains(strings.Fields(words), term[1]) }))
+	for _, match := range regexp.MustCompile(`% +(\w+)[/\\]`).FindAllStringSubmatch(s.text["cell-12"], -1) {
+		groups = append(groups, slices.Index([]string{"cooking", "space", "football", "tennis", "garden"}, match[1]))
 	}
-	s.eachGroupOnce(groups, 4)
-	s.between("the likelihood has levelled off", -1e-4, 1e-4, s.numbers("cell-10", `^ +50 +\S+ +#`, 1)...)
-	s.between("the new text is mostly about football", 40, 100, s.numbers("cell-12", `^goal.* #$`, 1)...)
-	s.between("every topic stays above zero", 1, 100, s.numbers("cell-12", `,.* #$`, 4)...)
-	s.has("cell-17", `^true$`)
-	s.has("cell-18", `^No persistence problems found\.$`)
+	s.eachGroupOnce(groups, 5)
+	s.between("the new text is mostly about football", 50, 100, s.numbers("cell-14", `^goal.* #$`, 1)...)
+	s.has("cell-16", `^true$`)
+	s.has("cell-17", `^No persistence problems found\.$`)
 }
 
 func samplingClaims(s shown) {

@@ -34,12 +34,13 @@ import (
 func init() {
 	Packages["github.com/sluice/sluice/display"] = append(Packages["github.com/sluice/sluice/display"], func() map[string]any {
 		return map[string]any{
-			"Bar": display_.Bar, "Bins": (*display_.Bins)(nil), "BlockLoad": display_.BlockLoad, "BlockTime": display_.BlockTime,
-			"CacheDuring": display_.CacheDuring, "CacheHistory": display_.CacheHistory, "Chart": (*display_.Chart)(nil), "HTML": (*display_.HTML)(nil),
-			"Handle": (*display_.Handle)(nil), "HeatMap": display_.HeatMap, "Histogram": display_.Histogram, "Line": display_.Line,
-			"Lineage": display_.Lineage, "Live": display_.Live, "LossCurve": display_.LossCurve, "Markdown": (*display_.Markdown)(nil),
-			"Overlay": display_.Overlay, "Scatter": display_.Scatter, "Show": display_.Show, "Timeline": display_.Timeline,
-			"Title": (*display_.Title)(nil), "TopWords": display_.TopWords, "XLabel": (*display_.XLabel)(nil), "YLabel": (*display_.YLabel)(nil),
+			"ALSSearch": display_.ALSSearch, "Bar": display_.Bar, "Bins": (*display_.Bins)(nil), "BlockLoad": display_.BlockLoad,
+			"BlockTime": display_.BlockTime, "CacheDuring": display_.CacheDuring, "CacheHistory": display_.CacheHistory, "Chart": (*display_.Chart)(nil),
+			"HTML": (*display_.HTML)(nil), "Handle": (*display_.Handle)(nil), "HeatMap": display_.HeatMap, "Histogram": display_.Histogram,
+			"Line": display_.Line, "Lineage": display_.Lineage, "Live": display_.Live, "LossCurve": display_.LossCurve,
+			"Markdown": (*display_.Markdown)(nil), "Overlay": display_.Overlay, "Relevance": (*display_.Relevance)(nil), "Scatter": display_.Scatter,
+			"Show": display_.Show, "Timeline": display_.Timeline, "Title": (*display_.Title)(nil), "TopWords": display_.TopWords,
+			"TopicMap": display_.TopicMap, "TopicSearch": display_.TopicSearch, "XLabel": (*display_.XLabel)(nil), "YLabel": (*display_.YLabel)(nil),
 		}
 	})
 	Packages["github.com/sluice/sluice/engine"] = append(Packages["github.com/sluice/sluice/engine"], func() map[string]any {
@@ -132,7 +133,8 @@ func init() {
 			"StatsBy": internal_dataflow_op_.StatsBy, "Step": (*internal_dataflow_op_.Step)(nil), "Subtract": internal_dataflow_op_.Subtract, "SubtractByKey": internal_dataflow_op_.SubtractByKey,
 			"Sum": internal_dataflow_op_.Sum, "Summary": (*internal_dataflow_op_.Summary)(nil), "TableOptions": &internal_dataflow_op_.TableOptions, "Take": internal_dataflow_op_.Take,
 			"TakeSample": internal_dataflow_op_.TakeSample, "TextFile": internal_dataflow_op_.TextFile, "TextLines": internal_dataflow_op_.TextLines, "TryMap": internal_dataflow_op_.TryMap,
-			"Union": internal_dataflow_op_.Union, "Zip": internal_dataflow_op_.Zip, "ZipWithIndex": internal_dataflow_op_.ZipWithIndex, "ZipWithUniqueID": internal_dataflow_op_.ZipWithUniqueID,
+			"Union": internal_dataflow_op_.Union, "WholeTextFiles": internal_dataflow_op_.WholeTextFiles, "Zip": internal_dataflow_op_.Zip, "ZipWithIndex": internal_dataflow_op_.ZipWithIndex,
+			"ZipWithUniqueID": internal_dataflow_op_.ZipWithUniqueID,
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/dataflow/reuse"] = append(Packages["github.com/sluice/sluice/internal/dataflow/reuse"], func() map[string]any {
@@ -182,6 +184,7 @@ func init() {
 			"NewTable": internal_format_textfile_.NewTable, "Numbers": (*internal_format_textfile_.Numbers)(nil), "Order": (*internal_format_textfile_.Order)(nil), "Parser": (*internal_format_textfile_.Parser)(nil),
 			"Quoting": (*internal_format_textfile_.Quoting)(nil), "Reader": (*internal_format_textfile_.Reader)(nil), "Records": (*internal_format_textfile_.Records)(nil), "Separators": &internal_format_textfile_.Separators,
 			"Source": (*internal_format_textfile_.Source)(nil), "Split": (*internal_format_textfile_.Split)(nil), "Splits": internal_format_textfile_.Splits, "Table": (*internal_format_textfile_.Table)(nil),
+			"WholeFiles": internal_format_textfile_.WholeFiles,
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/host"] = append(Packages["github.com/sluice/sluice/internal/host"], func() map[string]any {
@@ -235,14 +238,22 @@ func init() {
 	})
 	Packages["github.com/sluice/sluice/mllib/als"] = append(Packages["github.com/sluice/sluice/mllib/als"], func() map[string]any {
 		return map[string]any{
-			"Alpha": mllib_als_.Alpha, "AnalyzeBlocks": mllib_als_.AnalyzeBlocks, "AtK": mllib_als_.AtK, "BlockCost": (*mllib_als_.BlockCost)(nil),
-			"BlockCosts": mllib_als_.BlockCosts, "BlockStats": (*mllib_als_.BlockStats)(nil), "BlockTime": (*mllib_als_.BlockTime)(nil), "Blocks": mllib_als_.Blocks,
-			"EvaluateOption": (*mllib_als_.EvaluateOption)(nil), "Exclude": mllib_als_.Exclude, "Factor": (*mllib_als_.Factor)(nil), "Fit": mllib_als_.Fit,
-			"Implicit": &mllib_als_.Implicit, "IncludeRated": &mllib_als_.IncludeRated, "Load": mllib_als_.Load, "MaxIter": mllib_als_.MaxIter,
-			"Model": (*mllib_als_.Model)(nil), "NewUser": (*mllib_als_.NewUser)(nil), "Nonnegative": &mllib_als_.Nonnegative, "Option": (*mllib_als_.Option)(nil),
-			"Partitioners": mllib_als_.Partitioners, "Rank": mllib_als_.Rank, "Rating": (*mllib_als_.Rating)(nil), "ReadRatings": mllib_als_.ReadRatings,
-			"RecommendOption": (*mllib_als_.RecommendOption)(nil), "RegParam": mllib_als_.RegParam, "SaveOption": (*mllib_als_.SaveOption)(nil), "SaveRated": &mllib_als_.SaveRated,
-			"Score": (*mllib_als_.Score)(nil), "Seed": mllib_als_.Seed, "Similar": (*mllib_als_.Similar)(nil), "SuggestBlocks": mllib_als_.SuggestBlocks,
+			"Alpha": mllib_als_.Alpha, "AnalyzeBlocks": mllib_als_.AnalyzeBlocks, "AtK": mllib_als_.AtK, "Biases": &mllib_als_.Biases,
+			"BlockCost": (*mllib_als_.BlockCost)(nil), "BlockCosts": mllib_als_.BlockCosts, "BlockStats": (*mllib_als_.BlockStats)(nil), "BlockTime": (*mllib_als_.BlockTime)(nil),
+			"Blocks": mllib_als_.Blocks, "Candidates": mllib_als_.Candidates, "Compare": mllib_als_.Compare, "Comparison": (*mllib_als_.Comparison)(nil),
+			"Contender": (*mllib_als_.Contender)(nil), "Entry": mllib_als_.Entry, "EvaluateOption": (*mllib_als_.EvaluateOption)(nil), "Exclude": mllib_als_.Exclude,
+			"Factor": (*mllib_als_.Factor)(nil), "Filter": (*mllib_als_.Filter)(nil), "Fit": mllib_als_.Fit, "Grid": (*mllib_als_.Grid)(nil),
+			"Implicit": &mllib_als_.Implicit, "IncludeRated": &mllib_als_.IncludeRated, "Lists": mllib_als_.Lists, "Load": mllib_als_.Load,
+			"LoadNamed": mllib_als_.LoadNamed, "MaxIter": mllib_als_.MaxIter, "MinRatings": mllib_als_.MinRatings, "Model": (*mllib_als_.Model)(nil),
+			"NamedModel": (*mllib_als_.NamedModel)(nil), "NamedScore": (*mllib_als_.NamedScore)(nil), "NamedSimilar": (*mllib_als_.NamedSimilar)(nil), "NamedUser": (*mllib_als_.NamedUser)(nil),
+			"NewUser": (*mllib_als_.NewUser)(nil), "Nonnegative": &mllib_als_.Nonnegative, "Option": (*mllib_als_.Option)(nil), "OrPopular": &mllib_als_.OrPopular,
+			"Partitioners": mllib_als_.Partitioners, "Popularity": mllib_als_.Popularity, "Rank": mllib_als_.Rank, "Rating": (*mllib_als_.Rating)(nil),
+			"ReadNames": mllib_als_.ReadNames, "ReadRatings": mllib_als_.ReadRatings, "ReadTimedRatings": mllib_als_.ReadTimedRatings, "RecommendOption": (*mllib_als_.RecommendOption)(nil),
+			"Recommendation": (*mllib_als_.Recommendation)(nil), "Recommender": (*mllib_als_.Recommender)(nil), "RegParam": mllib_als_.RegParam, "SaveOption": (*mllib_als_.SaveOption)(nil),
+			"SaveRated": &mllib_als_.SaveRated, "Score": (*mllib_als_.Score)(nil), "Search": mllib_als_.Search, "SearchResult": (*mllib_als_.SearchResult)(nil),
+			"Seed": mllib_als_.Seed, "Similar": (*mllib_als_.Similar)(nil), "SplitByTime": mllib_als_.SplitByTime, "SplitByUser": mllib_als_.SplitByUser,
+			"SplitByUserAndTime": mllib_als_.SplitByUserAndTime, "SuggestBlocks": mllib_als_.SuggestBlocks, "TimedRating": (*mllib_als_.TimedRating)(nil), "Trial": (*mllib_als_.Trial)(nil),
+			"Where": mllib_als_.Where,
 		}
 	})
 	Packages["github.com/sluice/sluice/mllib/graph"] = append(Packages["github.com/sluice/sluice/mllib/graph"], func() map[string]any {
@@ -260,8 +271,10 @@ func init() {
 			"K": mllib_lda_.K, "LearningDecay": mllib_lda_.LearningDecay, "LearningOffset": mllib_lda_.LearningOffset, "Load": mllib_lda_.Load,
 			"MaxIter": mllib_lda_.MaxIter, "Mixture": (*mllib_lda_.Mixture)(nil), "Model": (*mllib_lda_.Model)(nil), "OptimizeDocConcentration": mllib_lda_.OptimizeDocConcentration,
 			"Optimizer": (*mllib_lda_.Optimizer)(nil), "Option": (*mllib_lda_.Option)(nil), "ReadLibSVM": mllib_lda_.ReadLibSVM, "ReadUCI": mllib_lda_.ReadUCI,
-			"ReproduceLeak": &mllib_lda_.ReproduceLeak, "Seed": mllib_lda_.Seed, "SubsamplingRate": mllib_lda_.SubsamplingRate, "Topic": (*mllib_lda_.Topic)(nil),
-			"TopicConcentration": mllib_lda_.TopicConcentration, "Topics": (*mllib_lda_.Topics)(nil), "VocabSize": mllib_lda_.VocabSize, "ZeroBased": &mllib_lda_.ZeroBased,
+			"ReproduceLeak": &mllib_lda_.ReproduceLeak, "Search": mllib_lda_.Search, "SearchResult": (*mllib_lda_.SearchResult)(nil), "Seed": mllib_lda_.Seed,
+			"SubsamplingRate": mllib_lda_.SubsamplingRate, "TopDocument": (*mllib_lda_.TopDocument)(nil), "TopDocuments": (*mllib_lda_.TopDocuments)(nil), "Topic": (*mllib_lda_.Topic)(nil),
+			"TopicConcentration": mllib_lda_.TopicConcentration, "Topics": (*mllib_lda_.Topics)(nil), "Trial": (*mllib_lda_.Trial)(nil), "VocabSize": mllib_lda_.VocabSize,
+			"ZeroBased": &mllib_lda_.ZeroBased,
 		}
 	})
 	Packages["github.com/sluice/sluice/mllib/matrix"] = append(Packages["github.com/sluice/sluice/mllib/matrix"], func() map[string]any {
@@ -275,8 +288,9 @@ func init() {
 		return map[string]any{
 			"Binary": &mllib_text_.Binary, "English": mllib_text_.English, "IDs": (*mllib_text_.IDs)(nil), "IndexIDs": mllib_text_.IndexIDs,
 			"IndexRatings": mllib_text_.IndexRatings, "Load": mllib_text_.Load, "LoadIDs": mllib_text_.LoadIDs, "MaxDF": mllib_text_.MaxDF,
-			"MinDF": mllib_text_.MinDF, "MinTF": mllib_text_.MinTF, "Option": (*mllib_text_.Option)(nil), "Rating": (*mllib_text_.Rating)(nil),
-			"StopWords": mllib_text_.StopWords, "Tokens": mllib_text_.Tokens, "Vectorize": mllib_text_.Vectorize, "Verbatim": &mllib_text_.Verbatim,
+			"MinDF": mllib_text_.MinDF, "MinLength": mllib_text_.MinLength, "MinTF": mllib_text_.MinTF, "NoNumbers": &mllib_text_.NoNumbers,
+			"Option": (*mllib_text_.Option)(nil), "Pairs": mllib_text_.Pairs, "Rating": (*mllib_text_.Rating)(nil), "StopWords": mllib_text_.StopWords,
+			"Texts": (*mllib_text_.Texts)(nil), "Tokens": mllib_text_.Tokens, "Vectorize": mllib_text_.Vectorize, "Verbatim": &mllib_text_.Verbatim,
 			"VocabSize": mllib_text_.VocabSize, "Vocabulary": (*mllib_text_.Vocabulary)(nil),
 		}
 	})
