@@ -2,6 +2,8 @@ package algo
 
 import (
 	"cmp"
+	"fmt"
+	"os"
 	"slices"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
@@ -30,11 +32,17 @@ type Checkpointer struct {
 
 	rounds int
 	held   []Round
+	warned bool
 }
+
+// longLoop is more rounds than a fit takes by default, and far fewer than Spark's lineage can bear.
+const longLoop = 30
 
 // Update persists the next round at MemoryAndDisk unless it is persisted, computes it, and only then releases
 // the rounds that are no longer kept, since it is made from them. compute runs a job that reads all of the round, such
 // as the one that tells whether to stop; nil means [Materialize]. Even if Update fails, Release releases next.
+//
+// On a cluster with no folder for checkpoints the loop goes on without them, and once it is long says so on standard error.
 func (c *Checkpointer) Update(next Round, compute func() error) error {
 	c.held = append(c.held, next)
 	c.rounds++
@@ -54,8 +62,14 @@ func (c *Checkpointer) Update(next Round, compute func() error) error {
 		return nil
 	}
 	for _, part := range next.Parts() {
-		if _, err := Checkpoint(part); err != nil {
+		cut, err := Checkpoint(part)
+		if err != nil {
 			return err
+		}
+		if !cut && !c.warned && c.rounds >= longLoop {
+			c.warned = true
+			fmt.Fprintf(os.Stderr, "note: this loop has run %d rounds with no checkpoint, so its lineage grows, "+
+				"which slows each round and in the end fails; %v\n", c.rounds, scheduler.ErrNoCheckpointFolder)
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
+import java.net.URI;
 import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.fs.FileSystem;
@@ -17,6 +18,7 @@ import org.apache.spark.storage.StorageStatus;
 final class Checkpoints {
     private final SparkContext sc;
     private final String chosen, local;
+    private boolean shared;
 
     Checkpoints(SparkContext sc, String chosen, String local) {
         this.sc = sc;
@@ -33,18 +35,23 @@ final class Checkpoints {
     }
 
     private synchronized void chooseFolder() throws IOException {
-        if (sc.getCheckpointDir().isDefined()) {
-            return;
+        if (sc.getCheckpointDir().isEmpty()) {
+            FileSystem usual = FileSystem.get(sc.hadoopConfiguration());
+            if (!chosen.isEmpty()) {
+                sc.setCheckpointDir(chosen);
+            } else if (!usual.getUri().getScheme().equals("file")) {
+                sc.setCheckpointDir(new Path(usual.getHomeDirectory(), ".sluice-checkpoints").toString());
+            } else if (shared = allExecutorsAreHere() && executorsCanWrite(local)) {
+                sc.setCheckpointDir(local);
+            } else {
+                throw new IOException("no checkpoint folder");
+            }
         }
-        FileSystem usual = FileSystem.get(sc.hadoopConfiguration());
-        if (!chosen.isEmpty()) {
-            sc.setCheckpointDir(chosen);
-        } else if (!usual.getUri().getScheme().equals("file")) {
-            sc.setCheckpointDir(new Path(usual.getHomeDirectory(), ".sluice-checkpoints").toString());
-        } else if (allExecutorsAreHere() && executorsCanWrite()) {
-            sc.setCheckpointDir(local);
-        } else {
-            throw new IOException("no checkpoint folder");
+        // Each executor would make a folder of that name on its own disk.
+        URI folder = new Path(sc.getCheckpointDir().get()).toUri();
+        if (!(shared = shared || !folder.getScheme().equals("file") || executorsCanWrite(folder.getPath()))) {
+            throw new IOException("the executors do not share the checkpoint folder " + new File(folder.getPath()).getParent()
+                + ", or cannot write to it; name one that they do with SLUICE_CHECKPOINT_DIR or spark.checkpoint.dir");
         }
     }
 
@@ -55,12 +62,12 @@ final class Checkpoints {
                 return false;
             }
         }
-        return !sc.getExecutorIds().isEmpty();
+        return true;
     }
 
     /** A standalone cluster's executors may belong to another user. */
-    private boolean executorsCanWrite() {
-        List<String> folders = Collections.nCopies(sc.defaultParallelism(), local);
+    private boolean executorsCanWrite(String folder) {
+        List<String> folders = Collections.nCopies(sc.defaultParallelism(), folder);
         return !new JavaSparkContext(sc).parallelize(folders).map(new Writable()).collect().contains(false);
     }
 
