@@ -6,8 +6,10 @@ import (
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/internal/dataflow"
+	"github.com/sluice/sluice/internal/dataflow/spark"
 	"github.com/sluice/sluice/internal/value/ship"
 	"github.com/sluice/sluice/internal/value/udf"
+	"github.com/sluice/sluice/session/internal/native"
 	"github.com/sluice/sluice/session/internal/rt"
 )
 
@@ -28,6 +30,7 @@ type workers interface {
 	Ready(context.Context) error
 	AddPreamble(ship.Preamble) error
 	Prepare(*udf.Func) error
+	AnswerWith(func(question []byte) ([]byte, error))
 }
 
 // cluster is the state of a session whose tasks run on Spark.
@@ -43,7 +46,15 @@ type cluster struct {
 func (s *Session) joinCluster(w workers) {
 	s.cluster = &cluster{workers: w, name: rand.Text()[:10]}
 	s.cluster.leave = s.linker.Drive(s.cluster.name, w.Prepare)
+	w.AnswerWith(s.builder.Answer)
 	s.tellWorkers(opening{s.builder.Mode})
+}
+
+// workerBuilder returns the builder of a mirror, which leaves the building to the driver where it can.
+func workerBuilder(mode native.Mode) *native.Builder {
+	b := native.BuilderIn(mode)
+	b.AskDriver = spark.AskDriver
+	return b
 }
 
 // tellWorkers has every worker, present or future, make a change to its mirror of the session.

@@ -66,7 +66,7 @@ func newMirror(session string, mode native.Mode) (*mirror, error) {
 	}
 	prepareProcess()
 	m := &mirror{scope: check.NewScope(), lostPackages: map[string]error{}}
-	m.linker = link.New(m.scope.Files, native.BuilderIn(mode))
+	m.linker = link.New(m.scope.Files, workerBuilder(mode))
 	m.linker.Mirror(session)
 	return m, nil
 }

@@ -21,6 +21,8 @@ type recording struct {
 
 func (*recording) Ready(context.Context) error { return nil }
 
+func (*recording) AnswerWith(func([]byte) ([]byte, error)) {}
+
 func (r *recording) AddPreamble(p ship.Preamble) error {
 	sent, err := ship.Copy(p)
 	if err == nil {

@@ -141,11 +141,28 @@ func (b *backend) send(handle, partitions int, where string, packet ship.Packet,
 	return b.spark.Define(r)
 }
 
+// Renamed does not wait, since Spark may be waiting for a host that has fallen silent.
 func (b *backend) Renamed(d *lineage.Dataset) {
-	b.defining.Lock()
-	defer b.defining.Unlock()
-	if r := rddOf(d); r != nil && r.defined {
-		_ = b.spark.SetName(d.ID, d.Name()) // If Spark has gone, the next action says so.
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.renamed = append(b.renamed, d)
+	go func() {
+		b.defining.Lock()
+		defer b.defining.Unlock()
+		b.sendNames()
+	}()
+}
+
+// sendNames needs the lock for defining.
+func (b *backend) sendNames() {
+	b.mu.Lock()
+	waiting := b.renamed
+	b.renamed = nil
+	b.mu.Unlock()
+	for _, d := range waiting {
+		if r := rddOf(d); r != nil && r.defined {
+			_ = b.spark.SetName(d.ID, d.Name()) // If Spark has gone, the next action says so.
+		}
 	}
 }
 

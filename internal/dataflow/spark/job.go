@@ -100,6 +100,7 @@ func (j *job) defineSink(ctx context.Context) (handle int, err error) {
 	}
 	handle = j.newSink()
 	return handle, j.inTurn(ctx, func() error {
+		j.sendNames()
 		unsent := j.retryLevels()
 		if err := cmp.Or(j.sendPreambles(), j.define(input), unsent, ctx.Err()); err != nil {
 			return err

@@ -47,6 +47,7 @@ type backend struct {
 	mu        sync.Mutex
 	preambles [][]byte
 	levels    []*lineage.Dataset
+	renamed   []*lineage.Dataset
 }
 
 // Start returns a runtime at once, while Spark starts.
@@ -114,6 +115,11 @@ func (b *backend) AddPreamble(p ship.Preamble) error {
 	defer b.mu.Unlock()
 	b.preambles = append(b.preambles, data)
 	return nil
+}
+
+// AnswerWith names the function that answers AskDriver. Its calls may overlap.
+func (b *backend) AnswerWith(answer func(question []byte) ([]byte, error)) {
+	b.spark.AnswerWith(answer)
 }
 
 // inTurn calls tell with the lock for defining. If ctx ends first it returns, and tell goes on in its turn.

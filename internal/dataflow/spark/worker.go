@@ -1,6 +1,8 @@
 package spark
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"reflect"
@@ -20,6 +22,17 @@ import (
 )
 
 var servesTasks atomic.Bool
+
+// executor is the pipe of a process that is a worker.
+var executor atomic.Pointer[bridge.Worker]
+
+// AskDriver puts a worker's question to the function that the driver gave AnswerWith. It may outlast a task.
+func AskDriver(ctx context.Context, question []byte) ([]byte, error) {
+	if pipe := executor.Load(); pipe != nil {
+		return pipe.AskDriver(ctx, question)
+	}
+	return nil, errors.New("this process is no worker")
+}
 
 // ServeTasks returns at once, unless an executor started this process. Then it is a worker until the executor ends.
 func ServeTasks() {
@@ -67,6 +80,7 @@ func serve(cores int) (err error) {
 	}
 	w.rt = embedded.Start(1, 256<<20, "")
 	files.SetBridge(pipe.File)
+	executor.Store(pipe)
 	pipe.Serve(w)
 	return w.rt.Close()
 }

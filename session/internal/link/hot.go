@@ -69,11 +69,11 @@ func (c *compilation) Explain() {
 		return
 	}
 	if _, said := c.linker.explained.LoadOrStore(c.failure.Error(), true); !said {
-		where, advice := "", ""
+		where := ""
 		if c.linker.mirror {
-			where, advice = " on an executor", ". With --native always, the driver builds them"
+			where = " on an executor"
 		}
-		fmt.Fprintf(os.Stderr, "note: %s interpreted%s, which is about 100 times slower, because %v%s\n", c.subject, where, c.failure, advice)
+		fmt.Fprintf(os.Stderr, "note: %s interpreted%s, which is about 100 times slower, because %v\n", c.subject, where, c.failure)
 	}
 }
 

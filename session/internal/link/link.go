@@ -46,8 +46,6 @@ type Linker struct {
 	prepare func(*udf.Func) error
 	// lacking remembers the results of lacks until the next declaration.
 	lacking sync.Map
-	// parcels holds the plugins that have been sent to workers, by key.
-	parcels sync.Map
 
 	// mu guards the rest. A function may first be called on any goroutine, at any time.
 	mu    sync.Mutex

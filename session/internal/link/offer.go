@@ -14,7 +14,6 @@ import (
 	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/ship"
 	"github.com/sluice/sluice/internal/value/udf"
-	"github.com/sluice/sluice/session/internal/native"
 	"github.com/sluice/sluice/session/internal/rt"
 	"github.com/sluice/sluice/session/internal/rtype"
 )
@@ -24,7 +23,6 @@ type taskImage struct {
 	Session  string
 	Function any
 	Methods  []methodImage
-	Plugin   *parcel
 }
 
 // methodImage is the version of a method that calls through interfaces are to reach.
@@ -46,9 +44,6 @@ func (l *Linker) offer(signature reflect.Type, p *pinned, compiled unsafe.Pointe
 			l.pinLikelyMethods(signature, p)
 		}
 		fn, err = p.closure.Func(), l.locked(func() { image.Methods = l.methodImages(p.methods) })
-	}
-	if l.prepare != nil && l.builder.Mode == native.Always {
-		image.Plugin = l.pack(signature, p)
 	}
 	image.Function = goruntime.FromWord(signature, fn).Interface()
 	f := l.newTask(signature, p, compiled)
@@ -96,7 +91,6 @@ func (l *Linker) methodImages(methods map[*rt.Slot]*rt.Slot) (images []methodIma
 // Func implements udf.Func.Remake. Pinning again finds the function values that compiled code may replace.
 func (t *taskImage) Func() *udf.Func {
 	signature, fn := reflect.TypeOf(t.Function), goruntime.Word(t.Function)
-	t.Plugin.open()
 	var linker *Linker
 	var result *pinned
 	err := inSession(t.Session, func(l *Linker) {

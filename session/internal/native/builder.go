@@ -31,6 +31,8 @@ const (
 // Builder runs a session's builds, one at a time so that the job keeps the other cores.
 type Builder struct {
 	Mode Mode
+	// AskDriver is set in a worker of a cluster. It gives a question to Answer, on the driver.
+	AskDriver func(ctx context.Context, question []byte) ([]byte, error)
 
 	find    func() (*toolchain.Toolchain, error)
 	ctx     context.Context
@@ -81,9 +83,17 @@ func (b *Builder) Build(source string) (*plugin.Plugin, error) {
 	if p := Cached(source); p != nil {
 		return p, nil
 	}
+	var refused error
+	if b.AskDriver != nil && toolchain.Loadable() == nil {
+		p, err := b.fromDriver(source)
+		if err == nil {
+			return p, nil
+		}
+		refused = err
+	}
 	t, err := b.find()
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, refused)
 	}
 	b.running.Lock()
 	defer b.running.Unlock()
@@ -122,7 +132,7 @@ func (b *Builder) Prepare() {
 		time.AfterFunc(prepareAfter, func() {
 			b.running.Lock()
 			defer b.running.Unlock()
-			if b.started || b.ctx.Err() != nil {
+			if b.started || b.AskDriver != nil || b.ctx.Err() != nil {
 				return
 			}
 			if t, err := b.find(); err == nil {

@@ -25,6 +25,7 @@ type Driver struct {
 	calls  map[int64]*Call
 	late   [][]byte
 	onLate func()
+	answer func(question []byte) ([]byte, error)
 }
 
 // Start returns at once. Calls wait for Spark, and fail if it could not start. Whenever there are LateReports, onLate is
@@ -106,6 +107,10 @@ func (d *Driver) begin(ctx context.Context, kind int32, numbers []int64, parts .
 func (d *Driver) deliver(m message) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if m.kind == kindQuestion {
+		go d.reply(m, d.answer)
+		return
+	}
 	c := d.calls[m.numbers[0]]
 	if c == nil {
 		d.keepIfReport(m)
@@ -118,6 +123,22 @@ func (d *Driver) deliver(m message) {
 	case c.arrived <- struct{}{}:
 	default:
 	}
+}
+
+// AnswerWith names the function for workers' questions. It must come before any job whose workers ask.
+func (d *Driver) AnswerWith(answer func(question []byte) ([]byte, error)) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.answer = answer
+}
+
+func (d *Driver) reply(question message, answer func([]byte) ([]byte, error)) {
+	outcome := kindDone
+	data, err := answer(question.parts[0])
+	if err != nil {
+		outcome, data = kindFailed, []byte(err.Error())
+	}
+	_ = d.tell(kindAnswer, []int64{question.numbers[0], int64(outcome)}, data) // Then the worker has gone too.
 }
 
 // keepIfReport takes a message that no call will read. It needs the lock.
@@ -181,5 +202,5 @@ func explain(exception string) error {
 		return ErrNoCheckpointFolder
 	}
 	text, _, _ := strings.Cut(exception, "\n\tat ")
-	return errors.New("Spark: " + strings.TrimPrefix(text, "org.apache.spark.SparkException: "))
+	return errors.New("Spark: " + strings.TrimPrefix(strings.TrimPrefix(text, "java.io.IOException: "), "org.apache.spark.SparkException: "))
 }

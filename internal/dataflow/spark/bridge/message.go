@@ -44,6 +44,9 @@ const (
 	kindFrames // ; frames, with more to come.
 	kindRead   // stream, handle, partition.
 	kindFinish // Ends a task, and is echoed.
+
+	kindQuestion // ; a worker's question, on its way to the driver.
+	kindAnswer   // question, kindDone or kindFailed; the answer or the reason.
 )
 
 // channel is one end of a stream of messages. Any goroutine may send.

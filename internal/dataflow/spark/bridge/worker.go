@@ -129,5 +129,14 @@ func (w *Worker) fetch(kind int32, numbers []int64, parts ...[]byte) ([]byte, er
 // Blob returns the data of a blob that an RDD of the running task refers to.
 func (w *Worker) Blob(id int64) ([]byte, error) { return w.fetch(kindBlob, []int64{id}) }
 
+// AskDriver gives a question to the function that the driver has named with AnswerWith.
+func (w *Worker) AskDriver(ctx context.Context, question []byte) ([]byte, error) {
+	m, err := w.ask(ctx, kindQuestion, nil, question)
+	if err != nil {
+		return nil, err
+	}
+	return m.parts[0], nil
+}
+
 // File passes on a request of package files.
 func (w *Worker) File(request []byte) ([]byte, error) { return w.fetch(kindFile, nil, request) }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	e "github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/internal/dataflow/spark/sparktest"
@@ -74,6 +75,47 @@ func TestCancellingEndsAStuckWorker(t *testing.T) {
 	if got := seen.total.Value(); got != 7 {
 		t.Errorf("the partition that the cancelled task had cached counts %d", got)
 	}
+}
+
+func TestUnpersistCanBeInterruptedWhileExecutorsAreSilent(t *testing.T) {
+	sc := sparktest.Context(t)
+	sc.UnpersistAll()
+	kept := e.Map(sc.Range(0, 8), func(int) int { return os.Getppid() }).Cache()
+	executors, err := e.CountByValue(kept)
+	if err != nil {
+		t.Fatal(err)
+	}
+	signal := func(s syscall.Signal) {
+		for pid := range executors {
+			_ = syscall.Kill(pid, s)
+		}
+	}
+	signal(syscall.SIGSTOP)
+	defer signal(syscall.SIGCONT)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	returned := make(chan struct{})
+	go func() {
+		kept.WithContext(ctx).Unpersist()
+		kept.SetName("released")
+		close(returned)
+	}()
+	select {
+	case <-returned:
+		t.Fatal("Unpersist did not wait for the executors")
+	case <-time.After(300 * time.Millisecond):
+	}
+	cancel()
+	select {
+	case <-returned:
+	case <-time.After(30 * time.Second):
+		t.Fatal("Unpersist or SetName still waits")
+	}
+	signal(syscall.SIGCONT)
+	if got := shown(kept.Count()); got != "8" || len(sc.PersistentRDDs()) > 0 {
+		t.Errorf("afterwards: %s, %+v", got, sc.PersistentRDDs())
+	}
+	eventually(t, "Spark has dropped the blocks", func() bool { return len(sparkStorage(t, sc)) == 0 })
 }
 
 // failOnce has the first task that calls it find its disk full.

@@ -154,6 +154,7 @@ final class Lease {
                 case Message.READ -> worker.send(read(m));
                 case Message.BLOB -> worker.send(Message.of(Message.DONE, m.id(), blobs.get(m.numbers()[1]).data()));
                 case Message.FILE -> worker.send(file(m));
+                case Message.QUESTION -> Questions.ask(worker, m);
                 default -> {
                     return m;
                 }

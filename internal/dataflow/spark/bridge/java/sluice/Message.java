@@ -9,7 +9,7 @@ import java.nio.charset.StandardCharsets;
 record Message(int kind, long[] numbers, byte[][] parts) {
     static final int DONE = 1, FAILED = 2, RESULT = 3, REPORT = 4, BLOB = 5, PREAMBLE = 6, DEFINE = 7, NAME = 8,
         PERSIST = 9, FORGET = 10, FORGET_BLOB = 11, RUN = 12, CHECKPOINT = 13, CANCEL = 14, STORAGE = 15, FILE = 16,
-        OPEN = 17, PULL = 18, FRAMES = 19, READ = 20, FINISH = 21;
+        OPEN = 17, PULL = 18, FRAMES = 19, READ = 20, FINISH = 21, QUESTION = 22, ANSWER = 23;
 
     static Message of(int kind, long id, byte[]... parts) {
         return new Message(kind, new long[] {id}, parts);
@@ -21,6 +21,15 @@ record Message(int kind, long[] numbers, byte[][] parts) {
 
     static byte[] bytes(String text) {
         return text.getBytes(StandardCharsets.UTF_8);
+    }
+
+    /** A form for Spark's own calls, whose class loader does not know this jar. */
+    Object[] plain() {
+        return new Object[] {kind, numbers, parts};
+    }
+
+    static Message from(Object[] plain) {
+        return new Message((Integer) plain[0], (long[]) plain[1], (byte[][]) plain[2]);
     }
 
     long id() {

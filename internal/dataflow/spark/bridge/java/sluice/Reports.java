@@ -24,10 +24,10 @@ final class Reports implements RpcEndpoint {
     }
 
     static void send(long call, byte[] report) {
-        driver().askSync(new Object[] {call, report}, ClassTag.apply(Boolean.class));
+        driver().askSync(Message.of(Message.REPORT, call, report).plain(), ClassTag.apply(Boolean.class));
     }
 
-    private static synchronized RpcEndpointRef driver() {
+    static synchronized RpcEndpointRef driver() {
         if (driver == null) {
             driver = RpcUtils.makeDriverRef(NAME, SparkEnv.get().conf(), SparkEnv.get().rpcEnv());
         }
@@ -49,9 +49,13 @@ final class Reports implements RpcEndpoint {
 
             @Override
             public BoxedUnit apply(Object message) {
-                Object[] parts = (Object[]) message;
-                Bridge.control.send(Message.of(Message.REPORT, (Long) parts[0], (byte[]) parts[1]));
-                sender.reply(true);
+                Message m = Message.from((Object[]) message);
+                if (m.kind() == Message.QUESTION) {
+                    Questions.pass(m, sender);
+                } else {
+                    Bridge.control.send(m);
+                    sender.reply(true);
+                }
                 return BoxedUnit.UNIT;
             }
         };

@@ -49,6 +49,7 @@ final class Requests {
             case Message.FORGET -> rdds.remove(m.number(1)).dropShuffle();
             case Message.RUN -> run(m);
             case Message.CANCEL -> sc.cancelJobGroupAndFutureJobs("sluice-" + m.numbers()[1]);
+            case Message.ANSWER -> Questions.answer(m);
             case Message.CHECKPOINT -> {
                 beginJob(m);
                 checkpoints.write(rdds.get(m.number(1)), rdds.get(m.number(2)));
