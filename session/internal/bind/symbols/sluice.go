@@ -163,7 +163,7 @@ func init() {
 	})
 	Packages["github.com/sluice/sluice/internal/dataflow/spark"] = append(Packages["github.com/sluice/sluice/internal/dataflow/spark"], func() map[string]any {
 		return map[string]any{
-			"ServeTasks": internal_dataflow_spark_.ServeTasks, "Start": internal_dataflow_spark_.Start,
+			"AskDriver": internal_dataflow_spark_.AskDriver, "ServeTasks": internal_dataflow_spark_.ServeTasks, "Start": internal_dataflow_spark_.Start,
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/dataflow/storage"] = append(Packages["github.com/sluice/sluice/internal/dataflow/storage"], func() map[string]any {

@@ -1,0 +1,3 @@
+// %% unshared
+fmt.Println(sc.Range(0, 2).Checkpoint())
+ask("mount", "the folder")
