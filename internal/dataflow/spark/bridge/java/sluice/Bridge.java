@@ -14,7 +14,7 @@ import org.apache.spark.SparkContext;
 
 /** The program that spark-submit starts. It serves one Go driver, and ends when that has gone. */
 public final class Bridge {
-    private static final long STOP_MILLIS = 4000, EXECUTOR_MILLIS = 60_000;
+    private static final long STOP_MILLIS = 4000, EXECUTOR_MILLIS = 300_000;
 
     static volatile Control control;
 
@@ -60,7 +60,7 @@ public final class Bridge {
         long deadline = System.currentTimeMillis() + EXECUTOR_MILLIS;
         while (sc.getExecutorIds().size() < Integer.parseInt(args[4]) && !sc.isStopped()) {
             if (System.currentTimeMillis() > deadline) {
-                throw new IllegalStateException("the executors did not start within a minute");
+                throw new IllegalStateException("the executors did not start within five minutes");
             }
             pause(50);
         }
