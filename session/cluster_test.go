@@ -35,7 +35,7 @@ for range 1000 {
 	if total, err := engine.Sum(sums); total != 4500000 || err != nil { panic(fmt.Sprint(total, err)) }
 	if tiers()[0] == "native" { break }
 }
-tiers()`, "[native]")
+fmt.Println(tiers())`, "[native]")
 }
 
 func TestFirstCellFailsIfSparkCannotStart(t *testing.T) {
