@@ -41,7 +41,7 @@ func TestRunKnowsANotebooksCellsFromAScripts(t *testing.T) {
 }
 
 func TestTextMagicsInBothFrontEnds(t *testing.T) {
-	cells := []string{"%%bash\necho 'a' /*/nothing\necho \"it's b\"\n", "lines := !echo /*/nothing", "lines[0]"}
+	cells := []string{"%%sh\necho 'a' /*/nothing\necho \"it's b\"\n", "lines := !echo /*/nothing", "lines[0]"}
 	inBothFrontEnds(t, cells, func(t *testing.T, stdout string) { wantEqual(t, stdout, "a /*/nothing\nit's b\n/*/nothing\n") })
 }
 
@@ -94,7 +94,8 @@ func TestEditsInJupyterLab(t *testing.T) {
 			"make", "r := engine.Map(sc.Range(0, 1000, engine.Partitions(4)), func(i int) int { return i * i })",
 			"count", "r.Count()", "cache", "r.Cache()", "sum", "engine.Sum(r)", "look", "sc.Diagnose()", "kept", "len(sc.PersistentRDDs())",
 		},
-		"habits": {"one", "lines := bufio.NewScanner(os.Stdin)", "fails", "undefined", "ask", "lines.Scan(); lines.Text()",
+		"habits": {"one", "lines := bufio.NewScanner(os.Stdin)", "fails", `time.Sleep(2 * time.Second); panic("the rest are queued")`,
+			"ask", "lines.Scan(); lines.Text()",
 			"slow", "engine.Map(sc.Range(0, 1000), func(i int) int { time.Sleep(time.Second); return i }).Collect()"},
 	} {
 		writeFile(t, filepath.Join(folder, name+".ipynb"), notebookFile(t, cells...))

@@ -34,6 +34,9 @@ type run struct {
 	turn, ofEdition  int
 	again, succeeded bool
 	work             work
+	// releases counts its calls of Unpersist, and late is the data set of the first, if that lagged behind another cell's job.
+	releases int
+	late     *history
 }
 
 // over reports whether the cell has since run again or been deleted.

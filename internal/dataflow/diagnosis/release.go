@@ -94,6 +94,10 @@ func (t *Tracker) Released(r Release) {
 	if r.Sweep {
 		return
 	}
+	if t.run.releases++; t.run.late != nil {
+		t.retract(t.run.late, LaggingUnpersist)
+		t.run.late = nil
+	}
 	children := awaiting(d, r.Others)
 	if slices.Contains(h.release.cached, true) || len(children) > 1 { // A single child loses nothing by an empty cache.
 		for _, child := range children {
@@ -135,12 +139,16 @@ func (t *Tracker) judgeUse(r Release, h *history, children []*lineage.Dataset) {
 			c.action, c.other = t.lastWhole.action, t.lastWhole.site
 			c.restOn(t.lastWhole.run)
 		})
+		if t.lastWhole.run != t.run {
+			t.run.late = h
+		}
 	}
 }
 
 // standsBetween reports whether the notebook has a job's cell after that of the last use, and before the running one.
+// A cell that runs no job and releases several data sets is tidying up, and is not held to the jobs above it.
 func (t *Tracker) standsBetween(lastUse, job *run) bool {
-	return job == t.run || !job.over() && job.Serial <= t.run.Serial && (lastUse == nil || lastUse.Serial <= job.Serial)
+	return job == t.run || t.run.releases == 1 && !job.over() && job.Serial <= t.run.Serial && (lastUse == nil || lastUse.Serial <= job.Serial)
 }
 
 // awaiting returns the persisted data sets that have not been computed and will need d when they are.

@@ -56,6 +56,15 @@ func TestMistakesAreFoundAcrossCells(t *testing.T) {
 	s.says(s.want(), "No persistence problems")
 }
 
+func TestTidyingUpIsNoMistake(t *testing.T) {
+	s := open(t).session()
+	a, b := s.numbers().Cache(), s.numbers().Cache()
+	s.cell(func() { s.count(a, a, b, b) })
+	s.cell(func() { s.count(s.numbers()) })
+	s.cell(func() { a.Unpersist(); b.Unpersist() })
+	s.want()
+}
+
 func TestNoticesCanBeSwitchedOff(t *testing.T) {
 	s := open(t).session()
 	s.sc.SetNotices(false)

@@ -3,6 +3,7 @@
 package shell
 
 import (
+	"cmp"
 	"os/exec"
 	"syscall"
 	"time"
@@ -14,9 +15,10 @@ const grace = 200 * time.Millisecond
 // command gives the shell a session of its own, so that one signal reaches all that it starts. A command that shares
 // the terminal must stay in its foreground group, where Ctrl-C does the same.
 func command(program, line string, interactive bool) *exec.Cmd {
-	if program == "" {
-		if program, _ = exec.LookPath("bash"); program == "" {
-			program = "/bin/sh"
+	for _, name := range []string{cmp.Or(program, "bash"), "/bin/" + cmp.Or(program, "sh")} {
+		if path, err := exec.LookPath(name); err == nil {
+			program = path
+			break
 		}
 	}
 	cmd := exec.Command(program, "-c", "--", line)
