@@ -21,6 +21,7 @@ import (
 
 	"github.com/sluice/sluice/install"
 	"github.com/sluice/sluice/kernel"
+	"github.com/sluice/sluice/kernel/diagnose"
 	"github.com/sluice/sluice/repl"
 	"github.com/sluice/sluice/session"
 )
@@ -61,6 +62,9 @@ func (inv *invocation) execute() error {
 			}
 		}
 		return kernel.RunFile(ctx, kernel.Batch{File: inv.args[0], Output: inv.output, Parameters: inv.parameters}, inv.config)
+	case "diagnose":
+		stop() // There is nothing to save, so a signal may end the process.
+		return diagnose.Command{Logs: inv.args, Output: inv.output, JSON: inv.json, Strict: inv.config.Strict}.Run(os.Stdout)
 	case "kernel":
 		return inv.serve(func(s *session.Session) error { return kernel.Serve(ctx, s, inv.args[0]) })
 	case "install", "lab":
@@ -129,16 +133,18 @@ const usage = `Sluice runs Go in Jupyter and in the terminal, with a dataflow en
 Usage:
   sluice                                       start the REPL, or evaluate piped input
   sluice run FILE [-o OUT] [-p name=value]...  run an .ipynb notebook or a .go script
+  sluice diagnose LOG [LATER_LOG] [-o OUT]     find caching mistakes in a Spark event log, or what a fix saved
   sluice install [--prefix DIR]                add the kernel to Jupyter
   sluice uninstall [--prefix DIR]              remove it
   sluice lab [--prefix DIR] [-- ARG...]        install the kernel and start JupyterLab
   sluice kernel CONNECTION_FILE                be the kernel; Jupyter calls this
 
 Options:
-  -o, --output OUT            save the cells and their outputs as .ipynb or .html
+  -o, --output OUT            save the cells and their outputs, or the report, as .ipynb or .html
   -p, --parameter name=value  override a default in the notebook or script
       --prefix DIR            use DIR/share/jupyter instead of your own Jupyter folder
-      --strict                fail the run at the first persistence bug that sc.Diagnose finds
+      --strict                fail at the first persistence bug that sc.Diagnose finds, or if the log has one
+      --json                  print the report on a log as JSON
   -h, --help                  show this text
       --version               show the version
 
@@ -161,12 +167,14 @@ type invocation struct {
 	output     string
 	parameters []string
 	prefix     string
+	json       bool
 }
 
 // syntax is what a command takes besides the settings.
 type syntax struct {
 	operand string // the name of its required argument
 	extra   bool   // whether more may follow
+	second  bool   // whether one more may
 	options []string
 }
 
@@ -175,6 +183,7 @@ var commands = map[string]syntax{
 	"help":      {extra: true},
 	"version":   {},
 	"run":       {operand: "FILE", options: []string{"output", "parameter", "strict"}},
+	"diagnose":  {operand: "LOG", second: true, options: []string{"output", "json", "strict"}},
 	"install":   {options: []string{"prefix"}},
 	"uninstall": {options: []string{"prefix"}},
 	"lab":       {extra: true, options: []string{"prefix"}},
@@ -217,6 +226,7 @@ func parse(args []string) (*invocation, error) {
 	confFile := flags.String("conf-file", "", "")
 	flags.StringVar(&inv.prefix, "prefix", "", "")
 	flags.BoolVar(&inv.config.Strict, "strict", false, "")
+	flags.BoolVar(&inv.json, "json", false, "")
 	help, version := flags.BoolP("help", "h", false, ""), flags.Bool("version", false, "")
 	if err := flags.Parse(args); err != nil {
 		return nil, err
@@ -253,7 +263,7 @@ func (inv *invocation) check(flags *pflag.FlagSet) error {
 		}
 		return fmt.Errorf("unknown command %q", inv.command)
 	}
-	for _, option := range []string{"output", "parameter", "prefix", "strict"} {
+	for _, option := range []string{"output", "parameter", "prefix", "strict", "json"} {
 		if flags.Changed(option) && !slices.Contains(want.options, option) {
 			return fmt.Errorf("%q does not take --%s", strings.TrimSpace("sluice "+inv.command), option)
 		}
@@ -263,6 +273,9 @@ func (inv *invocation) check(flags *pflag.FlagSet) error {
 		if len(rest) == 0 {
 			return fmt.Errorf("%s needs a %s", inv.command, want.operand)
 		}
+		rest = rest[1:]
+	}
+	if len(rest) > 0 && want.second {
 		rest = rest[1:]
 	}
 	if len(rest) > 0 && !want.extra {

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,16 +13,21 @@ import (
 	"github.com/sluice/sluice/internal/output/render"
 )
 
-var errNoContext = errors.New("display: the context is nil; make one with engine.NewContext")
-
-// CacheHistory charts the bytes cached, in memory and on disk, and the number of persisted data sets, since sc was
-// made. Time counts only while a job runs. A long history is thinned, but its peaks are exact. Shuffle output and
-// checkpoints are not counted.
-func CacheHistory(sc *engine.Context) Chart {
-	if sc == nil {
-		return Chart{err: errNoContext}
+// CacheHistory charts the bytes cached, in memory and on disk, and the number of persisted data sets, since the
+// application began. Time counts only while a job runs. A long history is thinned, but its peaks are exact. Shuffle output and
+// checkpoints are not counted. For an event log that has no sizes, it charts partitions in place of bytes.
+func CacheHistory(app Application) Chart {
+	live, log, err := behind(app)
+	if err != nil {
+		return Chart{err: err}
+	} else if live != nil {
+		return cacheChart([]stretch{newStretch("history", live.Store().History().Whole())})
 	}
-	return cacheChart([]stretch{newStretch("history", (*scheduler.Runtime)(sc).Store().History().Whole())})
+	s := newStretch(cmp.Or(log.Totals().Name, "history"), log.History())
+	if !log.Totals().Sized {
+		s.measures[0].name, s.measures[0].format = "Cached partitions", measures[1].format
+	}
+	return cacheChart([]stretch{s})
 }
 
 // CacheDuring calls work and charts, under a label, what was added to the cache meanwhile. What was cached before is
@@ -44,10 +50,15 @@ func Overlay(charts ...Chart) Chart {
 		if c.stretches == nil {
 			return Chart{err: fmt.Errorf("display: Overlay takes charts from CacheDuring or CacheHistory, and chart %d is neither", i+1)}
 		}
-		all = append(all, c.stretches...)
+		if all = append(all, c.stretches...); all[0].measures[0].name != c.stretches[0].measures[0].name {
+			return Chart{err: errors.New("display: Overlay cannot draw an event log that has no sizes with a history that has them")}
+		}
 	}
 	if len(all) > len(palette) {
 		return Chart{err: fmt.Errorf("display: Overlay can tell %d charts apart, not %d", len(palette), len(all))}
+	}
+	if len(all) == 2 && all[0].label == all[1].label { // As two runs of one program are.
+		all[0].label, all[1].label = "1: "+all[0].label, "2: "+all[1].label
 	}
 	return cacheChart(all)
 }
@@ -91,6 +102,7 @@ type stretch struct {
 	label    string
 	start    storage.Reading
 	duration time.Duration
+	measures [len(measures)]measure
 	curves   [len(measures)]curve
 }
 
@@ -103,7 +115,7 @@ type step struct {
 }
 
 func newStretch(label string, t storage.Trace) stretch {
-	s := stretch{label: render.Label(label, 24), start: t.Start, duration: t.Duration}
+	s := stretch{label: render.Label(label, 24), start: t.Start, duration: t.Duration, measures: measures}
 	for i, m := range measures {
 		added := func(r storage.Reading) float64 { return float64(m.of(r) - m.of(t.Start)) }
 		s.curves[i] = curve{{}}

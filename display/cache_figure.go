@@ -25,7 +25,7 @@ func cacheFigure(stretches []stretch) render.Figure {
 		const gap, width = 40, (figureWidth - 2*margin - 40) / 2
 		for i := range measures {
 			left := float64(margin + i*(width+gap))
-			p.text(bold(13, ink), left, headerHeight+24, measures[i].name)
+			p.text(bold(13, ink), left, headerHeight+24, stretches[0].measures[i].name)
 			area := box{left + cacheAxisWidth, headerHeight + 44, left + width, headerHeight + 44 + cachePlotHeight}
 			drawCurves(p, area, stretches, i)
 			drawCacheKey(p, box{area.left, keyTop, area.right, notesTop}, stretches, i)
@@ -43,7 +43,7 @@ func drawCurves(p page, area box, stretches []stretch, measure int) {
 	y := func(v float64) float64 { return area.bottom - (v-low)/(high-low)*(area.bottom-area.top) }
 	for v := low; v <= high; v += tick {
 		p.line(stroke(faint, 1), xy{area.left, y(v)}, xy{area.right, y(v)})
-		p.text(alignRight(regular(11, muted)), area.left-7, y(v)+4, measures[measure].text(v))
+		p.text(alignRight(regular(11, muted)), area.left-7, y(v)+4, stretches[0].measures[measure].text(v))
 	}
 	p.line(stroke(muted, 1), xy{area.left, y(0)}, xy{area.right, y(0)})
 	axis := timeAxis{area.left, area.right, longest}
@@ -80,7 +80,7 @@ func curveLine(i int) draw.LineStyle {
 }
 
 func drawCacheKey(p page, area box, stretches []stretch, measure int) {
-	m, peakRight := measures[measure], area.right-72
+	m, peakRight := stretches[0].measures[measure], area.right-72
 	p.text(alignRight(regular(11, muted)), peakRight, area.top, "peak")
 	p.text(alignRight(regular(11, muted)), area.right, area.top, "at end")
 	for i, s := range stretches {

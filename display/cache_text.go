@@ -15,7 +15,7 @@ func cacheText(stretches []stretch) string {
 	}
 	columns := terminalWidth - labelWidth - 25
 	lines := []string{cacheTitle}
-	for i, m := range measures {
+	for i, m := range stretches[0].measures {
 		low, high, longest := extent(stretches, i)
 		lines = append(lines, "", fmt.Sprintf("%-*s %9s %9s", labelWidth+columns+4, m.name, "peak", "at end"))
 		for _, s := range stretches {

@@ -2,7 +2,6 @@ package display
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -20,20 +19,18 @@ const (
 
 // Lineage draws the data sets that an [engine.RDD] of any element type is computed from, by stage, and marks those
 // that are cached, checkpointed or recomputed. What one line made again and again is folded into one node, so a loop
-// is drawn once. It runs no job.
+// is drawn once. It runs no job. It also takes an [eventlog.RDD], as that was when its log ended.
 //
 // "Persisted, empty" marks a data set that has not been computed or was evicted. Ancestors that were computed again
 // only for a marked descendant are not marked. Folding begins above 12 data sets, and if more than 48 nodes remain the
 // middle ones become one; DebugString lists them all.
 func Lineage(rdd interface{ DebugString() string }) Chart {
-	d, ok := lineage.Behind(rdd)
-	if !ok {
-		return Chart{err: fmt.Errorf("display: Lineage takes an engine.RDD, not %T", rdd)}
-	}
-	if d.Err != nil {
-		return Chart{err: fmt.Errorf("display: no lineage to show: %w", d.Err)}
+	d, subject, err := datasetOf(rdd)
+	if err != nil {
+		return Chart{err: err}
 	}
 	g := newGraph(d)
+	g.subject = render.Label(subject, terminalWidth-len(lineageTitle)-5)
 	f := lineageFigure(g)
 	f.Text = lineageText(g)
 	return Chart{figure: f}
@@ -139,10 +136,9 @@ func newGraph(d *lineage.Dataset) graph {
 		tighten(loop, groups, edges)
 	}
 	g := graph{
-		subject: render.Label(d.String(), terminalWidth-len(lineageTitle)-5),
-		totals:  counted(len(vertices), "data set") + " in " + counted(index[d].stage, "stage"),
-		edges:   edgesOf(groups, index, elided),
-		bands:   bandsOf(groups),
+		totals: counted(len(vertices), "data set") + " in " + counted(index[d].stage, "stage"),
+		edges:  edgesOf(groups, index, elided),
+		bands:  bandsOf(groups),
 	}
 	g.loops = loopsOf(g.edges)
 	for _, group := range groups {

@@ -5,8 +5,7 @@ import (
 	"image/color"
 	"slices"
 
-	"github.com/sluice/sluice/internal/dataflow/lineage"
-	"github.com/sluice/sluice/internal/dataflow/scheduler"
+	"github.com/sluice/sluice/internal/dataflow/diagnosis"
 	"github.com/sluice/sluice/internal/output/render"
 )
 
@@ -78,7 +77,7 @@ func marksOf(group []*vertex) []mark {
 		if v.plan.Checkpoint != nil {
 			checkpointed++
 		}
-		if n := scheduler.Of(&lineage.Node{Dataset: v.Dataset}).Tracker().Recomputes(v.Dataset); n > 0 {
+		if n := v.Engine.(interface{ Tracker() *diagnosis.Tracker }).Tracker().Recomputes(v.Dataset); n > 0 {
 			recomputed, recomputes = recomputed+1, recomputes+n
 		}
 	}
@@ -91,7 +90,10 @@ func marksOf(group []*vertex) []mark {
 			marks = append(marks, mark{text, c})
 		}
 	}
-	held := "cached, " + render.ByteSize(float64(bytes))
+	held := "cached"
+	if bytes > 0 { // An event log may have no sizes.
+		held += ", " + render.ByteSize(float64(bytes))
+	}
 	if blocks < partitions {
 		held += fmt.Sprintf(" in %s of %s", grouped(blocks), counted(partitions, "partition"))
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
 	"github.com/sluice/sluice/internal/output/render"
 )
@@ -18,16 +17,24 @@ const (
 )
 
 // Timeline charts when each task ran, for the job that ended last or for the jobs with the given IDs, which
-// [engine.Context.Jobs] lists. Each stage states its skew, the time of its slowest task over the mean.
+// its Jobs method lists. Each stage states its skew, the time of its slowest task over the mean.
 //
 // The skew is red if it is 1.5 or more, and the slowest task passes the mean by a millisecond and by a fifth of the
 // stage's time. Failed tasks are marked, and those still running when a job stopped are left out. With more than 12
 // stages, the longest are shown. Times are kept for about 50,000 tasks, and always for the latest job.
-func Timeline(sc *engine.Context, jobs ...int) Chart {
-	if sc == nil {
-		return Chart{err: errNoContext}
+//
+// For an event log it charts the whole application unless IDs are given, and the times kept are the longest jobs'.
+func Timeline(app Application, jobs ...int) Chart {
+	live, log, err := behind(app)
+	var chosen []scheduler.Summary
+	switch {
+	case live != nil:
+		chosen, err = chooseJobs(live.Jobs(), jobs)
+	case log != nil && len(jobs) > 0:
+		chosen, err = chooseJobs(log.Jobs(), jobs)
+	case log != nil:
+		chosen = log.Jobs()
 	}
-	chosen, err := chooseJobs((*scheduler.Runtime)(sc).Jobs(), jobs)
 	if err != nil {
 		return Chart{err: err}
 	}
@@ -53,10 +60,10 @@ func chooseJobs(kept []scheduler.Summary, ids []int) ([]scheduler.Summary, error
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
 		at := slices.IndexFunc(kept, func(s scheduler.Summary) bool { return s.ID == id })
 		if at < 0 {
-			return nil, fmt.Errorf("display: job %d is not among those that sc.Jobs() lists", id)
+			return nil, fmt.Errorf("display: job %d is not among those that Jobs() lists", id)
 		}
 		if kept[at].Timeline == nil && kept[at].Stages > 0 {
-			return nil, fmt.Errorf("display: the task times of job %d have made way for those of later jobs", id)
+			return nil, fmt.Errorf("display: the task times of job %d have made way for those of other jobs", id)
 		}
 		chosen = append(chosen, kept[at])
 	}
@@ -91,7 +98,7 @@ func newTimeline(jobs []scheduler.Summary) timeline {
 		offset := min(job.Start.Sub(origin), t.span)
 		origin, t.span = job.Start.Add(-offset), max(t.span, offset+job.Duration, 1)
 		for i, s := range job.Timeline {
-			name := fmt.Sprintf("stage %d: %s", i+1, s.Operator)
+			name := cmp.Or(s.Name, fmt.Sprint("stage ", i+1)) + ": " + render.Label(s.Operator, 40)
 			if len(jobs) > 1 {
 				name = fmt.Sprintf("job %d, %s", job.ID, name)
 			}
@@ -99,12 +106,15 @@ func newTimeline(jobs []scheduler.Summary) timeline {
 				t.stages = append(t.stages, newStageRow(name, s, offset))
 			}
 		}
+		if job.Timeline == nil {
+			tasks, t.omitted = tasks+job.Tasks, t.omitted+job.Stages
+		}
 		if job.Error != "" {
 			failed++
 		}
 	}
 	t.subject = counted(len(jobs), "job")
-	t.totals = fmt.Sprintf("%s, %s, %s", counted(len(t.stages), "stage"), counted(tasks, "task"), brief(t.span))
+	t.totals = fmt.Sprintf("%s, %s, %s", counted(len(t.stages)+t.omitted, "stage"), counted(tasks, "task"), brief(t.span))
 	if job := jobs[0]; len(jobs) == 1 {
 		t.subject = strings.TrimSuffix(fmt.Sprintf("job %d, %s at %s", job.ID, job.Action, siteLabel(job.Site.String())), " at ")
 	}
@@ -116,9 +126,9 @@ func newTimeline(jobs []scheduler.Summary) timeline {
 }
 
 func (t *timeline) keepLongest() {
-	t.omitted = max(0, len(t.stages)-shownStages)
+	t.omitted += max(0, len(t.stages)-shownStages)
 	slices.SortStableFunc(t.stages, func(a, b stageRow) int { return cmp.Compare(b.end-b.start, a.end-a.start) })
-	t.stages = slices.Clone(t.stages[:len(t.stages)-t.omitted])
+	t.stages = slices.Clone(t.stages[:min(len(t.stages), shownStages)])
 	slices.SortStableFunc(t.stages, func(a, b stageRow) int { return cmp.Compare(a.start, b.start) })
 }
 

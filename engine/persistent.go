@@ -41,6 +41,8 @@ type PersistentRDD struct {
 	// Site is where the data set was persisted, and Made is where it was defined.
 	Site Site
 	Made Site `display:"-"`
+	// Logged is true for an RDD in Spark's event log. Its bytes are then zero unless the log records sizes.
+	Logged bool `display:"-"`
 
 	storage *Storage // Set only in the spare element past the end of a list.
 }

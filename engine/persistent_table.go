@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -27,6 +28,18 @@ type persistentRow struct {
 	Owner                       string
 }
 
+// unsizedRow is persistentRow for an event log that has no sizes.
+type unsizedRow struct {
+	ID, Name, Level, Cached     string
+	Size                        int64 `display:"-"`
+	Hits, Recomputes, Evictions int64
+	Owner                       string
+}
+
+func (list PersistentRDDs) unsized() bool {
+	return len(list) > 0 && !slices.ContainsFunc(list, func(p PersistentRDD) bool { return !p.Logged || p.MemoryBytes+p.DiskBytes > 0 })
+}
+
 // DisplayTable is how a cell shows the list. Its layout is for people and may change.
 func (list PersistentRDDs) DisplayTable() (rows any, notes []string, summary string) {
 	var table []persistentRow
@@ -40,7 +53,13 @@ func (list PersistentRDDs) DisplayTable() (rows any, notes []string, summary str
 		}
 		table, notes = append(table, row), append(notes, g.note())
 	}
-	fitNames(table)
+	if fitNames(table); list.unsized() {
+		var narrower []unsizedRow
+		for _, row := range table {
+			narrower = append(narrower, unsizedRow(row))
+		}
+		return narrower, notes, list.summary()
+	}
 	return table, notes, list.summary()
 }
 
@@ -123,7 +142,9 @@ func (g *alike) add(p PersistentRDD) {
 
 func (g *alike) note() string {
 	note := fmt.Sprintf("made at %s, persisted at %s", g.Made, g.Site)
-	if g.Made == g.Site {
+	if g.Logged {
+		note = "at " + g.Site.String()
+	} else if g.Made == g.Site {
 		note = fmt.Sprintf("made and persisted at %s", g.Site)
 	}
 	if g.Automatic {
@@ -153,8 +174,12 @@ func (list PersistentRDDs) summary() string {
 	summary := fmt.Sprintf("%d persisted, %s", len(list), diagnosis.Size(bytes))
 	if len(list) == 0 {
 		summary = "Nothing is persisted"
+	} else if list.unsized() {
+		summary = fmt.Sprintf("%d persisted, of sizes that were not logged", len(list))
 	}
-	if dead > 0 {
+	if dead > 0 && list[0].Logged {
+		summary += fmt.Sprintf(" (%d never read again)", dead)
+	} else if dead > 0 {
 		summary += fmt.Sprintf(" (%d dead: sc.UnpersistDead())", dead)
 	}
 	if all := list[:cap(list)]; len(all) > len(list) && all[len(all)-1].storage != nil {

@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"internal/output/render"}, // It knows data sets, and links gonum/plot.
 	{"display"},
 	{"session"},
-	{"kernel"},
+	{"kernel", "kernel/diagnose"},
 	{"repl"},
 	{"install"},
 	{"."},
@@ -35,11 +35,12 @@ var layers = [][]string{
 
 // only narrows what a folder may import from the layers below it.
 var only = map[string][]string{
-	"mllib":   {"engine", "internal/format", "internal/value"},
-	"install": {},
-	"kernel":  {"session", "internal/output", "internal/format"},
-	"repl":    {"session", "internal/output", "internal/format"},
-	".":       {"install", "kernel", "repl", "session"},
+	"mllib":           {"engine", "internal/format", "internal/value"},
+	"install":         {},
+	"kernel":          {"session", "internal/output", "internal/format"},
+	"kernel/diagnose": {"kernel", "display", "engine", "internal/output/render"},
+	"repl":            {"session", "internal/output", "internal/format"},
+	".":               {"install", "kernel", "kernel/diagnose", "repl", "session"},
 }
 
 // confined lists the only folders that may import each heavy dependency, so that it can be replaced, or is not

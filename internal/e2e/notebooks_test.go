@@ -29,7 +29,7 @@ func TestExamplesShowWhatTheyClaim(t *testing.T) {
 	claims := map[string]func(shown){
 		"als-block-load.ipynb": blockLoadClaims, "display.ipynb": displayClaims, "lda-persistence.ipynb": leakClaims,
 		"persistence-bugs.ipynb": bugClaims, "read-caching.ipynb": readCachingClaims, "recommender.ipynb": recommenderClaims,
-		"topics.ipynb": topicClaims, "weighted-sampling.ipynb": samplingClaims,
+		"topics.ipynb": topicClaims, "weighted-sampling.ipynb": samplingClaims, "spark-event-log.ipynb": eventLogClaims,
 	}
 	for _, path := range examples(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
@@ -197,6 +197,19 @@ func bugClaims(s shown) {
 	left := s.numbers("cell-34", `^ +(?:leak|fixed) +\S+ +\d+ +#$`, 2)
 	s.between("the loop leaks in each of its 20 rounds", 19, 42, left[0])
 	s.between("the fixed loop leaves nothing", 0, 0, left[1])
+}
+
+func eventLogClaims(s shown) {
+	s.has("cell-5", `^8 persisted.*\(7 never read again\)`)
+	s.has("cell-7", `\Amissing-unpersist at scores\.py:9: 7 caches`)
+	s.has("cell-9", `#3 PythonRDD .* ← #1 \[cached`, `#13 PythonRDD .* ← #11 \[cached`)
+	s.has("cell-11", `^missing-unpersist at cell .* and 6 more`)
+	s.has("cell-13", `^No persistence problems found\.$`)
+	s.between("the fixed loop has two caches at most", 2, 2, s.numbers("cell-13", `^ +fixed +\S+ +# +\d+$`, 1)...)
+	s.has("cell-15", `1 fixed, 0 remaining, 0 new`)
+	peaks := s.numbers("cell-15", `^bytes at the peak +# MB +# MB`, 2)
+	s.between("the peak is under a third", 0.2, 1.0/3, peaks[1]/peaks[0])
+	s.has("cell-16", `scores-leak`, `scores-fixed`)
 }
 
 func readCachingClaims(s shown) {

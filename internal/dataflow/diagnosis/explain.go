@@ -105,8 +105,11 @@ func (w wording) evictionThrash() (message, evidence, fix string) {
 }
 
 func (w wording) missingPersist() (message, evidence, fix string) {
-	return fmt.Sprintf("%s %s computed more than once", w.subject, w.was),
-		fmt.Sprintf("%s, first in %s. A cache would take about %s.", w.redone(), w.action(), Size(w.bytes)),
+	evidence = fmt.Sprintf("%s, first in %s.", w.redone(), w.action())
+	if w.bytes > 0 { // An event log has no size for what was never cached.
+		evidence += fmt.Sprintf(" A cache would take about %s.", Size(w.bytes))
+	}
+	return fmt.Sprintf("%s %s computed more than once", w.subject, w.was), evidence,
 		"Call Cache or Persist before the first action, and Unpersist after the last."
 }
 

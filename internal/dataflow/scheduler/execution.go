@@ -84,7 +84,7 @@ func (s *Stage) Begin(at time.Time) {
 		s.Todo = s.Shuffle.Output.Missing()
 	}
 	s.gauge.Total, s.gauge.Began, s.times = len(s.Todo), at, len(log.timeline)
-	log.timeline = append(log.timeline, StageTimes{s.Output.Operator, s.Output.Made, make([]TaskTime, 0, len(s.Todo))})
+	log.timeline = append(log.timeline, StageTimes{Operator: s.Output.Operator, Site: s.Output.Made, Tasks: make([]TaskTime, 0, len(s.Todo))})
 }
 
 // BeginTask counts a task of a stage that has begun, and returns the trail for its passes.

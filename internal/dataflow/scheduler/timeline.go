@@ -12,6 +12,8 @@ const keptTasks = 50_000
 
 // StageTimes says when the tasks of one attempt at a stage ran. It refers to no data set.
 type StageTimes struct {
+	// Name is that of a stage in an event log. Others go by their place in the job.
+	Name string
 	// Operator and Site are of the shuffle or the action that the stage worked for.
 	Operator string
 	Site     site.Mark

@@ -121,6 +121,9 @@ func (m Mark) lookUp() Site {
 
 // InLibrary reports whether a library was acting, even one whose generic code a cell interprets.
 func (m Mark) InLibrary() bool {
+	if m.known != nil {
+		return m.known.Library != ""
+	}
 	for frame := range m.frames {
 		if _, inLibrary := libraryOf(frame); inLibrary {
 			return true

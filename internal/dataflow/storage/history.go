@@ -45,7 +45,8 @@ func (t *Trace) add(s Sample) {
 	}
 }
 
-func (t *Trace) record(clock time.Duration, r Reading) {
+// Record adds a reading, which is no earlier than the last.
+func (t *Trace) Record(clock time.Duration, r Reading) {
 	t.add(Sample{At: clock - t.origin, Low: r, High: r, Last: r})
 	for len(t.Samples) >= keptSamples {
 		fine := t.Samples
@@ -116,9 +117,9 @@ func (h *History) addBytes(n int64) {
 
 func (h *History) record() {
 	clock := h.clock()
-	h.whole.record(clock, h.reading)
+	h.whole.Record(clock, h.reading)
 	for _, t := range h.watches {
-		t.record(clock, h.reading)
+		t.Record(clock, h.reading)
 	}
 }
 

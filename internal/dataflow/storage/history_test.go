@@ -16,7 +16,7 @@ func TestThinningKeepsExtremes(t *testing.T) {
 		clock += time.Duration(random.IntN(50_000))
 		v := random.Int64N(1 << 40)
 		times, values = append(times, clock), append(values, v)
-		trace.record(clock, Reading{Bytes: v, Entries: -v})
+		trace.Record(clock, Reading{Bytes: v, Entries: -v})
 	}
 	if n := len(trace.Samples); n >= keptSamples || n < keptSamples/3 {
 		t.Fatalf("%d samples", n)

@@ -2,6 +2,9 @@ package storage
 
 // A back end that keeps rows elsewhere mirrors them here as blocks without rows, which have their sizes.
 
+// NewMirror returns a store that is only for such blocks, and touches no disk.
+func NewMirror() *Store { return &Store{} }
+
 // Mirror records the size of a slot's block.
 func (s *Set) Mirror(slot int, memory, disk int64) {
 	if old := s.Block(slot); old != nil {

@@ -3,6 +3,7 @@ package sparktest
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"sync"
@@ -25,6 +26,7 @@ var Conf = map[string]string{
 var (
 	mu      sync.Mutex
 	started *engine.Context
+	logs    string
 )
 
 // Main serves as TestMain.
@@ -48,7 +50,7 @@ func Stop() error {
 		return nil
 	}
 	defer func() { started = nil }()
-	return started.Close()
+	return errors.Join(started.Close(), os.RemoveAll(logs))
 }
 
 // Require skips a test unless there is a Spark to run it on.
@@ -66,16 +68,29 @@ func Context(t testing.TB) *engine.Context {
 	mu.Lock()
 	defer mu.Unlock()
 	if started == nil {
-		options := []engine.ContextOption{engine.Master(Master)}
+		var err error
+		if logs, err = os.MkdirTemp("", "spark-events-"); err != nil {
+			t.Fatal(err)
+		}
+		options := []engine.ContextOption{
+			engine.Master(Master), engine.SparkConf("spark.eventLog.enabled", "true"), engine.SparkConf("spark.eventLog.dir", logs),
+			engine.SparkConf("spark.eventLog.logBlockUpdates.enabled", "true"),
+		}
 		for key, value := range Conf {
 			options = append(options, engine.SparkConf(key, value))
 		}
-		var err error
 		if started, err = engine.NewContext(options...); err != nil {
 			t.Fatal(err)
 		}
 	}
 	return started
+}
+
+// EventLog returns the folder in which the cluster of [Context] writes its log.
+func EventLog() string {
+	mu.Lock()
+	defer mu.Unlock()
+	return logs
 }
 
 // Process returns the parent of a process on Linux. One that has ended and only waits to be reaped is not alive.

@@ -6,6 +6,7 @@ import (
 	display_ "github.com/sluice/sluice/display"
 	engine_ "github.com/sluice/sluice/engine"
 	engine_algo_ "github.com/sluice/sluice/engine/algo"
+	engine_eventlog_ "github.com/sluice/sluice/engine/eventlog"
 	internal_dataflow_ "github.com/sluice/sluice/internal/dataflow"
 	internal_dataflow_diagnosis_ "github.com/sluice/sluice/internal/dataflow/diagnosis"
 	internal_dataflow_lineage_ "github.com/sluice/sluice/internal/dataflow/lineage"
@@ -34,13 +35,14 @@ import (
 func init() {
 	Packages["github.com/sluice/sluice/display"] = append(Packages["github.com/sluice/sluice/display"], func() map[string]any {
 		return map[string]any{
-			"ALSSearch": display_.ALSSearch, "Bar": display_.Bar, "Bins": (*display_.Bins)(nil), "BlockLoad": display_.BlockLoad,
-			"BlockTime": display_.BlockTime, "CacheDuring": display_.CacheDuring, "CacheHistory": display_.CacheHistory, "Chart": (*display_.Chart)(nil),
-			"HTML": (*display_.HTML)(nil), "Handle": (*display_.Handle)(nil), "HeatMap": display_.HeatMap, "Histogram": display_.Histogram,
-			"Line": display_.Line, "Lineage": display_.Lineage, "Live": display_.Live, "LossCurve": display_.LossCurve,
-			"Markdown": (*display_.Markdown)(nil), "Overlay": display_.Overlay, "Relevance": (*display_.Relevance)(nil), "Scatter": display_.Scatter,
-			"Show": display_.Show, "Timeline": display_.Timeline, "Title": (*display_.Title)(nil), "TopWords": display_.TopWords,
-			"TopicMap": display_.TopicMap, "TopicSearch": display_.TopicSearch, "XLabel": (*display_.XLabel)(nil), "YLabel": (*display_.YLabel)(nil),
+			"ALSSearch": display_.ALSSearch, "Application": (*display_.Application)(nil), "Bar": display_.Bar, "Bins": (*display_.Bins)(nil),
+			"BlockLoad": display_.BlockLoad, "BlockTime": display_.BlockTime, "CacheDuring": display_.CacheDuring, "CacheHistory": display_.CacheHistory,
+			"Chart": (*display_.Chart)(nil), "HTML": (*display_.HTML)(nil), "Handle": (*display_.Handle)(nil), "HeatMap": display_.HeatMap,
+			"Histogram": display_.Histogram, "Line": display_.Line, "Lineage": display_.Lineage, "Live": display_.Live,
+			"LossCurve": display_.LossCurve, "Markdown": (*display_.Markdown)(nil), "Overlay": display_.Overlay, "Relevance": (*display_.Relevance)(nil),
+			"Scatter": display_.Scatter, "Show": display_.Show, "Timeline": display_.Timeline, "Title": (*display_.Title)(nil),
+			"TopWords": display_.TopWords, "TopicMap": display_.TopicMap, "TopicSearch": display_.TopicSearch, "XLabel": (*display_.XLabel)(nil),
+			"YLabel": (*display_.YLabel)(nil),
 		}
 	})
 	Packages["github.com/sluice/sluice/engine"] = append(Packages["github.com/sluice/sluice/engine"], func() map[string]any {
@@ -72,6 +74,12 @@ func init() {
 			"Plan": (*engine_algo_.Plan)(nil), "Reader": (*engine_algo_.Reader)(nil), "Release": engine_algo_.Release, "Round": (*engine_algo_.Round)(nil),
 			"SharedRow": (*engine_algo_.SharedRow)(nil), "Step": (*engine_algo_.Step)(nil), "Stream": (*engine_algo_.Stream)(nil), "Survey": engine_algo_.Survey,
 			"Task": (*engine_algo_.Task)(nil), "Watch": engine_algo_.Watch,
+		}
+	})
+	Packages["github.com/sluice/sluice/engine/eventlog"] = append(Packages["github.com/sluice/sluice/engine/eventlog"], func() map[string]any {
+		return map[string]any{
+			"App": (*engine_eventlog_.App)(nil), "Compare": engine_eventlog_.Compare, "Comparison": (*engine_eventlog_.Comparison)(nil), "Open": engine_eventlog_.Open,
+			"RDD": (*engine_eventlog_.RDD)(nil), "Summary": (*engine_eventlog_.Summary)(nil),
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/dataflow"] = append(Packages["github.com/sluice/sluice/internal/dataflow"], func() map[string]any {
@@ -170,9 +178,9 @@ func init() {
 		return map[string]any{
 			"Block": (*internal_dataflow_storage_.Block)(nil), "Disk": (*internal_dataflow_storage_.Disk)(nil), "ErrDisk": &internal_dataflow_storage_.ErrDisk, "ErrLost": &internal_dataflow_storage_.ErrLost,
 			"File": (*internal_dataflow_storage_.File)(nil), "History": (*internal_dataflow_storage_.History)(nil), "Level": (*internal_dataflow_storage_.Level)(nil), "New": internal_dataflow_storage_.New,
-			"Reader": (*internal_dataflow_storage_.Reader)(nil), "Reading": (*internal_dataflow_storage_.Reading)(nil), "Sample": (*internal_dataflow_storage_.Sample)(nil), "Set": (*internal_dataflow_storage_.Set)(nil),
-			"Store": (*internal_dataflow_storage_.Store)(nil), "System": (*internal_dataflow_storage_.System)(nil), "Trace": (*internal_dataflow_storage_.Trace)(nil), "Usage": (*internal_dataflow_storage_.Usage)(nil),
-			"Writer": (*internal_dataflow_storage_.Writer)(nil),
+			"NewMirror": internal_dataflow_storage_.NewMirror, "Reader": (*internal_dataflow_storage_.Reader)(nil), "Reading": (*internal_dataflow_storage_.Reading)(nil), "Sample": (*internal_dataflow_storage_.Sample)(nil),
+			"Set": (*internal_dataflow_storage_.Set)(nil), "Store": (*internal_dataflow_storage_.Store)(nil), "System": (*internal_dataflow_storage_.System)(nil), "Trace": (*internal_dataflow_storage_.Trace)(nil),
+			"Usage": (*internal_dataflow_storage_.Usage)(nil), "Writer": (*internal_dataflow_storage_.Writer)(nil),
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/format/textfile"] = append(Packages["github.com/sluice/sluice/internal/format/textfile"], func() map[string]any {
