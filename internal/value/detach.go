@@ -12,8 +12,14 @@ import (
 // keep the page of text that it was cut from. It writes only to the rows themselves, and leaves alone what lies behind
 // a pointer, whose identity may matter.
 func Detach(rows batch.Batch) {
-	if !rows.Type.Flat {
-		new(detacher).run(shapeOf(rows.Type.Go, stored), rows.Base, rows.Len, 0)
+	if rows.Type.Flat {
+		return
+	}
+	s := shapeOf(rows.Type.Go, stored)
+	if _, short := shortTexts(s, rows, 0); short {
+		rows.Detach()
+	} else {
+		new(detacher).run(s, rows.Base, rows.Len, 0)
 	}
 }
 

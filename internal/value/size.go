@@ -23,10 +23,39 @@ type meter struct {
 
 func (m *meter) measure(rows batch.Batch) int64 {
 	m.total = int64(rows.Len) * int64(rows.Type.Size)
-	if !rows.Type.Flat {
-		m.run(shapeOf(rows.Type.Go, stored), rows.Base, rows.Len, 0)
+	if rows.Type.Flat {
+		return m.total
 	}
+	s := shapeOf(rows.Type.Go, stored)
+	if bytes, ok := shortTexts(s, rows, 0); ok {
+		return m.total + bytes
+	}
+	m.run(s, rows.Base, rows.Len, 0)
 	return m.total
+}
+
+// shortTexts is the quick way for the commonest rows. If a part of each refers to nothing but strings too short to be
+// shared, it returns their bytes.
+func shortTexts(s *shape, rows batch.Batch, offset uintptr) (bytes int64, ok bool) {
+	switch s.kind {
+	case text:
+		longest := 0
+		for i := range rows.Len {
+			n := len(*(*string)(unsafe.Add(rows.At(i), offset)))
+			bytes, longest = bytes+int64(n), max(longest, n)
+		}
+		return bytes, longest < sharedBytes
+	case record:
+		for _, f := range s.fields {
+			more, ok := shortTexts(f.shape, rows, offset+f.offset)
+			if bytes += more; !ok {
+				return 0, false
+			}
+		}
+		return bytes, true
+	default:
+		return 0, s.kind == flat
+	}
 }
 
 func (m *meter) first(r reference) bool {

@@ -219,7 +219,10 @@ func TestRowsDifferWhenRecomputed(t *testing.T) {
 				if !bug {
 					p.must(input.Checkpoint())
 				}
-				if p.count(input.RandomSplit([]float64{1, 1}, 7)...); bug {
+				splits := input.RandomSplit([]float64{1, 1}, 7)
+				p.count(splits[0])
+				_, err := splits[1].Count()
+				if p.equal(err != nil, bug); bug {
 					p.equal(p.want(engine.DifferentRows)[0].IDs, []int{culprit.ID()})
 				}
 			})

@@ -9,6 +9,9 @@ import (
 	"github.com/sluice/sluice/engine"
 )
 
+// numbering is the step that fails the job if its rows differ.
+const numbering = 7
+
 var steps = []func(p program, r ints) ints{
 	func(_ program, r ints) ints { return next(r) },
 	func(_ program, r ints) ints { return sums(r) },
@@ -39,13 +42,16 @@ var actions = []func(p program, r ints){
 // pipeline is rounds that each cache a data set made from the last one's, use it a few times and release the last.
 type pipeline struct {
 	program
-	random  *rand.Rand
-	culprit int
+	random   *rand.Rand
+	culprit  int
+	unstable bool
 }
 
 func (p *pipeline) derive(r ints) ints {
 	for range p.random.IntN(3) {
-		r = steps[p.random.IntN(len(steps))](p.program, r)
+		if step := p.random.IntN(len(steps)); step != numbering || !p.unstable {
+			r = steps[step](p.program, r)
+		}
 	}
 	return r
 }
@@ -119,7 +125,7 @@ func TestPlantedBugIsTheOnlyFinding(t *testing.T) {
 	} {
 		for seed := range uint64(25) {
 			t.Run(fmt.Sprint(bug, "/", seed), func(t *testing.T) {
-				p := &pipeline{program: open(t), random: rand.New(rand.NewPCG(seed, uint64(bug)))}
+				p := &pipeline{program: open(t), random: rand.New(rand.NewPCG(seed, uint64(bug))), unstable: bug == engine.DifferentRows}
 				if p.run(bug); bug == 0 {
 					p.want()
 				} else {

@@ -80,8 +80,8 @@ func (c *Calls) InOrder() []Call {
 	return slices.SortedStableFunc(slices.Values(c.calls), func(a, b Call) int { return cmp.Compare(uint(a.Dataset.ID-1), uint(b.Dataset.ID-1)) })
 }
 
-func (rt *Runtime) finish(e *Execution, err error) {
-	rt.tracker.EndJob(e.passes, err == nil)
+func (rt *Runtime) finish(e *Execution, err error, judged bool) {
+	rt.tracker.EndJob(e.passes, judged)
 	rt.store.History().JobEnded()
 	s := Summary{ID: e.id, Action: e.Action, Site: e.Output.Made, Start: e.start, Duration: time.Since(e.start)}
 	s.Timeline, s.Tasks = e.log.close()

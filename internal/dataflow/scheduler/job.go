@@ -59,7 +59,8 @@ func Run(n *lineage.Node, job Job) (err error) {
 	}
 	defer func() { err = n.Explain(err) }()
 	e := rt.begin(n, job, action)
-	defer func() { rt.finish(e, err) }()
+	spoiled := false // Then every task has succeeded, and diagnosis can name the data set whose rows changed.
+	defer func() { rt.finish(e, err, err == nil || spoiled) }()
 	work := progress.Begin(job.Action)
 	defer work.End(&err)
 	work.Follow(e.log.progress)
@@ -72,6 +73,7 @@ func Run(n *lineage.Node, job Job) (err error) {
 
 	if err = rt.backend.Run(ctx, e); err == nil {
 		err = n.CheckSpoiled() // Another job may have found that out meanwhile.
+		spoiled = err != nil
 	}
 	switch {
 	case err != nil && rt.life.Err() != nil:
