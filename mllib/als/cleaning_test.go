@@ -14,6 +14,7 @@ func TestModelOutlastsACleaningOfTheTemporaryFolder(t *testing.T) {
 	temporary := t.TempDir()
 	ratings := []als.Rating{{User: 1, Product: 1, Rating: 5}, {User: 2, Product: 1, Rating: 4}, {User: 2, Product: 2, Rating: 1}}
 	model := fit(t, engine.Parallelize(enginetest.NewContext(t, engine.CheckpointDir(temporary)), ratings), als.MaxIter(2))
+	defer model.Unpersist()
 	folders, _ := filepath.Glob(filepath.Join(temporary, "*"))
 	if len(folders) != 1 {
 		t.Fatalf("the checkpoints are in %q", folders)
