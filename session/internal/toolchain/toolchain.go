@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sluice/sluice/internal/format/files"
 	"github.com/sluice/sluice/internal/goruntime"
 )
 
@@ -105,13 +106,13 @@ func (t *Toolchain) withCompiler(compiler string) (*Toolchain, error) {
 // Go runs the go command in dir and returns its standard output.
 func (t *Toolchain) Go(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	// The linker leaves its files behind when it is interrupted.
-	scratch, err := os.MkdirTemp("", "sluice-go-")
+	scratch, err := files.NewTemporary("", "go")
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+	defer func() { _ = scratch.Remove() }()
 	cmd := exec.CommandContext(ctx, t.path, args...)
-	cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), hostRecipe().env, []string{"GOTOOLCHAIN=" + t.choice, "TMPDIR=" + scratch})
+	cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), hostRecipe().env, []string{"GOTOOLCHAIN=" + t.choice, "TMPDIR=" + scratch.Path})
 	stopTogether(cmd)
 	cmd.WaitDelay = time.Second
 	var stderr bytes.Buffer
