@@ -4,7 +4,7 @@ TOOLS ?= .tools
 PYTHON ?= python3
 JUPYTER_PACKAGES := jupyterlab nbconvert jupyter_client jupyter_console jupyter_kernel_test papermill setuptools
 SPARK_VERSION := 4.1
-TABLE_PACKAGES := numpy pandas pyarrow polars
+TABLE_PACKAGES := numpy pandas pyarrow polars zstandard
 PEER_PACKAGES := python=3.12 pyspark=$(SPARK_VERSION) openjdk=17 scikit-learn gensim r-rsparse r-data.table polars python-duckdb pyarrow
 DATA ?= ../shared/data
 # The bindings hold the types and doc comments of these two.

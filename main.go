@@ -65,6 +65,10 @@ func (inv *invocation) execute() error {
 	case "diagnose":
 		stop() // There is nothing to save, so a signal may end the process.
 		return diagnose.Command{Logs: inv.args, Output: inv.output, JSON: inv.json, Strict: inv.config.Strict}.Run(os.Stdout)
+	case "schema":
+		declaration, err := session.Schema(ctx, inv.args[0], inv.args[1:]...)
+		fmt.Print(declaration)
+		return err
 	case "kernel":
 		return inv.serve(func(s *session.Session) error { return kernel.Serve(ctx, s, inv.args[0]) })
 	case "install", "lab":
@@ -134,6 +138,7 @@ Usage:
   sluice                                       start the REPL, or evaluate piped input
   sluice run FILE [-o OUT] [-p name=value]...  run an .ipynb notebook or a .go script
   sluice diagnose LOG [LATER_LOG] [-o OUT]     find caching mistakes in a Spark event log, or what a fix saved
+  sluice schema PATH [OPTION]...               print the struct for CSV, JSON Lines or Parquet files
   sluice install [--prefix DIR]                add the kernel to Jupyter
   sluice uninstall [--prefix DIR]              remove it
   sluice lab [--prefix DIR] [-- ARG...]        install the kernel and start JupyterLab
@@ -184,6 +189,7 @@ var commands = map[string]syntax{
 	"version":   {},
 	"run":       {operand: "FILE", options: []string{"output", "parameter", "strict"}},
 	"diagnose":  {operand: "LOG", second: true, options: []string{"output", "json", "strict"}},
+	"schema":    {operand: "PATH", extra: true},
 	"install":   {options: []string{"prefix"}},
 	"uninstall": {options: []string{"prefix"}},
 	"lab":       {extra: true, options: []string{"prefix"}},

@@ -52,9 +52,14 @@ type (
 		op.Option
 		forTree()
 	}
+	// CSVOption is [Overwrite] or [KeepFormulas].
+	CSVOption interface {
+		op.Option
+		forCSV()
+	}
 	// SaveOption is [Overwrite].
 	SaveOption interface {
-		op.Option
+		CSVOption
 		// Overwrites reports whether the option lets a save replace an earlier one. By it, a model's Save can take
 		// both Overwrite and options of its own.
 		Overwrites() bool
@@ -72,6 +77,7 @@ func (option) forWeighted() {}
 func (option) forMap()      {}
 func (option) forSample()   {}
 func (option) forTree()     {}
+func (option) forCSV()      {}
 
 func (o option) Overwrites() bool { return o.Option == op.Option(op.Overwrite) }
 

@@ -8,20 +8,21 @@ import (
 )
 
 // ReadCSV reads tables whose fields are separated by commas, tabs, semicolons or the like into structs. Each field takes
-// the column of its name, in any letter case and punctuation, or the one that its `csv:"name"` tag gives. A field is a
+// the column of its name, in any letter case and punctuation, or the one that its `csv:"name"` tag gives. Failing that,
+// another format's tag serves, so a struct reads what any writer made of it. A field is a
 // number, a bool, a string or a time.Time, or a pointer or an [Optional] of one if the value may be missing. A field that the
 // file has no column for is filled from a key=value folder in its path.
 //
 // The path is as for [Context.TextFile]. A bad row fails the action that reads it, with its file, line and column.
 // It takes [Separator], [Header], [NoHeader], [SkipLines], [Columns], [ColumnNumbers], [DecimalComma], [DecimalPoint],
-// [DoubledQuotes], [BackslashQuotes], [NoQuotes], [DateLayout], [SkipBadRows] and [Partitions].
+// [DoubledQuotes], [BackslashQuotes], [NoQuotes], [DateLayout], [Lossless], [SkipBadRows] and [Partitions].
 func ReadCSV[T any](sc *Context, path string, options ...Option) RDD[T] {
 	return wrap[T](op.ReadCSV((*scheduler.Runtime)(sc), path, reflect.TypeFor[T](), op.Options(options)))
 }
 
 // ReadJSONLines reads one JSON value from each line, or the elements of a file that is one array, unless T is itself
 // a list. Keys are matched as the columns of [ReadCSV] are, with the tag `json:"name"`, and fields may also be structs,
-// slices and maps. It takes [DateLayout], [SkipBadRows] and [Partitions].
+// slices and maps. It takes [DateLayout], [Lossless], [SkipBadRows] and [Partitions].
 func ReadJSONLines[T any](sc *Context, path string, options ...Option) RDD[T] {
 	return wrap[T](op.ReadJSONLines((*scheduler.Runtime)(sc), path, reflect.TypeFor[T](), op.Options(options)))
 }
@@ -48,6 +49,9 @@ var (
 	BackslashQuotes Option = option{op.BackslashQuotes}
 	// NoQuotes says that quotes are plain text, as in many files with tabs.
 	NoQuotes Option = option{op.NoQuotes}
+	// Lossless is for a struct that was inferred from a sample. A row is bad if it has a value that no field takes, or
+	// that its field would change: 01234 as a number, more digits than a float64 keeps, or a bool that is not true or false.
+	Lossless Option = option{op.Lossless}
 )
 
 // Separator sets what stands between the fields of a table. A space stands for any run of spaces and tabs.

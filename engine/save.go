@@ -7,7 +7,7 @@ import (
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
 )
 
-// Overwrite lets a save replace a folder that holds a saved data set and nothing else.
+// Overwrite lets a save replace a file, or a folder that holds a saved data set and nothing else.
 var Overwrite SaveOption = option{op.Overwrite}
 
 // SaveAsTextFile writes a folder with a file for each partition and a line for each row, as fmt.Sprint prints it.

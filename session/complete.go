@@ -82,6 +82,9 @@ func (s *Session) completeDirective(d script.Directive, above, typed string) Com
 			return s.completeGo(above+typed, cursor)
 		}
 		return c
+	case d.Name == "%table":
+		_, path, _ := strings.Cut(argument, " ")
+		return completePath(strings.TrimLeft(path, `"' `), cursor, false, false)
 	case slices.Contains([]string{"%load", "%run", "%%writefile", "%cd", "%require"}, d.Name):
 		return completePath(strings.TrimLeft(argument, `"'`), cursor, d.Name == "%cd" || d.Name == "%require", false)
 	case d.Name == "%help", d.Name[0] == '?' && strings.HasPrefix(argument, "%"):

@@ -87,6 +87,7 @@ func init() {
 			usage: "%context [name]", summary: "Declare sc, or another name, as the session's context.", run: nameContext,
 			divides: true, validate: validName,
 		},
+		"%table": tableMagic(),
 		"%reset": {
 			usage: "%reset [-f]", summary: "Forget every name, and release all persisted data.", run: reset, divides: true,
 			details: "sc stays usable. There is no question to confirm, so -f changes nothing.", validate: onlyForce,

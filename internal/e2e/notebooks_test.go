@@ -30,6 +30,7 @@ func TestExamplesShowWhatTheyClaim(t *testing.T) {
 		"als-block-load.ipynb": blockLoadClaims, "display.ipynb": displayClaims, "lda-persistence.ipynb": leakClaims,
 		"persistence-bugs.ipynb": bugClaims, "read-caching.ipynb": readCachingClaims, "recommender.ipynb": recommenderClaims,
 		"topics.ipynb": topicClaims, "weighted-sampling.ipynb": samplingClaims, "spark-event-log.ipynb": eventLogClaims,
+		"movielens.ipynb": genreClaims,
 	}
 	for _, path := range examples(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
@@ -149,6 +150,17 @@ func displayClaims(s shown) {
 	s.has("cell-10", `\ACount: done in .* 2 stages · 32 tasks$`, `^1$`)
 	s.has("cell-12", `\Aloss\n`, `0\.2 ┤`, ` 25\b`)
 	s.has("cell-14", `^Northport: -3 to 14\.5 °C$`)
+}
+
+func genreClaims(s shown) {
+	s.has("cell-6", "^\\s+MovieID +int +`csv:\"movieId\"`$", `^movies := engine\.ReadCSV\[MoviesRow\]`, `Film 5`)
+	s.has("cell-9", `^userId +int +12000 +0 +500 `, `^movieId +int +12000 +0 +300 `, `^rating +float64 +12000 +0 +10 +\S+ +\S+ +3\.50* `)
+	s.has("cell-13", `^─.*\nDocumentary `, `^Horror .*\n6 rows`)
+	means := s.numbers("cell-13", `^\pL+ +\d+ +[\d.]+ +# `, 6)
+	s.between("the first and the last are about three quarters of a star apart", 0.7, 0.8, means[0]-means[5])
+	s.has("cell-14", `^Mean rating by genre`, `^Documentary +[34][\d.]* █`)
+	s.has("cell-16", `^\s+Mean +float64`, `^written := engine\.ReadParquet`, `^Documentary `)
+	s.has("cell-17", `^0$`)
 }
 
 func leakClaims(s shown) {

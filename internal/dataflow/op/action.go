@@ -33,9 +33,22 @@ func gather[R any](n *lineage.Node, job scheduler.Job, open func(*lineage.Task) 
 
 // bring is gather for results that are the rows themselves: open is always called in the driver.
 func bring[R any](n *lineage.Node, job scheduler.Job, open func(*lineage.Task) (func(batch.Batch) bool, func() R)) ([]R, error) {
-	var mu sync.Mutex // A task abandoned by one attempt may finish during the next.
 	results := make([]R, n.Partitions)
-	job.Accept = func(partition int, result any) { results[partition], _ = result.(R) }
+	if err := deliver(n, job, open, func(partition int, result R) { results[partition] = result }); err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+// deliver passes each task's result to accept as it arrives, one at a time. A partition's may come more than once.
+func deliver[R any](n *lineage.Node, job scheduler.Job, open func(*lineage.Task) (func(batch.Batch) bool, func() R), accept func(int, R)) error {
+	var mu sync.Mutex // A task abandoned by one attempt may finish during the next.
+	job.Accept = func(partition int, result any) {
+		mu.Lock()
+		defer mu.Unlock()
+		r, _ := result.(R)
+		accept(partition, r)
+	}
 	job.Open = func(t *lineage.Task) lineage.Sink {
 		add, result := open(t)
 		return lineage.Sink{Add: add, Close: func() {
@@ -43,16 +56,14 @@ func bring[R any](n *lineage.Node, job scheduler.Job, open func(*lineage.Task) (
 			mu.Lock()
 			defer mu.Unlock()
 			if t.Ctx.Err() == nil {
-				results[t.Partition] = r
+				accept(t.Partition, r)
 			}
 		}}
 	}
-	if err := scheduler.Run(n, job); err != nil {
-		return nil, err
-	}
+	err := scheduler.Run(n, job)
 	mu.Lock()
 	defer mu.Unlock()
-	return results, nil
+	return err
 }
 
 // Count returns the number of rows.

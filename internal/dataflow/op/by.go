@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/profile"
 	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/udf"
 )
@@ -94,29 +95,29 @@ func CountBy(parent *lineage.Node, key *udf.Func, row reflect.Type, options []Op
 	return keyCounts("CountBy", measured("CountBy", parent, key, nil), row, options)
 }
 
-// StatsBy summarises the results of a func(T) V for each of a func(T) K. The row's value has the fields of a Summary.
+// StatsBy summarises the results of a func(T) V for each of a func(T) K. The row's value has the fields of engine.Summary.
 func StatsBy(parent *lineage.Node, key, value *udf.Func, row reflect.Type, options []Option) *lineage.Node {
 	return summaries(momentsByKey(measured("StatsBy", parent, key, value), options), row)
 }
 
 func momentsByKey(pairs *lineage.Node, options []Option) *lineage.Node {
-	d := deriveKeyed("StatsBy", pairOf(pairs.Type.Field(0).Go, reflect.TypeFor[moments]()), pairs)
+	d := deriveKeyed("StatsBy", pairOf(pairs.Type.Field(0).Go, reflect.TypeFor[profile.Moments]()), pairs)
 	d.recipe(momentsByKey, pairs, options)
-	add := udf.Of2x1(func(m moments, v measure) moments {
+	add := udf.Of2x1(func(m profile.Moments, v measure) profile.Moments {
 		if v.present {
-			m.merge(moments{count: 1, sum: floatSum{sum: v.x}, squares: 0 * v.x * v.x, min: v.x, max: v.x}) // NaN unless x is finite.
+			m.AddOne(v.x)
 		}
 		return m
 	})
-	merge := udf.Of2x1(func(a, b moments) moments { a.merge(b); return a })
-	return d.aggregate(pairs, combining{zero: batch.Of([]moments{{}}), add: add}, merge, options)
+	merge := udf.Of2x1(func(a, b profile.Moments) profile.Moments { a.Merge(b); return a })
+	return d.aggregate(pairs, combining{zero: batch.Of([]profile.Moments{{}}), add: add}, merge, options)
 }
 
 func summaries(pairs *lineage.Node, row reflect.Type) *lineage.Node {
 	d := derive("StatsBy", row, pairs)
 	d.recipe(summaries, pairs, row)
-	return d.eachValue(pairs, udf.Of1x1(func(m moments) Summary {
-		s := m.summary()
+	return d.eachValue(pairs, udf.Of1x1(func(m profile.Moments) profile.Figures {
+		s := m.Summary()
 		if s.Count == 0 {
 			s.Mean, s.Min, s.Max = math.NaN(), math.NaN(), math.NaN()
 		}

@@ -37,6 +37,8 @@ const (
 	DoubledQuotes   FormatFlag = "DoubledQuotes"
 	BackslashQuotes FormatFlag = "BackslashQuotes"
 	NoQuotes        FormatFlag = "NoQuotes"
+
+	Lossless FormatFlag = "Lossless"
 )
 
 func (f FormatFlag) apply(s *settings) (string, error) {
@@ -47,12 +49,27 @@ func (f FormatFlag) apply(s *settings) (string, error) {
 		s.format.Quoting = textfile.Backslash
 	case NoQuotes:
 		s.format.Quoting = textfile.Unquoted
+	case Lossless:
+		s.format.Lossless = true
 	case Header, NoHeader:
 		s.format.Header, s.format.NoHeader = f == Header, f == NoHeader
 	default:
 		s.format.Numbers = textfile.Numbers{Comma: f == DecimalComma, Stated: true}
 	}
 	return string(f), checkHeader(s.format)
+}
+
+// FormatOf returns what some options say about files, which are tables of separated fields or else of any format.
+func FormatOf(options []Option, tables bool) (textfile.Format, error) {
+	var s settings
+	for _, option := range options {
+		if name, err := option.apply(&s); err != nil {
+			return s.format, err
+		} else if !tables && slices.Contains(TableOptions, name) {
+			return s.format, fmt.Errorf("%s applies only to CSV", name)
+		}
+	}
+	return s.format, nil
 }
 
 func checkHeader(f textfile.Format) error {

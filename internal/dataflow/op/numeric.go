@@ -2,13 +2,12 @@ package op
 
 import (
 	"fmt"
-	"math"
 	"math/big"
 	"math/bits"
 	"reflect"
-	"slices"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/profile"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
 	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/internal/value/udf"
@@ -80,12 +79,12 @@ func Sum(n *lineage.Node) (any, error) {
 	one := n.Type.Make(1).Value()
 	out := one.Index(0)
 	if out.CanFloat() {
-		parts, err := tally(n, "Sum", (*floatSum).add)
-		var total floatSum
+		parts, err := tally(n, "Sum", (*profile.Sum).Add)
+		var total profile.Sum
 		for _, part := range parts {
-			total.merge(part)
+			total.Merge(part)
 		}
-		out.SetFloat(total.value())
+		out.SetFloat(total.Value())
 		return one.Interface(), err
 	}
 	total, err := sumIntegers(n, out.CanInt())
@@ -131,97 +130,15 @@ func sumIntegers(n *lineage.Node, signed bool) (*big.Int, error) {
 	return total, err
 }
 
-// floatSum keeps what rounding drops (Neumaier, 1974), so that its error does not grow with the number of terms.
-type floatSum struct{ sum, lost float64 }
-
-func (s *floatSum) add(numbers []float64) {
-	sum, lost := s.sum, s.lost
-	for _, x := range numbers {
-		next := sum + x
-		if math.Abs(sum) >= math.Abs(x) {
-			lost += (sum - next) + x
-		} else {
-			lost += (x - next) + sum
-		}
-		sum = next
-	}
-	s.sum, s.lost = sum, lost
-}
-
-func (s *floatSum) merge(other floatSum) {
-	s.add([]float64{other.sum})
-	s.lost += other.lost
-}
-
-func (s *floatSum) value() float64 {
-	if math.IsInf(s.sum, 0) {
-		return s.sum
-	}
-	return s.sum + s.lost
-}
-
-// Summary has the fields of engine.Summary.
-type Summary struct {
-	Count                       int64
-	Sum, Mean, Min, Max         float64
-	Variance, Stdev             float64
-	SampleVariance, SampleStdev float64
-}
-
-// moments are merged by the formula of Chan, Golub and LeVeque (1979), which stays accurate far from zero.
-type moments struct {
-	count    int64
-	sum      floatSum
-	squares  float64 // Of the distances from the mean.
-	min, max float64
-}
-
-func (m *moments) mean() float64 { return m.sum.value() / float64(m.count) }
-
-func (m *moments) add(numbers []float64) {
-	run := moments{count: int64(len(numbers)), min: slices.Min(numbers), max: slices.Max(numbers)}
-	run.sum.add(numbers)
-	mean := run.mean()
-	for _, x := range numbers {
-		run.squares += (x - mean) * (x - mean)
-	}
-	m.merge(run)
-}
-
-func (m *moments) merge(other moments) {
-	switch {
-	case other.count == 0:
-	case m.count == 0:
-		*m = other
-	default:
-		gap, a, b := m.mean()-other.mean(), float64(m.count), float64(other.count)
-		m.squares += other.squares + gap*gap*a*b/(a+b)
-		m.sum.merge(other.sum)
-		m.count, m.min, m.max = m.count+other.count, min(m.min, other.min), max(m.max, other.max)
-	}
-}
-
 // Stats summarises numbers in one pass.
-func Stats(action string, n *lineage.Node) (Summary, error) {
-	parts, err := tally(n, action, (*moments).add)
+func Stats(action string, n *lineage.Node) (profile.Figures, error) {
+	parts, err := tally(n, action, (*profile.Moments).Add)
 	if err != nil {
-		return Summary{}, err
+		return profile.Figures{}, err
 	}
-	var m moments
+	var m profile.Moments
 	for _, part := range parts {
-		m.merge(part)
+		m.Merge(part)
 	}
-	return m.summary(), nil
-}
-
-func (m *moments) summary() Summary {
-	s := Summary{Count: m.count, Min: math.Inf(1), Max: math.Inf(-1), Variance: math.NaN(), SampleVariance: math.NaN()}
-	if m.count > 0 {
-		s.Sum, s.Mean, s.Min, s.Max, s.Variance = m.sum.value(), m.mean(), m.min, m.max, m.squares/float64(m.count)
-	}
-	if m.count > 1 {
-		s.SampleVariance = m.squares / float64(m.count-1)
-	}
-	s.Stdev, s.SampleStdev = math.Sqrt(s.Variance), math.Sqrt(s.SampleVariance)
-	return s
+	return m.Summary(), nil
 }

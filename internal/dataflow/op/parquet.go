@@ -29,7 +29,7 @@ type parquetFile struct {
 func ReadParquet(rt *scheduler.Runtime, path string, row reflect.Type, options []Option) *lineage.Node {
 	d := root(rt, "ReadParquet", row)
 	s := d.settings(options, skipOption, dateOption)
-	_, err := record.ParquetFields(row)
+	_, err := record.ParquetFields(row, nil)
 	d.check(err)
 	source := &parquetSource{row: d.Type, format: s.format, skipping: skipping{s.badRows, d.ID}}
 	for _, split := range d.splits(path, 1) {
@@ -85,7 +85,7 @@ type folderField struct {
 // target divides the fields of a row between a file's columns and its folders.
 func (s *parquetSource) target(file *parquetFile) (target parquet.Target, constants []folderField, _ error) {
 	target = parquet.Target{Row: s.row, Format: s.format}
-	fields, err := record.ParquetFields(s.row.Go)
+	fields, err := file.footer.Fields(s.row.Go)
 	for i := 0; i < len(fields) && err == nil; i++ {
 		f, constant := fields[i], folderField{offset: fields[i].Offset}
 		if !file.footer.Has(f.Name) {

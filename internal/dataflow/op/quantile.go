@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
+	"github.com/sluice/sluice/internal/dataflow/profile"
 	"github.com/sluice/sluice/internal/dataflow/scheduler"
 	"github.com/sluice/sluice/internal/output/progress"
 	"github.com/sluice/sluice/internal/value/batch"
@@ -27,26 +28,12 @@ func checkFractions(fractions []float64) error {
 	return nil
 }
 
-// quantile interpolates between the two of n sorted numbers that are nearest to a fraction: type 7 of Hyndman and Fan (1996).
-func quantile(fraction float64, n int64, at func(rank int64) float64) float64 {
-	whole, part := math.Modf(fraction * float64(n-1))
-	low := at(int64(whole))
-	if part == 0 {
-		return low
-	}
-	high := at(int64(whole) + 1)
-	if math.IsInf(high-low, 0) || high == low && math.IsInf(low, 0) {
-		return low*(1-part) + high*part
-	}
-	return low + (high-low)*part
-}
-
 // quantiles is given numbers in an order in which NaN is last.
 func quantiles(fractions []float64, n int64, at func(rank int64) float64) []float64 {
 	found := slices.Repeat([]float64{math.NaN()}, len(fractions))
 	if n > 0 && !math.IsNaN(at(n-1)) {
 		for i, fraction := range fractions {
-			found[i] = quantile(fraction, n, at)
+			found[i] = profile.Quantile(fraction, n, at)
 		}
 	}
 	return found

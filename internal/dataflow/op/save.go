@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"reflect"
-	"strconv"
 	"strings"
 
 	"github.com/sluice/sluice/internal/dataflow/lineage"
@@ -18,10 +17,13 @@ import (
 // Overwrite lets a save replace an earlier one.
 const Overwrite Flag = "Overwrite"
 
-// save calls write with a draft of the folder, and commits it if nothing fails.
-func (d draft) save(path string, options []Option, write func(*saved.Draft) error) (err error) {
+func (d draft) overwrites(options []Option) bool {
+	return d.settings(options, string(Overwrite)).flags[Overwrite]
+}
+
+// saveFolder calls write with a draft of the folder, and commits it if nothing fails.
+func (d draft) saveFolder(path string, overwrite bool, write func(*saved.Draft) error) (err error) {
 	defer progress.Begin(d.Operator).End(&err)
-	overwrite := d.settings(options, string(Overwrite)).flags[Overwrite]
 	if d.Err != nil {
 		return d.Err
 	}
@@ -52,14 +54,13 @@ func (p parts) create(t *lineage.Task) *saved.Attempt {
 
 // SaveAsTextFile writes each row as a line.
 func SaveAsTextFile(n *lineage.Node, path string, options []Option) error {
-	digits := max(5, len(strconv.Itoa(n.Partitions-1))) // Names must sort as numbers do.
 	d := derive("SaveAsTextFile", n.Type.Go, n)
-	return d.save(path, options, func(folder *saved.Draft) error {
+	return d.saveFolder(path, d.overwrites(options), func(folder *saved.Draft) error {
 		written, err := gather(n, scheduler.Job{Action: d.Operator}, parts{desk: folder.Desk()}.text)
 		if err != nil {
 			return err
 		}
-		d.check(folder.KeepAll(written, func(i int) string { return fmt.Sprintf("part-%0*d", digits, i) }))
+		d.check(folder.KeepAll(written, func(i int) string { return partName(i, len(written)) }))
 		return d.Err
 	})
 }
@@ -114,7 +115,7 @@ func Save(n *lineage.Node, path string, options []Option) error {
 	if d.check(err); err == nil {
 		d.check(layout.Lasting())
 	}
-	return d.save(path, options, func(folder *saved.Draft) error {
+	return d.saveFolder(path, d.overwrites(options), func(folder *saved.Draft) error {
 		written, err := gather(n, scheduler.Job{Action: d.Operator}, parts{folder.Desk(), layout}.rows)
 		if err != nil {
 			return err

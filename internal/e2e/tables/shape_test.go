@@ -77,7 +77,9 @@ func idOf(s sale) int                         { return s.ID }
 func storeOf(s sale) string                   { return s.Store }
 func dayOf(s sale) time.Time                  { return s.Day }
 func priceOf(s sale) engine.Optional[float64] { return s.Price }
-func byStoreAndLatest(a, b sale) int          { return cmp.Or(cmp.Compare(a.Store, b.Store), b.Day.Compare(a.Day)) }
+func byStoreAndLatest(a, b sale) int {
+	return cmp.Or(cmp.Compare(a.Store, b.Store), b.Day.Compare(a.Day))
+}
 
 func randomSales(n int) []sale {
 	random, sales := rand.New(rand.NewPCG(1, 2)), make([]sale, n)

@@ -132,7 +132,7 @@ func (b *builder) nonNull(c *column, t reflect.Type, path string) filler {
 	case c.isLeaf():
 		return b.scalars(c, t, path)
 	case c.kind == structKind && record.IsRecord(t):
-		fields, err := record.ParquetFields(t)
+		fields, err := record.ParquetFields(t, c.names())
 		must(err)
 		return b.fields(c, fields, path)
 	case c.kind == structKind && kind == reflect.Map && t.Key().Kind() == reflect.String:

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
+
+	"github.com/sluice/sluice/internal/format/record"
 )
 
 // RowType returns a struct type that holds every value of the file, with a tagged field for each column. Its nested
@@ -27,7 +27,7 @@ func (c *column) goType(name func([]string) []string) reflect.Type {
 	if neverNull || t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
 		return t
 	}
-	return reflect.StructOf([]reflect.StructField{{Name: "Value", Type: t}, {Name: "Present", Type: reflect.TypeFor[bool]()}})
+	return record.OptionalOf(t)
 }
 
 func (c *column) requiredType(name func([]string) []string) reflect.Type {
@@ -43,11 +43,7 @@ func (c *column) requiredType(name func([]string) []string) reflect.Type {
 	fields := make([]reflect.StructField, len(c.children))
 	for i, identifier := range name(c.names()) {
 		child := c.children[i]
-		tag := strings.ReplaceAll(child.name, ",", " ") // Names match in any punctuation.
-		if child.unit == day {
-			tag += "," + dateOption
-		}
-		fields[i] = reflect.StructField{Name: identifier, Type: child.goType(name), Tag: reflect.StructTag("parquet:" + strconv.Quote(tag))}
+		fields[i] = reflect.StructField{Name: identifier, Type: child.goType(name), Tag: record.Tag("parquet", child.name, child.unit == day)}
 	}
 	return reflect.StructOf(fields)
 }

@@ -9,9 +9,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/sluice/sluice/internal/value/batch"
+	"github.com/sluice/sluice/internal/value/keys"
 )
 
 const (
@@ -30,6 +32,7 @@ type chunkEncoder struct {
 	path     []string
 	gather   gatherer
 	gathered values
+	layout   Layout
 
 	// The page being filled has indices or plain values. Booleans are a byte each until it ends.
 	defs, reps []uint8
@@ -38,15 +41,15 @@ type chunkEncoder struct {
 	page       []byte // For putting it together.
 	compressed []byte
 
-	pages []byte
 	chunkState
 }
 
 // chunkState starts from zero with each chunk.
 type chunkState struct {
+	pages      [][]byte
+	stored     int // Their bytes.
 	dictionary struct {
-		words map[int64]int32
-		texts map[string]int32
+		table *keys.Table
 		plain []byte
 		count int32
 		full  bool
@@ -54,6 +57,7 @@ type chunkState struct {
 	bounds                                bounds
 	pageEntries, pageValues, indexedBytes int
 	entries, nullCount, plainBytes        int64
+	hasDeltas                             bool
 }
 
 // pageSize counts indexed texts too, in part, since the page may yet have to hold them.
@@ -109,27 +113,23 @@ func (k *chunkEncoder) add(e entries, offset uintptr) {
 // index adds values through the dictionary.
 func (k *chunkEncoder) index(v values) {
 	d := &k.dictionary
-	if d.words == nil {
-		d.words, d.texts = map[int64]int32{}, map[string]int32{}
+	added := batch.Of(v.words)
+	if k.holdsBytes() {
+		added = batch.Of(v.texts)
 	}
-	indices := extend(&k.indices, len(v.words)+len(v.texts))
-	for i, w := range v.words {
-		at, known := d.words[w]
-		if !known {
-			at, d.words[w], d.count = d.count, d.count, d.count+1
-			d.plain = k.appendPlain(d.plain, values{words: v.words[i : i+1]})
-		}
-		indices[i] = at
+	if d.table == nil {
+		key, err := keys.TypeOf(added.Type.Go)
+		must(err)
+		d.table = key.NewTable()
 	}
-	for i, s := range v.texts {
-		at, known := d.texts[s]
-		if !known {
-			d.plain = k.appendPlain(d.plain, values{texts: v.texts[i : i+1]})
-			at, d.texts[asText(d.plain[len(d.plain)-len(s):])], d.count = d.count, d.count, d.count+1
-		}
-		indices[i] = at
+	d.table.Add(added.Column(), extend(&k.indices, added.Len))
+	if known := d.table.Keys(); k.holdsBytes() {
+		d.plain = k.appendPlain(d.plain, values{texts: batch.View[string](known)[d.count:]})
+	} else {
+		d.plain = k.appendPlain(d.plain, values{words: batch.View[int64](known)[d.count:]})
 	}
-	if len(d.words) > dictionaryNumbers || len(d.plain) > dictionaryBytes && d.count > dictionaryTexts {
+	d.count = int32(d.table.Keys().Len)
+	if !k.holdsBytes() && d.count > dictionaryNumbers || len(d.plain) > dictionaryBytes && d.count > dictionaryTexts {
 		k.abandonDictionary()
 	}
 }
@@ -146,7 +146,7 @@ func (k *chunkEncoder) abandonDictionary() {
 			k.plain = k.appendPlain(k.plain, values{words: known.words[i : i+1]})
 		}
 	}
-	if k.indices, k.indexedBytes, d.full, d.words, d.texts = k.indices[:0], 0, true, nil, nil; len(k.pages) == 0 {
+	if k.indices, k.indexedBytes, d.full, d.table = k.indices[:0], 0, true, nil; len(k.pages) == 0 {
 		d.plain, d.count = nil, 0
 	}
 }
@@ -211,39 +211,54 @@ func (k *chunkEncoder) endPage() {
 		h.Encoding, k.page = format.RLEDictionary, appendRuns(append(k.page, byte(width)), k.indices, width)
 	case k.kind == boolKind:
 		k.page = appendBits(k.page, k.plain, 1)
+	case k.layout.Deltas && k.kind == intKind && k.size == 8 && len(k.plain) > 0 && k.tryDeltas():
+		h.Encoding = format.DeltaBinaryPacked
 	default:
 		k.page = append(k.page, k.plain...)
 	}
-	k.pages = k.appendPage(k.pages, format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(h)}, k.page)
+	page := k.pack(format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(h)}, k.page)
+	k.pages, k.stored = append(k.pages, page), k.stored+len(page)
 	k.entries, k.nullCount = k.entries+int64(k.pageEntries), k.nullCount+nulls
 	k.defs, k.reps, k.indices, k.plain = k.defs[:0], k.reps[:0], k.indices[:0], k.plain[:0]
 	k.pageEntries, k.pageValues, k.indexedBytes = 0, 0, 0
 }
 
-func (k *chunkEncoder) appendPage(to []byte, h format.PageHeader, page []byte) []byte {
-	k.compressed = s2.EncodeSnappy(k.compressed[:cap(k.compressed)], page)
+func (k *chunkEncoder) tryDeltas() (ok bool) {
+	k.page, ok = appendDeltas(k.page, k.plain)
+	k.hasDeltas = k.hasDeltas || ok
+	return ok
+}
+
+func (k *chunkEncoder) pack(h format.PageHeader, page []byte) []byte {
+	k.compressed = k.layout.Codec.compress(k.compressed, page)
 	h.UncompressedPageSize, h.CompressedPageSize, h.CRC = int32(len(page)), int32(len(k.compressed)), int32(crc32.ChecksumIEEE(k.compressed))
 	header := marshal(&h)
 	k.plainBytes += int64(len(header) + len(page))
-	return append(append(to, header...), k.compressed...)
+	return append(header, k.compressed...)
 }
 
-// finish appends the chunk to a row group, and starts another.
-func (k *chunkEncoder) finish(group []byte) ([]byte, format.ColumnMetaData) {
+// finish writes the chunk, and starts another.
+func (k *chunkEncoder) finish(to *counting) format.ColumnMetaData {
 	k.endPage()
-	start := len(group)
+	start := to.written
 	m := format.ColumnMetaData{
-		Type: k.physical, PathInSchema: k.path, Codec: format.Snappy, NumValues: k.entries,
+		Type: k.physical, PathInSchema: k.path, Codec: k.layout.Codec.stored(), NumValues: k.entries,
 		Encoding: []format.Encoding{format.Plain, format.RLE}, Statistics: format.Statistics{NullCount: k.nullCount},
 	}
-	if d := &k.dictionary; d.count > 0 {
-		m.Encoding, m.DictionaryPageOffset = append(m.Encoding, format.RLEDictionary), int64(start)
-		h := format.DictionaryPageHeader{NumValues: d.count}
-		group = k.appendPage(group, format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(h)}, d.plain)
+	if k.hasDeltas {
+		m.Encoding = append(m.Encoding, format.DeltaBinaryPacked)
 	}
-	m.DataPageOffset, group = int64(len(group)), append(group, k.pages...)
-	m.TotalCompressedSize, m.TotalUncompressedSize = int64(len(group)-start), k.plainBytes
+	if d := &k.dictionary; d.count > 0 {
+		m.Encoding, m.DictionaryPageOffset = append(m.Encoding, format.RLEDictionary), start
+		h := format.DictionaryPageHeader{NumValues: d.count}
+		to.write(k.pack(format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(h)}, d.plain))
+	}
+	m.DataPageOffset = to.written
+	for _, page := range k.pages {
+		to.write(page)
+	}
+	m.TotalCompressedSize, m.TotalUncompressedSize = to.written-start, k.plainBytes
 	m.Statistics.MinValue, m.Statistics.MaxValue = k.bounds.encode(k.column)
-	k.pages, k.chunkState = k.pages[:0], chunkState{}
-	return group, m
+	k.chunkState = chunkState{}
+	return m
 }

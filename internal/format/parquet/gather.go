@@ -18,7 +18,7 @@ type gatherer func(into *values, at []unsafe.Pointer, offset uintptr)
 func (s *shredding) leaf(c *column, t reflect.Type, p place) shredder {
 	is := func(k kind, physical format.Type, gather gatherer) shredder {
 		c.kind, c.physical, c.size = k, physical, physicalTypes[physical].size
-		encoder := &chunkEncoder{column: c, path: p.path, gather: gather}
+		encoder := &chunkEncoder{column: c, path: p.path, gather: gather, layout: s.layout}
 		s.chunks = append(s.chunks, encoder)
 		return encoder.write
 	}
@@ -51,6 +51,8 @@ func (s *shredding) leaf(c *column, t reflect.Type, p place) shredder {
 		return is(floatKind, format.Double, integers[int64])
 	case kind == reflect.String:
 		return is(textKind, format.ByteArray, texts)
+	case record.IsText(t):
+		return is(textKind, format.ByteArray, marshalled(p, t))
 	case isBytes(t):
 		return is(bytesKind, format.ByteArray, byteStrings(items(t)))
 	}
@@ -88,6 +90,20 @@ func byteStrings(items func(unsafe.Pointer) (unsafe.Pointer, int)) gatherer {
 			if p != nil {
 				first, n := items(unsafe.Add(p, offset))
 				into.texts = append(into.texts, unsafe.String((*byte)(first), n))
+			}
+		}
+	}
+}
+
+func marshalled(where place, t reflect.Type) gatherer {
+	return func(into *values, at []unsafe.Pointer, offset uintptr) {
+		for _, p := range at {
+			if p == nil {
+				continue
+			}
+			text, err := record.Text(t, unsafe.Add(p, offset))
+			if into.texts = append(into.texts, string(text)); err != nil {
+				refuse("column %.60q: %w", where, err)
 			}
 		}
 	}
@@ -133,7 +149,7 @@ func dayCount(t time.Time, _ time.Duration) (int64, error) {
 	seconds := t.Unix() + int64(offset)
 	days := seconds / secondsPerDay
 	if int64(int32(days))*secondsPerDay != seconds || t.Nanosecond() != 0 {
-		return 0, fmt.Errorf("it is not a date at midnight; take %q from its tag", dateOption)
+		return 0, record.ErrNotDate
 	}
 	return days, nil
 }

@@ -12,7 +12,6 @@ import (
 	"reflect"
 	"runtime"
 
-	"github.com/sluice/sluice/internal/format/record"
 	"github.com/sluice/sluice/internal/value/batch"
 )
 
@@ -32,7 +31,7 @@ func Read[T any](from io.ReaderAt, size int64, use func(T) error) error {
 	if err != nil {
 		return err
 	}
-	fields, err := record.ParquetFields(reflect.TypeFor[T]())
+	fields, err := file.Fields(reflect.TypeFor[T]())
 	if err != nil {
 		return err
 	}
@@ -58,12 +57,7 @@ func Read[T any](from io.ReaderAt, size int64, use func(T) error) error {
 
 // Write writes a file of rows, with times in microseconds.
 func Write[T any](to io.Writer, rows iter.Seq2[T, error]) error {
-	layout := Layout{Row: reflect.TypeFor[T]()}
-	w, err := layout.NewWriter(to)
-	if err != nil {
-		return err
-	}
-	e, err := layout.NewEncoder(w.Append)
+	e, err := Layout{Row: reflect.TypeFor[T]()}.NewFile(to)
 	if err != nil {
 		return err
 	}
@@ -80,10 +74,7 @@ func Write[T any](to io.Writer, rows iter.Seq2[T, error]) error {
 	if err := e.Write(batch.Of(pending)); err != nil {
 		return err
 	}
-	if err := e.Flush(); err != nil {
-		return err
-	}
-	return w.Close()
+	return e.Close()
 }
 
 // bailout ends the work on a file from any depth, and guard catches it.

@@ -73,7 +73,7 @@ func readAs(data []byte, row reflect.Type, wanted func(record.Field) bool) (batc
 	if err != nil {
 		return all.Batch, err
 	}
-	fields, err := record.ParquetFields(row)
+	fields, err := file.Fields(row)
 	target := parquet.Target{Row: all.Type, Fields: slices.DeleteFunc(fields, func(f record.Field) bool { return !wanted(f) })}
 	for group := 0; group < file.Groups() && err == nil; group++ {
 		var r *parquet.Reader

@@ -169,7 +169,7 @@ func largestBatch[T any](t *testing.T, data []byte) (largest, total int) {
 	from := bytes.NewReader(data)
 	file, err := parquet.Open(from, from.Size())
 	succeed(t, err)
-	fields, err := record.ParquetFields(reflect.TypeFor[T]())
+	fields, err := record.ParquetFields(reflect.TypeFor[T](), nil)
 	succeed(t, err)
 	r, err := file.NewReader(from, 0, parquet.Target{Row: batch.TypeOf(reflect.TypeFor[T]()), Fields: fields})
 	for more := true; more; {

@@ -3,6 +3,7 @@ package parquet
 import (
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 
 	"github.com/sluice/sluice/internal/format/record"
@@ -23,6 +24,11 @@ type Target struct {
 	Fields []record.Field
 	// Format says how to read text as a time.
 	Format textfile.Format
+}
+
+// Fields lists those of a struct, under the names by which to look for their columns.
+func (f *File) Fields(row reflect.Type) ([]record.Field, error) {
+	return record.ParquetFields(row, f.root.names())
 }
 
 // Has reports whether the file has a column for a field's name, or several.

@@ -12,10 +12,7 @@ import (
 	"github.com/sluice/sluice/internal/value/batch"
 )
 
-const (
-	dateOption  = "date"
-	listWrapper = "list"
-)
+const listWrapper = "list"
 
 // entries are some that a column is to get: each the address of a value, or else nil and the level that is defined.
 type entries struct {
@@ -40,14 +37,17 @@ type shredding struct {
 	shred  shredder
 	chunks []*chunkEncoder
 	unit   time.Duration
+	layout Layout
 }
 
 func (l Layout) shredding() shredding {
-	s := shredding{root: &column{name: "schema"}, unit: time.Microsecond}
+	s := shredding{root: &column{name: "schema"}, unit: time.Microsecond, layout: l}
 	if l.Nanoseconds {
 		s.unit = time.Nanosecond
 	}
-	s.shred = s.fields(s.root, l.Row, place{})
+	columns, err := record.Columns(l.Row, "parquet", false)
+	must(err)
+	s.shred = s.fields(s.root, l.Row, columns, place{})
 	s.root.number(0, 0)
 	return s
 }
@@ -66,10 +66,9 @@ func (p place) in(name string) place {
 
 func (p place) String() string { return strings.Join(p.path, ".") }
 
-func (s *shredding) fields(c *column, t reflect.Type, p place) shredder {
-	fields, err := record.ParquetFields(t)
-	if err != nil {
-		refuse("%v is not a struct with a field for each column", t)
+func (s *shredding) fields(c *column, t reflect.Type, fields []record.Column, p place) shredder {
+	if len(fields) == 0 {
+		refuse("the column %.60q is a struct with no fields", p)
 	}
 	c.spark, _ = reflect.Zero(t).Interface().(UserDefined)
 	shredders, taken := make([]shredder, len(fields)), map[string]bool{}
@@ -77,12 +76,15 @@ func (s *shredding) fields(c *column, t reflect.Type, p place) shredder {
 		if taken[f.Name] {
 			refuse("there are two columns named %.60q", p.in(f.Name))
 		}
-		taken[f.Name], p.date = true, slices.Contains(strings.Split(f.Tag.Get("parquet"), ",")[1:], dateOption)
-		shredders[i] = s.child(c, f.Name, f.Type, p)
+		taken[f.Name], p.date = true, f.Date
+		shred := s.child(c, f.Name, f.Type, p)
+		if shredders[i] = func(e entries, offset uintptr) { shred(e, offset+f.Offset) }; f.Optional() {
+			shredders[i] = nullable(c.children[i], shred, f.At)
+		}
 	}
 	return func(e entries, offset uintptr) {
-		for i, shred := range shredders {
-			shred(e, offset+fields[i].Offset)
+		for _, shred := range shredders {
+			shred(e, offset)
 		}
 	}
 }
@@ -140,8 +142,10 @@ func nullable(c *column, shred shredder, held func(unsafe.Pointer) unsafe.Pointe
 
 func (s *shredding) nonNull(c *column, t reflect.Type, p place) shredder {
 	switch kind := t.Kind(); {
-	case record.IsRecord(t):
-		return s.fields(c, t, p)
+	case record.HasColumns(t):
+		return s.fields(c, t, record.Members(t, "parquet"), p)
+	case record.IsText(t):
+		return s.leaf(c, t, p)
 	case kind == reflect.Map:
 		return s.maps(c, t, p)
 	case kind != reflect.Slice && kind != reflect.Array || isBytes(t):

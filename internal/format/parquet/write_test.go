@@ -28,25 +28,23 @@ func write[T any](to io.Writer, layout parquet.Layout, rows []T, size int) error
 		return err
 	}
 	parts := slices.Collect(slices.Chunk(rows, size))
-	groups, faults := make([][]parquet.RowGroup, len(parts)), make([]error, len(parts))
+	groups, pieces, faults := make([][]parquet.RowGroup, len(parts)), make([]bytes.Buffer, len(parts)), make([]error, len(parts))
 	var tasks sync.WaitGroup
 	for i, part := range parts {
 		tasks.Go(func() {
-			e, err := layout.NewEncoder(func(g parquet.RowGroup) error {
-				groups[i] = append(groups[i], g)
-				return nil
-			})
+			e, err := layout.NewPiece(&pieces[i])
 			if err == nil {
 				err = e.Write(batch.Of(part))
 			}
 			if faults[i] = err; err == nil {
-				faults[i] = e.Flush()
+				faults[i] = e.Close()
+				groups[i] = e.Groups
 			}
 		})
 	}
 	tasks.Wait()
-	for _, g := range slices.Concat(groups...) {
-		faults = append(faults, w.Append(g))
+	for i := range pieces {
+		faults = append(faults, w.Append(&pieces[i], groups[i]))
 	}
 	return errors.Join(append(faults, w.Close())...)
 }
@@ -191,7 +189,7 @@ func unwritable[T any](t *testing.T, row T, want string) {
 }
 
 func TestWhatCannotBeWritten(t *testing.T) {
-	unwritable(t, 1, "int is not a struct")
+	unwritable(t, struct{}{}, "has no columns")
 	unwritable(t, chain{}, "nested without end")
 	unwritable(t, one[func()]{}, `the column "V" is a func()`)
 	unwritable(t, one[map[float64]int]{}, "keys of a map")

@@ -24,38 +24,64 @@ const (
 
 // Layout says what a file is to hold.
 type Layout struct {
-	// Row is a struct, whose fields are named as for reading. A nil pointer, slice or map is a null, as is an absent
+	// Row has the columns that record.Columns lists. A nil pointer, slice or map is a null, as is an absent
 	// Optional. A time.Time is an instant in UTC, or a date if its tag has the option "date".
 	Row reflect.Type
 	// Nanoseconds stores times and durations in those, in place of microseconds. Spark cannot read such times, and
 	// they span only the years 1678 to 2262.
 	Nanoseconds bool
+	// Deltas stores varied 64-bit integers by their differences, which is smaller and quicker. Spark reads that from 3.3.
+	Deltas bool
+	Codec  Codec
 }
 
 // ErrNanoseconds is why a time or a duration cannot be written without [Layout.Nanoseconds].
 var ErrNanoseconds = errors.New("it is finer than a microsecond")
 
-// RowGroup is some encoded rows. It is plain data, so it can travel.
+// RowGroup describes some encoded rows. It is plain data, so it can travel.
 type RowGroup struct {
-	// Data may be put aside until the group is appended.
-	Data []byte
-	// description is in Thrift, with offsets from the start of Data.
-	description []byte
+	description []byte // In Thrift, with offsets from the start of what its encoder wrote.
 }
 
-// Encoder makes row groups. Any number may work at once for one file. After an error it cannot be used.
+// counting knows the offset of the next byte.
+type counting struct {
+	to      io.Writer
+	written int64
+}
+
+func (c *counting) write(data []byte) {
+	n, err := c.to.Write(data)
+	c.written += int64(n)
+	must(err)
+}
+
+// Encoder makes row groups. After an error it cannot be used.
 type Encoder struct {
 	shredding
-	emit  func(RowGroup) error
+	// Groups are those written so far.
+	Groups []RowGroup
+
+	out   *counting
+	file  *Writer // Nil for a piece.
 	at    []unsafe.Pointer
 	zeros []uint8
 	rows  int64
 }
 
-// NewEncoder returns an encoder that passes each row group to emit, which may keep it.
-func (l Layout) NewEncoder(emit func(RowGroup) error) (*Encoder, error) {
-	e := &Encoder{emit: emit, zeros: make([]uint8, batch.Rows)}
+// NewPiece returns an encoder of a piece for [Writer.Append]. Any number may work at once for one file.
+func (l Layout) NewPiece(to io.Writer) (*Encoder, error) {
+	e := &Encoder{out: &counting{to: to}, zeros: make([]uint8, batch.Rows)}
 	return e, guard(func() { e.shredding = l.shredding() })
+}
+
+// NewFile returns an encoder of a whole file.
+func (l Layout) NewFile(to io.Writer) (*Encoder, error) {
+	e, err := l.NewPiece(to)
+	if err == nil {
+		e.file, err = l.NewWriter(to)
+		e.out = &e.file.counting
+	}
+	return e, err
 }
 
 // Write adds rows of the layout's type, and keeps nothing that they refer to.
@@ -68,7 +94,7 @@ func (e *Encoder) Write(rows batch.Batch) error {
 			}
 			e.shred(entries{e.at, e.zeros[:len(e.at)], e.zeros[:len(e.at)]}, 0)
 			if e.rows += int64(len(e.at)); e.rows >= groupRows || e.size() >= groupBytes {
-				must(e.Flush())
+				e.flush()
 			}
 		}
 	})
@@ -76,27 +102,32 @@ func (e *Encoder) Write(rows batch.Batch) error {
 
 func (e *Encoder) size() (n int) {
 	for _, k := range e.chunks {
-		n += len(k.pages) + len(k.dictionary.plain) + k.pageSize()
+		n += k.stored + len(k.dictionary.plain) + k.pageSize()
 	}
 	return n
 }
 
-// Flush emits the rows that it still holds.
-func (e *Encoder) Flush() error {
+func (e *Encoder) flush() {
 	if e.rows == 0 {
-		return nil
+		return
 	}
+	group := format.RowGroup{NumRows: e.rows, FileOffset: e.out.written}
+	for _, k := range e.chunks {
+		described := k.finish(e.out)
+		group.Columns = append(group.Columns, format.ColumnChunk{MetaData: described})
+		group.TotalByteSize += described.TotalUncompressedSize
+	}
+	e.rows, group.TotalCompressedSize = 0, e.out.written-group.FileOffset
+	e.Groups = append(e.Groups, RowGroup{marshal(&group)})
+}
+
+// Close writes the rows that it still holds, and the footer of a whole file.
+func (e *Encoder) Close() error {
 	return guard(func() {
-		group := format.RowGroup{NumRows: e.rows}
-		data := make([]byte, 0, e.size())
-		for _, k := range e.chunks {
-			var described format.ColumnMetaData
-			data, described = k.finish(data)
-			group.Columns = append(group.Columns, format.ColumnChunk{MetaData: described})
-			group.TotalByteSize += described.TotalUncompressedSize
+		if e.flush(); e.file != nil {
+			e.file.describe(e.Groups, 0)
+			must(e.file.Close())
 		}
-		e.rows, group.TotalCompressedSize = 0, int64(len(data))
-		must(e.emit(RowGroup{data, marshal(&group)}))
 	})
 }
 
@@ -106,16 +137,15 @@ func marshal(structure any) []byte {
 	return raw
 }
 
-// Writer joins row groups into a file.
+// Writer joins pieces into a file.
 type Writer struct {
-	to      io.Writer
-	written int64
-	footer  format.FileMetaData
+	counting
+	footer format.FileMetaData
 }
 
 // NewWriter starts a file.
 func (l Layout) NewWriter(to io.Writer) (*Writer, error) {
-	w := &Writer{to: to}
+	w := &Writer{counting: counting{to: to}}
 	return w, guard(func() {
 		root := l.shredding().root
 		w.footer = format.FileMetaData{
@@ -137,31 +167,35 @@ func (w *Writer) note(key, value string) {
 	w.footer.KeyValueMetadata = append(w.footer.KeyValueMetadata, format.KeyValue{Key: key, Value: value})
 }
 
-func (w *Writer) write(data []byte) {
-	n, err := w.to.Write(data)
-	w.written += int64(n)
-	must(err)
+// Append adds a piece of the same layout, given its content and its row groups.
+func (w *Writer) Append(content io.Reader, groups []RowGroup) error {
+	return guard(func() {
+		size, err := io.Copy(w.to, content)
+		if must(err); w.describe(groups, w.written) != size {
+			refuse("a piece of %d bytes does not match its row groups", size)
+		}
+		w.written += size
+	})
 }
 
-// Append adds a row group of the same layout.
-func (w *Writer) Append(g RowGroup) error {
-	return guard(func() {
+// describe adds row groups that have moved by so many bytes to the footer, and returns their size.
+func (w *Writer) describe(groups []RowGroup, moved int64) (size int64) {
+	for _, g := range groups {
 		var group format.RowGroup
 		_, err := unmarshal(g.description, &group)
-		if must(err); group.TotalCompressedSize != int64(len(g.Data)) {
-			refuse("a row group of %d bytes has come with %d", group.TotalCompressedSize, len(g.Data))
-		}
-		group.FileOffset, group.Ordinal = w.written, int16(len(w.footer.RowGroups))
+		must(err)
+		group.FileOffset, group.Ordinal = group.FileOffset+moved, int16(len(w.footer.RowGroups))
 		for i := range group.Columns {
 			m := &group.Columns[i].MetaData
 			if slices.Contains(m.Encoding, format.RLEDictionary) {
-				m.DictionaryPageOffset += w.written
+				m.DictionaryPageOffset += moved
 			}
-			m.DataPageOffset += w.written
+			m.DataPageOffset += moved
 		}
-		w.write(g.Data)
 		w.footer.RowGroups, w.footer.NumRows = append(w.footer.RowGroups, group), w.footer.NumRows+group.NumRows
-	})
+		size += group.TotalCompressedSize
+	}
+	return size
 }
 
 // Close writes the footer.

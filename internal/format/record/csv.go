@@ -36,7 +36,7 @@ func NewCSV(t reflect.Type, format textfile.Format) (*CSV, error) {
 			return nil, fmt.Errorf("the field %s is a %v, which a column cannot hold; to leave it out, tag it `csv:\"-\"`", f.name, f.typ)
 		}
 		if len(format.Columns) > 0 {
-			fields[i].name = format.Columns[i]
+			fields[i].name, fields[i].written = format.Columns[i], format.Columns[i]
 		}
 	}
 	return &CSV{typ: t, fields: fields, format: format}, nil
@@ -50,6 +50,8 @@ type table struct {
 	start   int64
 	header  []string
 	bound   []boundField
+	// unclaimed are the columns that must be empty, since no field takes them and nothing may be lost.
+	unclaimed []int
 	// A row has at least minWidth cells, and any past maxWidth are empty.
 	minWidth, maxWidth int
 	cells              []string
@@ -76,8 +78,8 @@ func (c *CSV) Parser(split textfile.Split) (textfile.Parser, error) {
 	if err != nil {
 		return textfile.Parser{}, cmp.Or(tooWide(head), err)
 	}
+	row := t.quickParser()
 	t.dates.input = c.format.Dates
-	row := t.parse
 	for _, f := range c.fields {
 		if slices.ContainsFunc(t.bound, func(b boundField) bool { return b.field == f }) {
 			continue
@@ -119,6 +121,11 @@ func (c *CSV) newTable(separator string, start int64, first []string, columns []
 			t.bound = append(t.bound, boundField{f, column, isOptional(f.typ), f.typ.Kind()})
 		}
 	}
+	for column := 0; column < t.maxWidth && t.lossless; column++ {
+		if !slices.Contains(columns, column) {
+			t.unclaimed = append(t.unclaimed, column)
+		}
+	}
 	return t
 }
 
@@ -155,7 +162,12 @@ func (t *table) parse(record string, row unsafe.Pointer) (ok bool, err error) {
 	for i := range t.bound {
 		f := &t.bound[i]
 		if err := t.store(f, row, t.cells[f.column]); err != nil {
-			return false, textfile.InColumn(f.column, f.name, err)
+			return false, t.withMend(textfile.InColumn(f.column, f.name, err))
+		}
+	}
+	for _, column := range t.unclaimed {
+		if column < filled && t.cells[column] != "" {
+			return false, t.withMend(textfile.InColumn(column, "", errNoField))
 		}
 	}
 	return true, nil
@@ -169,9 +181,9 @@ func (t *table) store(f *boundField, row unsafe.Pointer, text string) (err error
 			err = errEncoding
 		}
 	case text != "" && f.kind == reflect.Float64:
-		*(*float64)(at), err = t.numbers.Float(text, 64)
+		*(*float64)(at), err = t.float(text, 64)
 	case text != "" && (f.kind == reflect.Int64 || f.kind == reflect.Int && strconv.IntSize == 64):
-		*(*int64)(at), err = t.numbers.Int(text, 64)
+		*(*int64)(at), err = t.integer(text, 64)
 	default:
 		t.dates.column = f.name
 		err = t.setField(f.at(row), f.optional, text)

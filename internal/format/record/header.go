@@ -82,7 +82,7 @@ func (c *CSV) detect(head []textfile.Line) (*table, error) {
 
 func (c *CSV) findColumns(header []string) (columns []int, named int, err error) {
 	for _, f := range c.fields {
-		column, fault := textfile.FindColumn(header, f.name)
+		column, fault := textfile.FindColumn(header, f.among(header, c.fields))
 		if column >= 0 {
 			named++
 		} else if slices.ContainsFunc(header, func(s string) bool { return !utf8.ValidString(s) }) && !c.inFolder(f) {

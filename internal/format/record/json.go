@@ -35,22 +35,27 @@ func JSON(row reflect.Type, split textfile.Split, format textfile.Format) (p tex
 
 // parse reads a record that holds one value, or is blank.
 func (t *Tree) parse(text string, row unsafe.Pointer) (bool, error) {
+	value, ok, err := decodeRow(text)
+	if ok {
+		err = t.withMend(t.Fill(row, value))
+	}
+	return ok && err == nil, err
+}
+
+func decodeRow(text string) (value any, ok bool, err error) {
 	if strings.TrimSpace(text) == "" {
-		return false, nil
+		return nil, false, nil
 	}
 	if !utf8.ValidString(text) {
-		return false, errEncoding
+		return nil, false, errEncoding
 	}
-	value, err := decode(text)
+	value, err = decode(text)
 	if err != nil && (strings.Contains(text, "NaN") || strings.Contains(text, "Infinity")) {
 		if marked, fault := decode(stringOrNonFinite.ReplaceAllStringFunc(text, markNonFinite)); fault == nil {
 			value, err = unmark(marked), nil
 		}
 	}
-	if err == nil {
-		err = t.Fill(row, value)
-	}
-	return err == nil, err
+	return value, err == nil, err
 }
 
 func decode(text string) (value any, _ error) {

@@ -15,29 +15,16 @@ type Field struct {
 	Name   string // Of its column.
 	Offset uintptr
 	Type   reflect.Type
-	Tag    reflect.StructTag
 }
 
-// ParquetFields lists the fields of a struct, which must have some.
-func ParquetFields(t reflect.Type) ([]Field, error) {
+// ParquetFields lists the fields of a struct, which must have some, for reading columns of the given names.
+func ParquetFields(t reflect.Type, columns []string) ([]Field, error) {
 	found, err := rowFields(t, "parquet")
 	fields := make([]Field, len(found))
 	for i, f := range found {
-		fields[i] = Field{f.name, f.offset, f.typ, tagAt(t, f.offset, f.typ)}
+		fields[i] = Field{f.among(columns, found), f.offset, f.typ}
 	}
 	return fields, err
-}
-
-// tagAt finds the tag of a field that may be in an embedded struct.
-func tagAt(t reflect.Type, offset uintptr, typ reflect.Type) reflect.StructTag {
-	for f := range t.Fields() {
-		if f.Offset == offset && f.Type == typ {
-			return f.Tag
-		} else if f.Anonymous && isRecord(f.Type) && offset-f.Offset < f.Type.Size() {
-			return tagAt(f.Type, offset-f.Offset, typ)
-		}
-	}
-	return ""
 }
 
 // ErrMissing is the fault of a null in a field that cannot hold one.

@@ -15,6 +15,8 @@ import (
 type scalars struct {
 	numbers textfile.Numbers
 	dates   dates
+	// lossless refuses a value that its field would change.
+	lossless bool
 }
 
 var (
@@ -27,7 +29,7 @@ var (
 )
 
 func newScalars(numbers textfile.Numbers, format textfile.Format) scalars {
-	return scalars{numbers, dates{layout: format.DateLayout, input: format.Dates}}
+	return scalars{numbers, dates{layout: format.DateLayout, input: format.Dates}, format.Lossless}
 }
 
 // setField is set for a field of a table, which may be optional. In a string, a word such as NA is text.
@@ -47,7 +49,7 @@ func (s *scalars) setField(v reflect.Value, optional bool, text string) error {
 func (s *scalars) set(v reflect.Value, text string) error {
 	switch {
 	case v.CanInt():
-		i, err := s.numbers.Int(text, v.Type().Bits())
+		i, err := s.integer(text, v.Type().Bits())
 		v.SetInt(i)
 		return err
 	case v.CanUint():
@@ -55,7 +57,7 @@ func (s *scalars) set(v reflect.Value, text string) error {
 		v.SetUint(i)
 		return err
 	case v.CanFloat():
-		x, err := s.numbers.Float(text, v.Type().Bits())
+		x, err := s.float(text, v.Type().Bits())
 		v.SetFloat(x)
 		return err
 	case v.Kind() == reflect.String:
@@ -65,7 +67,7 @@ func (s *scalars) set(v reflect.Value, text string) error {
 		return nil
 	case v.Kind() == reflect.Bool:
 		truth, ok := truths[strings.ToLower(strings.TrimSpace(text))]
-		if v.SetBool(truth); !ok {
+		if v.SetBool(truth); !ok || s.lossless && !isTruth(text) {
 			return fmt.Errorf("%.40q is not true or false", text)
 		}
 		return nil
@@ -73,6 +75,22 @@ func (s *scalars) set(v reflect.Value, text string) error {
 	when, err := s.dates.parse(strings.TrimSpace(text))
 	setTime(v, when)
 	return err
+}
+
+func (s *scalars) integer(text string, bits int) (int64, error) {
+	i, err := s.numbers.Int(text, bits)
+	if s.lossless && err == nil && text[0] <= '0' {
+		err = keptWhole(text)
+	}
+	return i, err
+}
+
+func (s *scalars) float(text string, bits int) (float64, error) {
+	x, err := s.numbers.Float(text, bits)
+	if s.lossless && err == nil && bits == 64 {
+		err = keptFraction(text, x)
+	}
+	return x, err
 }
 
 func setTime(v reflect.Value, when time.Time) { *(*time.Time)(v.Addr().UnsafePointer()) = when }

@@ -1,11 +1,9 @@
-// Package record fills the user's structs from CSV, JSON and Parquet, by the names of their fields.
+// Package record maps the user's structs to and from the columns of CSV, JSON and Parquet, by the names of their fields.
 package record
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
-	"strings"
 	"time"
 	"unsafe"
 )
@@ -14,6 +12,9 @@ type field struct {
 	name   string // Of its column.
 	offset uintptr
 	typ    reflect.Type
+	// written is the name, unless that is only the field's own and another format's tag gives one.
+	written string
+	date    bool
 }
 
 // at reaches unexported fields too.
@@ -24,19 +25,18 @@ func (f field) at(row unsafe.Pointer) reflect.Value {
 var timeType = reflect.TypeFor[time.Time]()
 
 // fieldsOf lists the fields of a struct and of those it embeds, but for any whose tag is "-".
-func fieldsOf(t reflect.Type, tag string) []field {
+func fieldsOf(t reflect.Type, format string) []field {
 	var fields []field
 	for f := range t.Fields() {
-		name, _, _ := strings.Cut(f.Tag.Get(tag), ",")
-		switch {
-		case name == "-" || f.Name == "_":
-		case name == "" && f.Anonymous && isRecord(f.Type):
-			for _, inner := range fieldsOf(f.Type, tag) {
+		switch own := parseTag(f.Tag.Get(format)); {
+		case own.omitted || f.Name == "_":
+		case !own.named && f.Anonymous && isRecord(f.Type):
+			for _, inner := range fieldsOf(f.Type, format) {
 				inner.offset += f.Offset
 				fields = append(fields, inner)
 			}
 		default:
-			fields = append(fields, field{cmp.Or(name, f.Name), f.Offset, f.Type})
+			fields = append(fields, tagged(f, own))
 		}
 	}
 	return fields

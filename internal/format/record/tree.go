@@ -115,9 +115,14 @@ func (t *Tree) assignStruct(v reflect.Value, object map[string]any, absent map[s
 		fields = fieldsOf(v.Type(), t.tag)
 		t.fields[v.Type()] = fields
 	}
-	var keys []string
+	var keys, used []string
 	for _, f := range fields {
 		key := f.name
+		if _, other := object[f.written]; other && f.written != key {
+			if _, own := object[key]; !own || slices.ContainsFunc(fields, func(f field) bool { return f.written == key }) {
+				key = f.written
+			}
+		}
 		if _, exact := object[key]; !exact {
 			if keys == nil {
 				// A key that is the very name of one field is no other's.
@@ -136,10 +141,16 @@ func (t *Tree) assignStruct(v reflect.Value, object map[string]any, absent map[s
 				continue
 			}
 		}
+		if _, ok := object[key]; ok && t.lossless {
+			used = append(used, key)
+		}
 		t.dates.column = f.name
 		if err := t.assign(f.at(v.Addr().UnsafePointer()), object[key]); err != nil {
 			return fmt.Errorf("column %.40q: %w", key, err)
 		}
+	}
+	if t.lossless && len(used) < len(object) {
+		return unclaimed(object, used)
 	}
 	return nil
 }

@@ -18,19 +18,22 @@ import (
 type Desk struct {
 	name string // The folder's, as the user spelled it.
 	work string
+	// passing says that its files are only read back at once, so they need not reach the disk.
+	passing bool
 }
 
 // Attempt is a file being written.
 type Attempt struct {
-	file files.Writer
-	name Written
+	file    files.Writer
+	name    Written
+	passing bool
 }
 
 // Written names a complete file on a desk.
 type Written string
 
 // Desk returns the draft's desk.
-func (d *Draft) Desk() Desk { return Desk{d.name, d.work} }
+func (d *Draft) Desk() Desk { return Desk{name: d.name, work: d.work} }
 
 // Create starts a file. The caller must call Close.
 func (d Desk) Create() (*Attempt, error) {
@@ -42,13 +45,16 @@ func (d Desk) Create() (*Attempt, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return &Attempt{file, Written(name)}, nil
+	return &Attempt{file, Written(name), d.passing}, nil
 }
 
 func (a *Attempt) Write(p []byte) (int, error) { return a.file.Write(p) }
 
 // Finish completes the file, which joins the folder only through [Draft.Keep].
 func (a *Attempt) Finish() (Written, error) {
+	if a.passing {
+		return a.name, a.file.Close()
+	}
 	return a.name, errors.Join(a.file.Sync(), a.file.Close())
 }
 

@@ -55,8 +55,8 @@ func TestPartOnAnotherDiskIsRefused(t *testing.T) {
 	d, err := Begin(filepath.Join(t.TempDir(), "out"), false)
 	must(t, err)
 	defer d.Close()
-	_, unseen := Desk{"out", filepath.Join(t.TempDir(), "absent")}.Create()
-	for _, err := range []error{unseen, d.Keep(attempt(t, Desk{"out", t.TempDir()}, "far away"), "part-00000")} {
+	_, unseen := Desk{name: "out", work: filepath.Join(t.TempDir(), "absent")}.Create()
+	for _, err := range []error{unseen, d.Keep(attempt(t, Desk{name: "out", work: t.TempDir()}, "far away"), "part-00000")} {
 		if err == nil || !strings.Contains(err.Error(), "every executor") {
 			t.Errorf("got %v", err)
 		}

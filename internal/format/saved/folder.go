@@ -136,12 +136,16 @@ func (d *Draft) replace() error {
 	return err
 }
 
+func removeWork(folder string) {
+	// An abandoned task may add a file meanwhile, though none once the folder is gone.
+	if files.RemoveAll(folder) != nil {
+		_ = files.RemoveAll(folder) // The outcome of the save is what the caller needs to hear.
+	}
+}
+
 // Close removes whatever was not committed.
 func (d *Draft) Close() {
-	// An abandoned task may add a file meanwhile, though none once the folder is gone.
-	if files.RemoveAll(d.work) != nil {
-		_ = files.RemoveAll(d.work) // The outcome of the save is what the caller needs to hear.
-	}
+	removeWork(d.work)
 	for _, folder := range d.made {
 		_ = files.Remove(folder) // Only an empty one goes.
 	}

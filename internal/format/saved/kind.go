@@ -21,7 +21,7 @@ var dataSet = kind{
 	noun:    "data set",
 	success: "_SUCCESS",
 	folders: regexp.MustCompile(`^$`), // None.
-	files:   regexp.MustCompile(`^(\.?(part-\d{5,}(\.rows)?|_SUCCESS|_MANIFEST\.json)(\.crc)?)$`),
+	files:   regexp.MustCompile(`^(\.?(part-\d{5,}(\.(rows|csv|jsonl|parquet))?|_SUCCESS|_MANIFEST\.json)(\.crc)?)$`),
 	mark:    regexp.MustCompile(`^(_SUCCESS|_MANIFEST\.json)$`),
 }
 

@@ -11,19 +11,25 @@ const jsonSpace = " \t\r\n\uFEFF"
 
 // StartsArray reports whether the text of the split's file begins with "[".
 func (s Split) StartsArray() (bool, error) {
+	first, err := s.FirstCharacter()
+	return first == "[", err
+}
+
+// FirstCharacter returns the first in the text of the split's file that is not space, or "" if there is none.
+func (s Split) FirstCharacter() (string, error) {
 	s.Start = 0
 	r, err := s.Open()
 	if err != nil {
-		return false, err
+		return "", err
 	}
 	defer r.Close()
 	r.pages.Split(bufio.ScanRunes)
 	for r.pages.Scan() {
 		if !bytes.ContainsAny(r.pages.Bytes(), jsonSpace) {
-			return r.pages.Text() == "[", nil
+			return r.pages.Text(), nil
 		}
 	}
-	return false, nil // A fault shows again when the file is read.
+	return "", nil // A fault shows again when the file is read.
 }
 
 // elements returns the elements of the JSON arrays in a file, one at a time in memory, however the lines fall. Nothing

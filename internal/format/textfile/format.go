@@ -22,6 +22,8 @@ type Format struct {
 	Numbers          Numbers
 	DateLayout       string
 	Quoting          Quoting
+	// Lossless refuses a value that its field would change, or that no field takes.
+	Lossless bool
 	// Dates, if not nil, knows the dates in the rest of the input. A Source sets it for each parser.
 	Dates Dates
 	// Columns or ColumnNumbers, which count from 1, say where each field of a row is.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -61,20 +62,29 @@ func Splits(pattern string, n int) ([]Split, error) {
 
 // Folders returns the keys and values of the key=value folders in the file's path, as Hive, Spark, Polars and DuckDB
 // write them. A null is empty. Of two folders with one key, the inner counts.
-func (s Split) Folders() map[string]string {
+func (s Split) Folders() map[string]string { return maps.Collect(s.folders) }
+
+// FolderKeys returns the keys of Folders, from the outermost.
+func (s Split) FolderKeys() (keys []string) {
+	for key := range s.folders {
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+func (s Split) folders(yield func(key, value string) bool) {
 	unescape := func(s string) string {
 		if plain, err := url.PathUnescape(s); err == nil {
 			return plain
 		}
 		return s // A person named it.
 	}
-	values := map[string]string{}
 	for folder := range strings.SplitSeq(filepath.ToSlash(files.Dir(s.Path)), "/") {
-		if key, value, ok := strings.Cut(folder, "="); ok && key != "" {
-			values[unescape(key)] = unescape(strings.TrimPrefix(value, "__HIVE_DEFAULT_PARTITION__"))
+		if key, value, ok := strings.Cut(folder, "="); ok && key != "" &&
+			!yield(unescape(key), unescape(strings.TrimPrefix(value, "__HIVE_DEFAULT_PARTITION__"))) {
+			return
 		}
 	}
-	return values
 }
 
 // Changed fails if the file is not as it was when it was split. That it is gone shows only when it is opened.
