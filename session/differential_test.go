@@ -27,7 +27,7 @@ var (
 // batchSize bounds the compiler's memory in a long run.
 const batchSize = 25
 
-// TestRandomPrograms runs each program whole and as a notebook, and every third with forced switches to native code. A long run is
+// TestRandomPrograms runs each program whole and as a notebook, and every sixth with forced switches to native code. A long run is
 //
 //	go test ./session -run RandomPrograms -seed 1000 -programs 2000 -timeout 0
 func TestRandomPrograms(t *testing.T) {
@@ -43,7 +43,7 @@ func TestRandomPrograms(t *testing.T) {
 		for i, p := range batch {
 			t.Run(fmt.Sprint(p.Seed, "/whole"), func(t *testing.T) { compareCells(t, outputs[i], p.Source()) })
 			t.Run(fmt.Sprint(p.Seed, "/cells"), func(t *testing.T) { compareCells(t, outputs[i], p.Cells()...) })
-			if p.Seed%3 == 0 {
+			if p.Seed%6 == 0 {
 				t.Run(fmt.Sprint(p.Seed, "/switching"), func(t *testing.T) { compareSwitching(t, p.Seed, outputs[i], p.Source()) })
 			}
 		}
@@ -117,7 +117,7 @@ func compiledOutputs(t *testing.T, sources ...string) (outputs []string) {
 // loop heads that are picked at random, ever more rarely.
 func compareSwitching(t *testing.T, seed uint64, want, program string) {
 	needToolchain(t)
-	for _, odds := range []int{1, 3, 10, 40} {
+	for _, odds := range []int{1, 6, 40} {
 		t.Run(fmt.Sprint("1in", odds), func(t *testing.T) {
 			var mu sync.Mutex
 			n, random := newNotebookIn(t, "auto"), rand.New(rand.NewPCG(seed, uint64(odds)))

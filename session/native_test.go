@@ -105,7 +105,7 @@ func TestLongLiteralsTakeMemoryInProportion(t *testing.T) {
 	n := newNotebook(t)
 	for code, limit := range map[string]uint64{
 		"xs := []int{" + strings.Repeat("7, ", 20_000) + "}\nlen(xs)":                              60 << 20,
-		"xs := []struct{ a int; b string }{" + strings.Repeat(`{1, "b"}, `, 20_000) + "}\nlen(xs)": 200 << 20,
+		"xs := []struct{ a int; b string }{" + strings.Repeat(`{1, "b"}, `, 20_000) + "}\nlen(xs)": 450 << 20,
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

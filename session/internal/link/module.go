@@ -52,6 +52,9 @@ func (m *module) add(code *rt.Code) *native.Function {
 		Line: m.lineNumbers(code), Boxed: m.addMethods,
 		Callee: func(ref any) *lower.Built { return m.callee(origin.resolve(ref)) },
 	})
+	if m.built[code] != nil {
+		m.built[code].Inline = &f.Entries.Inline
+	}
 	if f.Unit.Heads != nil && !maps.EqualFunc(f.Unit.Heads, origin.lowered().Heads, slices.Equal) {
 		panic("the two tiers keep different registers in " + origin.fn.Name())
 	}

@@ -40,6 +40,7 @@ func (e *emitter) callInstruction(v *ssa.Call) {
 		}
 	}
 	fn, args := e.callee(call)
+	e.guardStack()
 	e.callValue(fn, results, args)
 	if !call.IsInvoke() || !isLocking(call.Method) {
 		e.poll()
@@ -48,7 +49,6 @@ func (e *emitter) callInstruction(v *ssa.Call) {
 
 func (e *emitter) callValue(fn operand, results, args []operand) {
 	if signature := signatureOf(results, args); e.native != nil {
-		e.recurses = true
 		e.callSymbol(fmt.Sprintf("asFunc[%s](%s)", e.typeName(signature), fn), results, args)
 	} else {
 		e.callSymbol(fmt.Sprintf("(%s)", e.through(fn, signature)), results, args)
@@ -72,9 +72,11 @@ func (e *emitter) callNamed(callee Callee, results []operand, values []ssa.Value
 	case callee.Inline != "" && e.native != nil:
 		e.callSymbol(callee.Inline, results, args)
 	default:
-		// It may call back.
-		e.recurses = true
 		fn, substituted := rt.Safe(callee.Compiled)
+		if !substituted {
+			// It may call back.
+			e.guardStack()
+		}
 		e.callSymbol(e.helper(fn, signature), results, args)
 		if !substituted {
 			e.poll()

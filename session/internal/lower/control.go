@@ -14,7 +14,7 @@ func (e *emitter) block(block *ssa.BasicBlock) {
 	if len(block.Preds) > 0 {
 		e.emit("b%d:", block.Index)
 	}
-	e.line = 0
+	e.current, e.line = block, 0
 	steps := e.schedule(block)
 	if head := e.loops.heads[block]; head != nil {
 		if i := slices.IndexFunc(steps, func(s step) bool { _, merges := s.instr.(*ssa.Phi); return !merges && s.pos.IsValid() }); i >= 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -55,7 +56,9 @@ func (e *emitter) callDirectly(call *ssa.CallCommon, results []operand) bool {
 	if built == nil || built.Recovers && check.IsWrapper(e.fn) {
 		return false
 	}
-	e.recurses = true
+	if built.Replaced != nil || built.Inline == nil || !isLeaf(*built.Inline) {
+		e.guardStack()
+	}
 	args := e.valuesOf(slices.Concat(captured, call.Args))
 	if built.Replaced != nil {
 		e.emit("if *%s {", e.fixed(built.Replaced, reflect.ValueOf(built.Replaced)))
@@ -63,8 +66,61 @@ func (e *emitter) callDirectly(call *ssa.CallCommon, results []operand) bool {
 		e.emit("} else {")
 		defer e.emit("}")
 	}
-	e.callSymbol(built.Name, results, append([]operand{e.symbolsOf(built), frame}, args...))
+	args = append([]operand{e.symbolsOf(built), frame}, args...)
+	switch {
+	case built.Name == e.native.Name:
+		e.callSymbol(selfMark, results, args)
+	case built.Inline != nil && *built.Inline != "" && (e.loops.inside[e.current] || len(e.fn.Blocks) <= maxInliningBlocks):
+		// The compiler inlines a literal that is called once even if it is too large to inline as a function.
+		if e.body.WriteString(e.lineMark(e.pos)); len(results) > 0 {
+			e.body.WriteString(list(results) + " = ")
+		}
+		e.body.WriteString(*built.Inline)
+		e.emit("}(%s)", list(args))
+	default:
+		e.callSymbol(built.Name, results, args)
+	}
 	return true
+}
+
+const (
+	// maxInlined is the number of lines of a function that is copied to where it is called: in a loop, or in a function
+	// of up to maxInliningBlocks, which may be copied in turn.
+	maxInlined        = 80
+	maxInliningBlocks = 4
+	// selfMark stands for the function itself as a callee, until it is known whether that is small.
+	selfMark = Own + "self"
+)
+
+// withSelf replaces each selfMark with the given literal or else the function's name.
+func (e *emitter) withSelf(body, inline string) string {
+	if inline == "" {
+		return strings.ReplaceAll(body, selfMark, e.native.Name)
+	}
+	var text strings.Builder
+	mark := ""
+	for line := range strings.Lines(body) {
+		if strings.HasPrefix(line, "//line ") {
+			mark = line
+		}
+		text.WriteString(strings.Replace(line, selfMark, inline+mark+"}", 1))
+	}
+	return text.String()
+}
+
+// isLeaf reports whether an inlined function has no use for its frame, and so calls nothing that could come back.
+func isLeaf(inline string) bool {
+	_, body, _ := strings.Cut(inline, "\n")
+	return inline != "" && !usesFrame.MatchString(body)
+}
+
+// guardStack precedes a call that may come back to the function. One test serves all the calls that it dominates.
+func (e *emitter) guardStack() {
+	if e.native == nil || slices.ContainsFunc(e.guarded, func(block *ssa.BasicBlock) bool { return block.Dominates(e.current) }) {
+		return
+	}
+	e.guarded = append(e.guarded[max(0, len(e.guarded)-8):], e.current)
+	e.emit("if *fr.Stop != 0 || overflows(fr) { x.Check(fr) }")
 }
 
 // nativeClosure makes nothing for a closure that is only called or deferred directly.
@@ -96,7 +152,6 @@ func (e *emitter) nativeRecover() operand {
 
 // nativeDefer makes the call at once while the function is returning, and otherwise has package rt make it.
 func (e *emitter) nativeDefer(call *ssa.CallCommon) {
-	e.recurses = true
 	unwinding := operand{text: "unwinding", shape: rtype.PointerShape}
 	leading := []operand{unwinding, frame, {text: "asIface(recover())", shape: rtype.IfaceShape}}
 	var plain, unwind string

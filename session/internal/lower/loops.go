@@ -2,6 +2,7 @@ package lower
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -12,6 +13,7 @@ type loops struct {
 	heads map[*ssa.BasicBlock]*head
 	// ordered lists the heads so that each follows those around it.
 	ordered []*head
+	inside  map[*ssa.BasicBlock]bool
 }
 
 // head is a block at which a loop begins, and at which native code can take over from the interpreter.
@@ -30,7 +32,7 @@ func (l *loops) closes(from, to *ssa.BasicBlock) bool {
 }
 
 func findLoops(fn *ssa.Function) *loops {
-	l := &loops{heads: map[*ssa.BasicBlock]*head{}}
+	l := &loops{heads: map[*ssa.BasicBlock]*head{}, inside: map[*ssa.BasicBlock]bool{}}
 	const open, closed = 1, 2
 	state := make([]byte, len(fn.Blocks))
 	var visit func(*ssa.BasicBlock)
@@ -73,6 +75,7 @@ func (l *loops) nestWithin(h *head) {
 		}
 		pending = append(pending, block.Preds...)
 	}
+	maps.Copy(l.inside, seen)
 }
 
 // findLive walks back from each use of each value to its definition.

@@ -81,6 +81,7 @@ type emitter struct {
 	// statements lists those that touch each stretch of the source, the outermost first.
 	statements map[token.Pos][]ast.Node
 
+	current *ssa.BasicBlock
 	// pos is the position of the current instruction, and line the last line stored in the frame by this block.
 	pos  token.Pos
 	line int
@@ -95,8 +96,8 @@ type emitter struct {
 	// resuming marks the form of a native function that is entered at a loop head, and goDefers one that uses Go's own
 	// defer statement.
 	resuming, goDefers bool
-	// recurses says that the function makes a call that may come back to it.
-	recurses bool
+	// guarded lists the latest blocks that test the size of the stack.
+	guarded []*ssa.BasicBlock
 	// keptResults counts the result variables that have been met.
 	keptResults int
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/token"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,6 +42,8 @@ type Built struct {
 	// Replaced is nil for a function that no cell can declare again.
 	Replaced *bool
 	Recovers bool
+	// Inline is nil until the function has been lowered, and then points to Entries.Inline.
+	Inline *string
 }
 
 // Entries holds an expression for the word of each form that a function has, or "nil".
@@ -49,12 +52,14 @@ type Entries struct {
 	Body, Resume string
 	// Only the code of Value and Method matters.
 	Value, Method string
+	// Inline is a small function as a literal that lacks its last brace, and otherwise empty.
+	Inline string
 }
 
 // Native lowers fn for the compiler.
 func Native(fn *ssa.Function, linker Linker, target *Target) (*Unit, Entries) {
 	table, unit := &symbolTable{shared: map[any]string{}}, &Unit{}
-	entries := Entries{"nil", "nil", "nil", "nil"}
+	entries := Entries{Body: "nil", Resume: "nil", Value: "nil", Method: "nil"}
 	e := newEmitter(fn, linker, table)
 	if e.native, e.goDefers = target, fn.Recover != nil && !NeedsFrame(fn); target.Enterable {
 		unit.Source = e.enterable(&entries)
@@ -162,24 +167,25 @@ func (e *emitter) enterable(entries *Entries) string {
 	if Recovers(e.fn) {
 		start = "own := fr.Own; _ = own; if own { fr.Own = false }; "
 	}
-	if e.recurses {
-		start += "if *fr.Stop != 0 || overflows(fr) { x.Check(fr) }; "
-	}
 	end := "}\n"
 	if e.goDefers {
 		// The deferred calls run as the literal returns, so a panic that they pass on starts from a shorter stack.
-		start += "var unwinding unsafe.Pointer; func() { returning := false; _ = returning; "
+		start += "if *fr.Stop != 0 || overflows(fr) { x.Check(fr) }; var unwinding unsafe.Pointer; func() { returning := false; _ = returning; "
 		finish := e.helper(goruntime.Word(rt.Finish), reflect.FuncOf([]reflect.Type{rtype.PointerShape, frame.shape}, nil, false))
 		end = fmt.Sprintf("}()\nif unwinding != nil { %s(unwinding, fr) }\nreturn\n}\n", finish)
 	}
-	source := e.unplaced("func %[1]s(x *%[1]sX, fr *Frame, %s) (%s) { %s%s\n", name, e.declared(inputs), e.declared(e.results()), start, e.prologue()) +
-		e.body.String() + e.unplaced("%s", end)
+	head := fmt.Sprintf("(x *%sX, fr *Frame, %s) (%s) { %s%s\n", name, e.declared(inputs), e.declared(e.results()), start, e.prologue())
+	body := e.body.String()
+	if start == "" && !NeedsFrame(e.fn) && strings.Count(body, "\n") <= 2*maxInlined {
+		entries.Inline = "func" + head + strings.ReplaceAll(body, selfMark, name)
+	}
+	source := e.unplaced("func %s%s", name, head) + e.withSelf(body, entries.Inline) + e.unplaced("%s", end)
 	entries.Body = fmt.Sprintf("word(%s)", name)
 	if free := inputs[:len(e.fn.FreeVars)]; !NeedsFrame(e.fn) && HasValue(shapesOf(free)) {
-		source, entries.Value = source+e.asValue(free, inputs[len(free):]), fmt.Sprintf("%[1]sValue(%[1]sFree{})", name)
+		source, entries.Value = source+e.asValue(free, inputs[len(free):], entries.Inline), fmt.Sprintf("%[1]sValue(%[1]sFree{})", name)
 	}
 	if receiver := e.fn.Signature.Recv(); receiver != nil && !NeedsFrame(e.fn) && len(e.fn.FreeVars) == 0 {
-		source, entries.Method = source+e.asMethod(e.linker.Type(receiver.Type()), inputs), name+"Method(Shortcut{})"
+		source, entries.Method = source+e.asMethod(e.linker.Type(receiver.Type()), inputs, entries.Inline), name+"Method(Shortcut{})"
 	}
 	return source
 }
@@ -187,7 +193,7 @@ func (e *emitter) enterable(entries *Entries) string {
 func (e *emitter) resumable(inputs []operand) string {
 	e.registers = append(e.registers, e.declarations(inputs)...)
 	return e.unplaced("func %[1]sResume(x *%[1]sX, fr *Frame, head int, state []unsafe.Pointer) (%s) { const own = true; %s\n",
-		e.native.Name, e.declared(e.results()), e.prologue()) + e.dispatched() + "}\n"
+		e.native.Name, e.declared(e.results()), e.prologue()) + e.withSelf(e.dispatched(), "") + "}\n"
 }
 
 // returnOf returns a statement that passes on what a call returns.
@@ -198,29 +204,45 @@ func (e *emitter) returnOf(format string, args ...any) string {
 	return "return " + fmt.Sprintf(format, args...)
 }
 
+var usesFrame = regexp.MustCompile(`\bfr\b`)
+
+// passOn returns the end of a function value, from the search for its frame to the call of the function itself.
+// A leaf needs no frame, but only to know that there is one.
+func (e *emitter) passOn(inline, refused, otherwise, args string) string {
+	search := fmt.Sprintf("if fr = sharedBy(x.Threads, x.Goroutine()); fr == nil%s { %s }", refused, otherwise)
+	if isLeaf(inline) {
+		search = "if !onMain(x.Main) { " + search + " }"
+	}
+	call := e.returnOf("%s(x, fr, %s)", e.native.Name, args)
+	if inline != "" {
+		call = e.returnOf("%s%s}(x, fr, %s)", inline, e.lineMark(token.NoPos), args)
+	}
+	return fmt.Sprintf("var fr *Frame; %s; %s }) }\n", search, call)
+}
+
 // asValue declares the maker of function values, which are laid out as package rt expects.
-func (e *emitter) asValue(free, parameters []operand) string {
+func (e *emitter) asValue(free, parameters []operand, inline string) string {
 	name, captured := e.native.Name, ""
 	for _, v := range free {
 		captured += "c." + v.text + ", "
 	}
-	signature := e.typeName(signatureOf(e.results(), parameters))
+	if e.fn.Parent() == nil {
+		// Few declared functions are used as values, and each copy takes time to compile.
+		inline = ""
+	}
+	framed := e.returnOf("asFunc[%s](x.Framed(%sValue(c)))(%s)", e.typeName(signatureOf(e.results(), parameters)), name, list(parameters))
 	return fmt.Sprintf("type %[1]sFree struct { x *%[1]sX; %s }\n//go:noinline\n", name, strings.Join(e.declarations(free), "; ")) +
-		e.unplaced("func %[1]sValue(c %[1]sFree) unsafe.Pointer { return word(func(%s) (%s) { fr := sharedBy(c.x.Threads, c.x.Goroutine()); "+
-			"if fr == nil { if fr = c.x.SharedFrame(); fr == nil { %s } }; %s }) }\n",
-			name, e.declared(parameters), e.declared(e.results()),
-			e.returnOf("asFunc[%s](c.x.Framed(%sValue(c)))(%s)", signature, name, list(parameters)),
-			e.returnOf("%s(c.x, fr, %s%s)", name, captured, list(parameters)))
+		e.unplaced("func %[1]sValue(c %[1]sFree) unsafe.Pointer { return word(func(%s) (%s) { x := c.x; ", name, e.declared(parameters), e.declared(e.results())) +
+		e.passOn(inline, "", "if fr = x.SharedFrame(); fr == nil { "+framed+" }", captured+list(parameters))
 }
 
 // asMethod declares a function value that takes an interface's data word as the receiver. See rt.Slot.Shortcut.
-func (e *emitter) asMethod(receiver reflect.Type, parameters []operand) string {
-	name, taken, passed := e.native.Name, slices.Clone(parameters), slices.Clone(parameters)
+func (e *emitter) asMethod(receiver reflect.Type, parameters []operand, inline string) string {
+	taken, passed := slices.Clone(parameters), slices.Clone(parameters)
 	if !goruntime.Direct(receiver) {
 		taken[0].shape, passed[0].text = rtype.PointerShape, e.through(parameters[0], parameters[0].shape).text
 	}
-	return "//go:noinline\n" + e.unplaced("func %[1]sMethod(c Shortcut) unsafe.Pointer { return word(func(%s) (%s) { "+
-		"if x := (*%[1]sX)(c.Symbols); !*c.Replaced { if fr := sharedBy(x.Threads, x.Goroutine()); fr != nil && !fr.Pinned { %[4]s } }; %[5]s }) }\n",
-		name, e.declared(taken), e.declared(e.results()), e.returnOf("%s(x, fr, %s)", name, list(passed)),
-		e.returnOf("asFunc[%s](c.Find())(%s)", e.typeName(signatureOf(e.results(), parameters)), list(passed)))
+	found := e.returnOf("asFunc[%s](c.Find())(%s)", e.typeName(signatureOf(e.results(), parameters)), list(passed))
+	return "//go:noinline\n" + e.unplaced("func %[1]sMethod(c Shortcut) unsafe.Pointer { return word(func(%s) (%s) { x := (*%[1]sX)(c.Symbols); if *c.Replaced { %[4]s }; ",
+		e.native.Name, e.declared(taken), e.declared(e.results()), found) + e.passOn(inline, " || fr.Pinned", found, list(passed))
 }

@@ -18,6 +18,7 @@ import (
 type header struct {
 	Code        *rt.Code
 	Threads     unsafe.Pointer
+	Main        unsafe.Pointer
 	Goroutine   func() *goruntime.Goroutine
 	SharedFrame func() *rt.Frame
 	Framed      func(unsafe.Pointer) unsafe.Pointer
@@ -60,7 +61,7 @@ func (m *Module) Link(resolve func(f *Function, ref any) any) (*Linked, error) {
 	}
 	natives := make([]*rt.Native, len(m.Functions))
 	for i, f := range m.Functions {
-		*(*header)(f.Symbols) = header{f.Code, unsafe.Pointer(&rt.Threads), goruntime.GoroutineFunc(), rt.SharedFrame, rt.Framed, rt.Check}
+		*(*header)(f.Symbols) = header{f.Code, unsafe.Pointer(&rt.Threads), unsafe.Pointer(&rt.Main), goruntime.GoroutineFunc(), rt.SharedFrame, rt.Framed, rt.Check}
 		for j, s := range f.Unit.Symbols {
 			tables[i].Field(1 + j).Set(s.Bind(resolve(f, s.Ref)))
 		}

@@ -33,6 +33,8 @@ type Frame struct {
 type Thread struct {
 	Goroutine uintptr
 	Shared    *Frame
+	Stack     *[2]uintptr
+	Leaves    *uint32
 }
 
 type Shortcut struct {
@@ -45,6 +47,7 @@ type Shortcut struct {
 type Header struct {
 	Code        unsafe.Pointer
 	Threads     *[threadCount]*Thread
+	Main        **Thread
 	Goroutine   func() uintptr
 	SharedFrame func() *Frame
 	Framed      func(unsafe.Pointer) unsafe.Pointer
@@ -59,6 +62,15 @@ func sharedBy(threads *[threadCount]*Thread, goroutine uintptr) *Frame {
 		}
 	}
 	return nil
+}
+
+// onMain may be wrong while the main stack is being moved, which only matters to a leaf that panics at that moment.
+//
+//go:norace
+func onMain(main **Thread) bool {
+	var here byte
+	t := *main
+	return uintptr(unsafe.Pointer(&here))-t.Stack[0] < t.Stack[1]-t.Stack[0] && *t.Leaves == 0
 }
 
 type Iface struct{ Tab, Data unsafe.Pointer }

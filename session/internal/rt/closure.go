@@ -3,6 +3,7 @@ package rt
 import (
 	"go/token"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -101,12 +102,12 @@ func (c *Closure) Call(args []reflect.Value) (results []reflect.Value) {
 			goruntime.Redirect(c.fn, c.nativeValue(n))
 		}
 	}
-	all := append(make([]reflect.Value, 0, 2+len(c.Free)+len(args)), reflect.ValueOf(fr))
+	all := append(slices.Grow(fr.arguments[:0], 1+len(c.Free)+len(args)), reflect.ValueOf(fr))
 	all = append(append(all, c.Free...), args...)
 	if p := fr.try(func() { results = body(all) }); p != nil {
 		return fr.unwind(p)
 	}
-	fr.leave()
+	fr.recycle()
 	return results
 }
 

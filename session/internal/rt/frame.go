@@ -39,7 +39,9 @@ type Frame struct {
 	native *Native
 	state  []unsafe.Pointer
 
-	deferred []Pending
+	// arguments has room for those of most calls.
+	arguments [4]reflect.Value
+	deferred  []Pending
 	// results point to the variables that are returned after a panic is recovered.
 	results   []unsafe.Pointer
 	panicking *panicRecord
@@ -84,12 +86,17 @@ func (fr *Frame) stack() []Location {
 
 func (t *thread) newFrame(code *Code) *Frame {
 	limit := min(t.goroutine.StackSize()+maxNativeStack, t.stackLimit())
-	return &Frame{
+	fr := t.spare
+	if t.spare = nil; fr == nil {
+		fr = new(Frame)
+	}
+	*fr = Frame{
 		Stop: &t.run.stop, Done: t.run.done, Patience: &t.run.patience,
 		StackTop: t.goroutine.StackTop(), StackLimit: min(limit, t.nextLook), nativeLimit: limit,
 		Task: t.task != nil && t.guards > 0, Pinned: len(t.methods) > 0, careful: code.Wrapper && t.top != nil && t.top.careful,
 		code: code, parent: t.top, thread: t,
 	}
+	return fr
 }
 
 func (t *thread) enter(code *Code) *Frame {
@@ -109,6 +116,15 @@ func (t *thread) enter(code *Code) *Frame {
 func (fr *Frame) leave() {
 	fr.thread.set(fr.parent, fr.thread.guards)
 	fr.thread.depth--
+}
+
+// recycle leaves a frame whose call has returned, and keeps it for the next.
+func (fr *Frame) recycle() {
+	fr.leave()
+	t := fr.thread
+	// The traceback of a panic that compiled code has recovered may still lead here.
+	*fr = Frame{code: nowhereInCells}
+	t.spare = fr
 }
 
 // try calls f and returns its panic, if any. Recovering in every frame keeps unwinding linear in the depth.

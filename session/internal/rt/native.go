@@ -36,6 +36,7 @@ var (
 func (l *Lines) Publish() {
 	latestLines.Store(l.Module, l)
 	anyNative.Store(true)
+	Main.CompareAndSwap(nil, noMain)
 }
 
 // Native is the compiled form of a Code.
@@ -135,7 +136,17 @@ func (t *thread) share() {
 	if t.shared = t.top; t.top != nil && t.top.careful {
 		t.shared = nil
 	}
+	if t.leaves = &never; t.top != nil && len(t.methods) == 0 {
+		t.leaves = &t.run.stop
+	}
 }
+
+var (
+	// Main is the thread of the running cell. Native code can tell that it is on it from an address on its stack.
+	Main   atomic.Pointer[thread]
+	never  = uint32(1)
+	noMain = &thread{bounds: new(goruntime.Goroutine), leaves: &never}
+)
 
 // SharedFrame returns the frame in which a native function value may run, or nil if it needs its own.
 func SharedFrame() *Frame {

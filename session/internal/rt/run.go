@@ -98,7 +98,9 @@ func (r *Run) Execute(ctx context.Context, main func()) *Failure {
 	go func() {
 		defer close(done)
 		t := newThread(r)
-		t.main = true
+		t.main, t.bounds, t.leaves = true, t.goroutine, &never
+		Main.Store(t)
+		defer Main.CompareAndSwap(t, noMain)
 		t.root(main)
 	}()
 	defer r.watchMemory()()

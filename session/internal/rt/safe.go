@@ -59,10 +59,20 @@ func init() {
 	substitute(time.Sleep, sleep)
 	substitute(bufio.NewScanner, func(r io.Reader) *bufio.Scanner { return bufio.NewScanner(haltingOn(r)) })
 	substitute(json.NewDecoder, func(r io.Reader) *json.Decoder { return json.NewDecoder(haltingOn(r)) })
-	substitute((*sync.Mutex).Lock, func(m *sync.Mutex) { acquire(m.TryLock, m.Lock, m.Unlock) })
+	substitute((*sync.Mutex).Lock, func(m *sync.Mutex) {
+		if !m.TryLock() {
+			acquire(m.TryLock, m.Lock, m.Unlock)
+		}
+	})
 	substitute((*sync.RWMutex).Lock, func(m *sync.RWMutex) { acquire(m.TryLock, m.Lock, m.Unlock) })
 	substitute((*sync.RWMutex).RLock, func(m *sync.RWMutex) { acquire(m.TryRLock, m.RLock, m.RUnlock) })
-	substitute((*sync.Mutex).Unlock, func(m *sync.Mutex) { mustHold(m); m.Unlock() })
+	substitute((*sync.Mutex).Unlock, func(m *sync.Mutex) {
+		if m.TryLock() {
+			m.Unlock()
+			mustHold(m)
+		}
+		m.Unlock()
+	})
 	substitute((*sync.RWMutex).Unlock, func(m *sync.RWMutex) { mustHold(m); m.Unlock() })
 	substitute((*sync.RWMutex).RUnlock, readUnlock)
 	substitute((*sync.Cond).Wait, waitForSignal)

@@ -15,14 +15,19 @@ import (
 // thread is the state of a goroutine that runs lowered code. It is the goroutine's host.Cell, which is how a new
 // goroutine learns its cell even when compiled code starts it.
 type thread struct {
-	// Package native repeats these two. A native function that compiled code calls runs in shared, unless that is nil.
+	// Package native repeats these four. A native function that compiled code calls runs in shared, unless that is nil.
 	goroutine *goruntime.Goroutine
 	shared    *Frame
+	// For the cell's own goroutine, bounds is goroutine again, which begins with the bounds of the stack. A native
+	// function that needs no frame may run on it while leaves points to zero.
+	bounds *goruntime.Goroutine
+	leaves *uint32
 
 	run  *Run
 	main bool
 
 	top   *Frame
+	spare *Frame
 	depth int
 	// guards counts the compiled callers that are known to recover.
 	guards  int
