@@ -8,6 +8,7 @@ import (
 	"io"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -94,6 +95,9 @@ func (d draft) writeTable(n *lineage.Node, to destination, overwrite bool, forma
 	if _, _, err := format.encoder(n.Type.Go, io.Discard); d.Err != nil || err != nil {
 		return d.fault(err)
 	}
+	// Rows only stream through, so the heap would stay small enough for the collector to run without pause. This is
+	// never touched, and lets it rest.
+	defer runtime.KeepAlive(make([]byte, min(n.Partitions, 16)*(3<<20)))
 	w := tableWriter{format: format, row: n.Type.Go, oneFile: to.oneFile}
 	if to.oneFile {
 		return d.writeFile(n, to.path, overwrite, w)
