@@ -27,23 +27,31 @@ FIND_SPARK := from importlib.util import find_spec; print(*find_spec("pyspark").
 build:
 	go build -o sluice .
 
+# Tools run quicker when they seldom collect garbage. Tests keep the default, so they are compiled beforehand.
+ROOMY := GOGC=400 GOMEMLIMIT=4GiB
+COMPILE := $(ROOMY) go list -export -test -f '{{""}}'
+
 # The second run is with the race detector. It leaves out the slowest tests, and each folder that has a file .norace, with
 # all below it. Vetting is left to "make lint".
 NO_RACE = $(addsuffix %,$(dir $(abspath $(shell find . -name '.?*' -type d -prune -o -name .norace -print))))
 RACE = $(filter-out $(NO_RACE),$(shell go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.Dir}}/{{end}}' ./...))
 test: jupyter spark chromium
+	$(COMPILE) ./...
 	[ ! -d "$(SPARK)/lib/jvm" ] || export JAVA_HOME="$(SPARK)/lib/jvm"; \
 	SLUICE_TEST_SPARK="$$("$(SPARK)/bin/python" -c '$(FIND_SPARK)')" && \
 	export SLUICE_TEST_SPARK && SLUICE_TEST_PYTHON="$(JUPYTER)/bin/python" SLUICE_TEST_PYSPARK="$(SPARK)/bin/python" \
 		SLUICE_TEST_TABLES="$(SPARK)/bin/python" go test -vet=off -timeout 20m ./...
+	$(COMPILE) -race $(RACE)
 	SLUICE_TEST_SPARK= go test -vet=off -race -short -timeout 20m $(RACE)
 
 # Only these packages depend on the release. The slowest tests are left to 1.26.
+BY_RELEASE := ./session/... ./internal/goruntime ./internal/value/...
 test-go1.27:
+	$(GO_1_27) $(COMPILE) $(BY_RELEASE)
 	cd session/internal/bind && $(GO_1_27) go run ./gen -check
 	SLUICE_TEST_SPARK= $(GO_1_27) go test -vet=off -timeout 20m \
 		-skip 'TestRandomPrograms|TestTranscripts/engine.*/always|TestRunawayRecursion|TestRecursionThrough' \
-		./session/... ./internal/goruntime ./internal/value/...
+		$(BY_RELEASE)
 
 lab: jupyter
 	PATH="$(JUPYTER)/bin:$$PATH" go run . lab --prefix "$(JUPYTER)" -- notebooks $(LABFLAGS)
@@ -60,14 +68,14 @@ generate:
 lint: linter
 	cd session/internal/bind && $(GO_1_26) go run ./gen -check
 	go mod tidy -diff
-	go vet ./...
-	"$(LINTER)/bin/golangci-lint" run ./...
+	$(ROOMY) go vet ./...
+	$(ROOMY) "$(LINTER)/bin/golangci-lint" run ./...
 
 # Three targets cover each system and both architectures that the session has assembly for. Only success matters here,
 # and unoptimised code compiles sooner. The runtime and syscall stay optimised, or Windows overflows a nosplit stack.
 # Linux keeps the usual flags for most dependencies, which an ordinary build there has already put in Go's cache.
 QUICKLY := -N -l -dwarf=false
-CROSS_BUILD := CGO_ENABLED=0 go build -ldflags='-s -w'
+CROSS_BUILD := $(ROOMY) CGO_ENABLED=0 go build -ldflags='-s -w'
 PRODUCT := . ./engine/... ./mllib/... ./display/...
 cross:
 	GOOS=darwin GOARCH=arm64 $(CROSS_BUILD) -gcflags='all=$(QUICKLY)' -gcflags=runtime= -gcflags=syscall= $(PRODUCT)
