@@ -29,8 +29,8 @@
 	VFMADD231PS (r)(AX*1), Y8, low; \
 	VFMADD231PS 32(r)(AX*1), Y9, high
 
-// func rowDotsAVX2(dst, matrix []float32, rows []int32, weights, x []float32)
-TEXT ·rowDotsAVX2(SB), NOSPLIT, $0-120
+// func rowDotsVector(dst, matrix []float32, rows []int32, weights, x []float32)
+TEXT ·rowDotsVector(SB), NOSPLIT, $0-120
 	MOVQ dst_base+0(FP), DI
 	MOVQ matrix_base+24(FP), SI
 	MOVQ rows_base+48(FP), BX
@@ -125,8 +125,8 @@ done:
 	VFMADD231PS at(R10), Y8, low; \
 	VFMADD231PS (at+32)(R10), Y8, high
 
-// func addRowsAVX2(dst, matrix []float32, rows []int32, weights []float32)
-TEXT ·addRowsAVX2(SB), NOSPLIT, $0-96
+// func addRowsVector(dst, matrix []float32, rows []int32, weights []float32)
+TEXT ·addRowsVector(SB), NOSPLIT, $0-96
 	MOVQ  dst_base+0(FP), DI
 	MOVQ  dst_len+8(FP), R8
 	MOVQ  matrix_base+24(FP), SI
@@ -226,8 +226,8 @@ done:
 
 // Y0 to Y9 sum entries 2 to 9 of each row of a, and Y10 and Y11 the start of its first two. Y12 and Y13 overlap in b.
 //
-// func sumNarrowAVX2(sums *narrowSums, matrix []float32, rows []int32, weights, targets []float32)
-TEXT ·sumNarrowAVX2(SB), NOSPLIT, $0-104
+// func sumNarrowVector(sums *narrowSums, matrix []float32, rows []int32, weights, targets []float32)
+TEXT ·sumNarrowVector(SB), NOSPLIT, $0-104
 	MOVQ sums+0(FP), DI
 	MOVQ matrix_base+8(FP), SI
 	MOVQ rows_base+32(FP), BX
@@ -294,8 +294,8 @@ store:
 	VFMADD231PS  Y8, Y10, low;        \
 	VFMADD231PS  Y9, Y10, high
 
-// func sumTileAVX2(sums *tileSums, matrix []float32, rows []int32, weights []float32, width, top, left int)
-TEXT ·sumTileAVX2(SB), NOSPLIT, $0-104
+// func sumTileVector(sums *tileSums, matrix []float32, rows []int32, weights []float32, width, top, left int)
+TEXT ·sumTileVector(SB), NOSPLIT, $0-104
 	MOVQ sums+0(FP), DI
 	MOVQ matrix_base+8(FP), SI
 	MOVQ rows_base+32(FP), BX
@@ -334,8 +334,8 @@ test:
 
 // SI is the pivot's row, DI the row being changed, BX its number, and CX the end of a.
 //
-// func eliminateAVX2(a []float64, width, pivot int, inverse float64)
-TEXT ·eliminateAVX2(SB), NOSPLIT, $0-48
+// func eliminateVector(a []float64, width, pivot int, inverse float64)
+TEXT ·eliminateVector(SB), NOSPLIT, $0-48
 	MOVQ         a_base+0(FP), DI
 	MOVQ         a_len+8(FP), CX
 	MOVQ         width+24(FP), R8

@@ -64,8 +64,8 @@ SPLAT(leastArgument<>, $1e-20)
 #define ROW(index, to) \
 	MOVLQSX index, to; IMULQ DX, to; ADDQ BX, to
 
-// func shareNormsAVX2(norms, x, matrix []float32, rows []int32)
-TEXT ·shareNormsAVX2(SB), NOSPLIT, $0-96
+// func shareNormsVector(norms, x, matrix []float32, rows []int32)
+TEXT ·shareNormsVector(SB), NOSPLIT, $0-96
 	MOVQ norms_base+0(FP), DI
 	MOVQ x_base+24(FP), SI
 	MOVQ x_len+32(FP), DX
@@ -101,8 +101,8 @@ lanes:
 	VZEROUPPER
 	RET
 
-// func shareRatiosAVX2(norms, counts []float32) float32
-TEXT ·shareRatiosAVX2(SB), NOSPLIT, $0-52
+// func shareRatiosVector(norms, counts []float32) float32
+TEXT ·shareRatiosVector(SB), NOSPLIT, $0-52
 	MOVQ norms_base+0(FP), DI
 	MOVQ norms_len+8(FP), CX
 	MOVQ counts_base+24(FP), SI
@@ -139,9 +139,9 @@ lanes:
 #define ADVANCE(bytes) \
 	ADDQ bytes, SI; ADDQ bytes, DI; ADDQ bytes, BX; ADDQ bytes, R11; SUBQ bytes, R13
 
-// func shareSumsAVX2(x, matrix []float32, rows []int32, ratios, xSum, rowSums []float32)
+// func shareSumsVector(x, matrix []float32, rows []int32, ratios, xSum, rowSums []float32)
 // It sweeps the rows for 24 lanes at a time, which stay in registers, and then for 8.
-TEXT ·shareSumsAVX2(SB), NOSPLIT, $0-144
+TEXT ·shareSumsVector(SB), NOSPLIT, $0-144
 	MOVQ x_base+0(FP), SI
 	MOVQ x_len+8(FP), DX
 	MOVQ matrix_base+24(FP), BX
@@ -208,8 +208,8 @@ done:
 	VDIVPS  norms, Y8, Y8; \
 	VMOVUPS Y8, offset(R11)(AX*1)
 
-// func shareColumnsAVX2(x, panel, counts, ratios, xSum []float32)
-TEXT ·shareColumnsAVX2(SB), NOSPLIT, $0-120
+// func shareColumnsVector(x, panel, counts, ratios, xSum []float32)
+TEXT ·shareColumnsVector(SB), NOSPLIT, $0-120
 	MOVQ x_base+0(FP), SI
 	MOVQ x_len+8(FP), CX
 	MOVQ panel_base+24(FP), BX
@@ -316,9 +316,9 @@ sumLanes:
 	VZEROUPPER
 	RET
 
-// func expDigammaRowsAVX2(dst, x, offset, peaks []float32)
+// func expDigammaRowsVector(dst, x, offset, peaks []float32)
 // It takes ψ of every row before any exponential, so that the rows' long chains of dependent steps overlap.
-TEXT ·expDigammaRowsAVX2(SB), NOSPLIT, $0-96
+TEXT ·expDigammaRowsVector(SB), NOSPLIT, $0-96
 	MOVQ  dst_base+0(FP), DI
 	MOVQ  x_base+24(FP), SI
 	MOVQ  offset_base+48(FP), BX
@@ -415,8 +415,8 @@ done:
 	VZEROUPPER
 	RET
 
-// func scaleShiftRowsAVX2(dst, x, scale, shift []float32)
-TEXT ·scaleShiftRowsAVX2(SB), NOSPLIT, $0-96
+// func scaleShiftRowsVector(dst, x, scale, shift []float32)
+TEXT ·scaleShiftRowsVector(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), DI
 	MOVQ x_base+24(FP), SI
 	MOVQ x_len+32(FP), CX
@@ -458,16 +458,16 @@ lanes: \
 	JLT       lanes; \
 	VZEROUPPER
 
-// func addLanesAVX2(dst, x []float32)
-TEXT ·addLanesAVX2(SB), NOSPLIT, $0-48
+// func addLanesVector(dst, x []float32)
+TEXT ·addLanesVector(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), DI
 	MOVQ x_base+24(FP), SI
 	MOVQ x_len+32(FP), CX
 	COMBINE(VADDPS)
 	RET
 
-// func mulLanesAVX2(dst, x []float32)
-TEXT ·mulLanesAVX2(SB), NOSPLIT, $0-48
+// func mulLanesVector(dst, x []float32)
+TEXT ·mulLanesVector(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), DI
 	MOVQ x_base+24(FP), SI
 	MOVQ x_len+32(FP), CX
