@@ -40,7 +40,7 @@ func TestChangeFolder(t *testing.T) {
 	n.expectParts("%cd a.txt", true, "cannot go to a.txt")
 	// A data set keeps the file that its path meant when it was defined.
 	n.expect("lines := sc.TextFile(\"a.txt\")\n%cd my data\nlines.Union(sc.TextFile(\"a.txt\")).Collect()",
-		inner+"\n[outer inner]")
+		inner+"\nouter\ninner\n2 rows")
 	n.expect("%cd -\n%cd '~/my data'\n%pwd\n%cd", strings.Join([]string{root, inner, inner, root}, "\n"))
 }
 

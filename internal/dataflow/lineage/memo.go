@@ -16,13 +16,13 @@ func WithMemos(ctx context.Context) context.Context {
 }
 
 // PerJob returns what find does, which must not fail. Tasks in the driver call it once for each key and job.
-func PerJob[T any](t *Task, key any, find func() T) T {
+func PerJob(t *Task, key any, find func() any) any {
 	memos, shared := t.Ctx.Value(memosKey{}).(*sync.Map)
 	if !shared {
 		return find()
 	}
 	once, _ := memos.LoadOrStore(key, sync.OnceValue(find))
-	return once.(func() T)()
+	return once.(func() any)()
 }
 
 // revisits is how often a task computes one partition before it keeps the rows. Where each level of a lineage reads

@@ -54,7 +54,7 @@ func (l *lineup) parts(p int) []lineage.Part {
 // flattened returns the inputs of a union and of the unions among them. It holds for one job only, since any of those
 // may later be cached or checkpointed.
 func flattened(t *lineage.Task, union *lineage.Dataset, inputs []*lineage.Dataset) *lineup {
-	return lineage.PerJob(t, union, func() *lineup {
+	return lineage.PerJob(t, union, func() any {
 		all, todo := new(lineup), slices.Clone(inputs)
 		for slices.Reverse(todo); len(todo) > 0; {
 			d := todo[len(todo)-1]
@@ -67,7 +67,7 @@ func flattened(t *lineage.Task, union *lineage.Dataset, inputs []*lineage.Datase
 			}
 		}
 		return all
-	})
+	}).(*lineup)
 }
 
 // readParts looks through parts that are themselves concatenations, so that a row of a union built up in a loop does
