@@ -183,7 +183,7 @@ func (m Metres) String() string { return fmt.Sprint(float64(m), " m in `+version
 	n.expect(`fmt.Println(errors.New("x"))`, "x")
 	n.expect("import mine \"example.test/shapes/errors\"\nmine.New(\"x\")", "7")
 	n.expectParts(`import "example.test/shapes/internal/tally"`, true, "not available")
-	n.expect(`engine.Map(sc.Range(1, 2), func(i int) string { return shapes.Square{Side: 3}.Side.String() }).Collect()`, "[3 m in v1.1.0]")
+	n.expect(`engine.Map(sc.Range(1, 2), func(i int) string { return shapes.Square{Side: 3}.Side.String() }).Collect()`, "3 m in v1.1.0\n1 row")
 	if paths := bind.Paths(); !slices.Contains(paths, "example.test/shapes") || slices.Contains(paths, "example.test/units") {
 		t.Error("the paths must list what was required, and not its dependencies")
 	}

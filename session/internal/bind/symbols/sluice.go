@@ -17,11 +17,9 @@ import (
 	internal_dataflow_spark_ "github.com/sluice/sluice/internal/dataflow/spark"
 	internal_dataflow_storage_ "github.com/sluice/sluice/internal/dataflow/storage"
 	internal_format_textfile_ "github.com/sluice/sluice/internal/format/textfile"
-	internal_host_ "github.com/sluice/sluice/internal/host"
 	internal_output_progress_ "github.com/sluice/sluice/internal/output/progress"
 	internal_value_ "github.com/sluice/sluice/internal/value"
 	internal_value_batch_ "github.com/sluice/sluice/internal/value/batch"
-	internal_value_digest_ "github.com/sluice/sluice/internal/value/digest"
 	internal_value_funcs_ "github.com/sluice/sluice/internal/value/funcs"
 	internal_value_udf_ "github.com/sluice/sluice/internal/value/udf"
 	mllib_als_ "github.com/sluice/sluice/mllib/als"
@@ -106,11 +104,12 @@ func init() {
 			"Exchange": (*internal_dataflow_lineage_.Exchange)(nil), "Input": (*internal_dataflow_lineage_.Input)(nil), "NewBroadcast": internal_dataflow_lineage_.NewBroadcast, "NewTally": internal_dataflow_lineage_.NewTally,
 			"NewWitness": internal_dataflow_lineage_.NewWitness, "Node": (*internal_dataflow_lineage_.Node)(nil), "Note": (*internal_dataflow_lineage_.Note)(nil), "Of": internal_dataflow_lineage_.Of,
 			"Once": internal_dataflow_lineage_.Once, "OrUnset": internal_dataflow_lineage_.OrUnset, "Outlet": (*internal_dataflow_lineage_.Outlet)(nil), "Part": (*internal_dataflow_lineage_.Part)(nil),
-			"Partitioner": (*internal_dataflow_lineage_.Partitioner)(nil), "Plan": (*internal_dataflow_lineage_.Plan)(nil), "Ranges": (*internal_dataflow_lineage_.Ranges)(nil), "Recipe": (*internal_dataflow_lineage_.Recipe)(nil),
-			"Sample": (*internal_dataflow_lineage_.Sample)(nil), "Share": (*internal_dataflow_lineage_.Share)(nil), "Shuffle": (*internal_dataflow_lineage_.Shuffle)(nil), "Sink": (*internal_dataflow_lineage_.Sink)(nil),
-			"SortedRun": (*internal_dataflow_lineage_.SortedRun)(nil), "Step": (*internal_dataflow_lineage_.Step)(nil), "Strays": internal_dataflow_lineage_.Strays, "Stream": (*internal_dataflow_lineage_.Stream)(nil),
-			"Tally": (*internal_dataflow_lineage_.Tally)(nil), "Task": (*internal_dataflow_lineage_.Task)(nil), "Testimony": (*internal_dataflow_lineage_.Testimony)(nil), "Transform": internal_dataflow_lineage_.Transform,
-			"Watch": internal_dataflow_lineage_.Watch, "WithMemos": internal_dataflow_lineage_.WithMemos, "Within": internal_dataflow_lineage_.Within, "Witness": (*internal_dataflow_lineage_.Witness)(nil),
+			"Partitioner": (*internal_dataflow_lineage_.Partitioner)(nil), "PerJob": internal_dataflow_lineage_.PerJob, "Plan": (*internal_dataflow_lineage_.Plan)(nil), "Ranges": (*internal_dataflow_lineage_.Ranges)(nil),
+			"Recipe": (*internal_dataflow_lineage_.Recipe)(nil), "Sample": (*internal_dataflow_lineage_.Sample)(nil), "Share": (*internal_dataflow_lineage_.Share)(nil), "Shuffle": (*internal_dataflow_lineage_.Shuffle)(nil),
+			"Sink": (*internal_dataflow_lineage_.Sink)(nil), "SortedRun": (*internal_dataflow_lineage_.SortedRun)(nil), "Step": (*internal_dataflow_lineage_.Step)(nil), "Strays": internal_dataflow_lineage_.Strays,
+			"Stream": (*internal_dataflow_lineage_.Stream)(nil), "Tally": (*internal_dataflow_lineage_.Tally)(nil), "Task": (*internal_dataflow_lineage_.Task)(nil), "Testimony": (*internal_dataflow_lineage_.Testimony)(nil),
+			"Transform": internal_dataflow_lineage_.Transform, "Watch": internal_dataflow_lineage_.Watch, "WithMemos": internal_dataflow_lineage_.WithMemos, "Within": internal_dataflow_lineage_.Within,
+			"Witness": (*internal_dataflow_lineage_.Witness)(nil),
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/dataflow/op"] = append(Packages["github.com/sluice/sluice/internal/dataflow/op"], func() map[string]any {
@@ -198,12 +197,6 @@ func init() {
 			"WholeFiles": internal_format_textfile_.WholeFiles,
 		}
 	})
-	Packages["github.com/sluice/sluice/internal/host"] = append(Packages["github.com/sluice/sluice/internal/host"], func() map[string]any {
-		return map[string]any{
-			"Cell": (*internal_host_.Cell)(nil), "Current": internal_host_.Current, "Enter": internal_host_.Enter, "NewSource": internal_host_.NewSource,
-			"Source": (*internal_host_.Source)(nil),
-		}
-	})
 	Packages["github.com/sluice/sluice/internal/output/progress"] = append(Packages["github.com/sluice/sluice/internal/output/progress"], func() map[string]any {
 		return map[string]any{
 			"Begin": internal_output_progress_.Begin, "Board": (*internal_output_progress_.Board)(nil), "Current": internal_output_progress_.Current, "NewBoard": internal_output_progress_.NewBoard,
@@ -225,11 +218,6 @@ func init() {
 		return map[string]any{
 			"Batch": (*internal_value_batch_.Batch)(nil), "Buffer": (*internal_value_batch_.Buffer)(nil), "Field": (*internal_value_batch_.Field)(nil), "Header": (*internal_value_batch_.Header)(nil),
 			"Of": internal_value_batch_.Of, "Pick": internal_value_batch_.Pick, "Type": (*internal_value_batch_.Type)(nil), "TypeOf": internal_value_batch_.TypeOf,
-		}
-	})
-	Packages["github.com/sluice/sluice/internal/value/digest"] = append(Packages["github.com/sluice/sluice/internal/value/digest"], func() map[string]any {
-		return map[string]any{
-			"Digest": (*internal_value_digest_.Digest)(nil),
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/value/funcs"] = append(Packages["github.com/sluice/sluice/internal/value/funcs"], func() map[string]any {
