@@ -7,6 +7,9 @@
 // [Line], [Scatter], [Bar], [Histogram] and [HeatMap] chart slices, maps, matrices and small RDDs in one line.
 // [Markdown] and [HTML] are displayed formatted, and [Live] makes a display that changes in place.
 //
+// Strings are not quoted, unless they are empty. A nested pointer to a struct that holds a mutex shows as an address. A map
+// can be shown while a goroutine writes it, and its entries are then from slightly different moments.
+//
 // # Tables
 //
 // Each field is a column, unexported ones too, and so is each field of a struct inside, as in a pair or a join. A column

@@ -19,6 +19,7 @@ func (Partitioner) forShuffle() {}
 func (p Partitioner) NumPartitions() int { return p.partitioner.NumPartitions() }
 
 // Equal reports whether p and q are known to put every key in the same partition.
+// That is so for hash partitioners of one size, and for range partitioners with the same bounds.
 func (p Partitioner) Equal(q Partitioner) bool { return p.partitioner.Equal(q.partitioner) }
 
 // String gives the kind and the number of partitions.
@@ -42,6 +43,7 @@ func RangePartitioner[K cmp.Ordered](bounds []K) Partitioner {
 
 // RangeBounds returns bounds that cut the keys of r into n ranges with about equally many rows, or into fewer if keys
 // are few. It runs a job that reads r once, and draws nothing at random.
+// A key is never split, so one heavy key makes its range heavy.
 func RangeBounds[K cmp.Ordered, V any](r RDD[Pair[K, V]], n int) ([]K, error) {
 	bounds, err := op.RangeBounds(node(r), n, false)
 	return bounds.([]K), err

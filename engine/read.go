@@ -16,6 +16,9 @@ import (
 // The path is as for [Context.TextFile]. A bad row fails the action that reads it, with its file, line and column.
 // It takes [Separator], [Header], [NoHeader], [SkipLines], [Columns], [ColumnNumbers], [DecimalComma], [DecimalPoint],
 // [DoubledQuotes], [BackslashQuotes], [NoQuotes], [DateLayout], [Lossless], [SkipBadRows] and [Partitions].
+//
+// Unexported and embedded fields are filled too, and `csv:"-"` leaves one out. An exact name comes first, so "id" is
+// taken before "_id". With NoHeader or ColumnNumbers no title is looked for.
 func ReadCSV[T any](sc *Context, path string, options ...Option) RDD[T] {
 	return wrap[T](op.ReadCSV((*scheduler.Runtime)(sc), path, reflect.TypeFor[T](), op.Options(options)))
 }

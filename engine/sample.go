@@ -37,6 +37,9 @@ func (r RDD[T]) TakeSample(n int, seed int64, options ...SampleOption) ([]T, err
 // the number of its partition to a rate from 0 to 1. A partition that is left out has rate 0, and rate 1 keeps every
 // row, whatever its weight. Each partition has a seed of its own, derived from seed, so recomputing gives the same rows.
 // It takes [PreservePartitioning] and a [Sampler].
+//
+// Weights are not normalised, so the rate is not the share kept. A rate outside 0 to 1 or for a partition that does not
+// exist, and a weight that is negative or NaN, are errors.
 func SampleWeighted[T any](
 	r RDD[Pair[T, float32]], rates map[int]float64, seed int64, options ...WeightedOption,
 ) RDD[Pair[T, float32]] {
@@ -53,6 +56,7 @@ func (Sampler) forWeighted() {}
 // NewSampler makes a [Sampler] that calls f once with all the rows of each partition, the partition's rate, and a
 // source of uniform numbers from 0 up to 1 that has the partition's seed. The slice is f's own to reorder or return.
 // If f draws from random alone, recomputing gives the same rows.
+// It is called even at rate 0, and the partition must fit in memory.
 func NewSampler[T any](f func(rows []Pair[T, float32], rate float64, random func() float64) []Pair[T, float32]) Sampler {
 	return Sampler{op.NewSampler(udf.Reflect(f))}
 }

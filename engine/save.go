@@ -19,6 +19,9 @@ func (r RDD[T]) SaveAsTextFile(dir string, options ...SaveOption) error {
 
 // Save writes a folder that [Load] reads. Rows may hold anything but interfaces, functions, channels and cycles.
 // It treats the folder as [RDD.SaveAsTextFile] does, and takes [Overwrite].
+//
+// Unexported fields are saved, and so are library types that encode themselves, such as big.Int. A time keeps its offset
+// but not its zone's name, and two pointers to one value load as two values. A row may have 2 GB.
 func (r RDD[T]) Save(dir string, options ...SaveOption) error {
 	return op.Save(node(r), dir, op.Options(options))
 }

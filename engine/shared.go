@@ -33,6 +33,9 @@ func (b *BroadcastVar[T]) String() string { return fmt.Sprintf("Broadcast[%v]", 
 // What a transformation adds for a partition counts once, however often the partition is computed, and not at all if
 // its task fails. What the function of an action adds counts once for each call of the action. The total does not
 // depend on the number of cores.
+//
+// Under an action that stops early, such as Take, it counts the rows that were computed, until a later action goes
+// further. Reading a cache or shuffle output computes nothing. One partial total is kept for each partition.
 type AccumulatorVar[T any] struct {
 	_     [0]*T // Makes a conversion between value types a compile error.
 	tally *lineage.Tally

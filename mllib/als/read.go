@@ -15,6 +15,9 @@ import (
 // above the table, empty rows and comments are passed over. Each file may have a format of its own.
 //
 // The path, the errors and the options are as for [engine.ReadCSV], without DateLayout.
+//
+// It knows the usual names of columns, such as userId, customer_id, item, movieId, score and count. Comments start with
+// # or %. Ratings must be finite, and ids integers: text.IndexRatings numbers any others.
 func ReadRatings(sc *engine.Context, path string, options ...engine.Option) engine.RDD[Rating] {
 	return algo.Read[Rating](sc, path, options, algo.Reader{
 		Name: "ReadRatings", Table: true, Parser: newRatingParser,

@@ -6,6 +6,7 @@ import (
 )
 
 // Document is a bag of words.
+// Counts may be fractions, a repeated term adds up, and it may be empty.
 type Document struct {
 	// Label is the caller's own mark for the document. Fitting ignores it, and it need not be unique.
 	Label float64

@@ -15,7 +15,7 @@ import (
 
 const binaryVersion = 1
 
-// record is a row of the saved data set that is the binary format. Each part starts with one whose block is empty.
+// record is a row of the saved data set that is the binary format, version 1. Each part starts with one whose block is empty.
 type record struct {
 	Version, Rows, Cols, BlockSize int
 	Block                          block

@@ -1,6 +1,6 @@
 // Package matrix is a lazy matrix of float64 on the engine, cut into square blocks that are each dense or sparse.
 // Operations run no job, and their mistakes surface at an action. A file that is reused is persisted unasked;
-// docs/matrices.md gives the rule and the formats.
+// docs/matrices.md gives the rule and the formats of text.
 package matrix
 
 import (

@@ -14,6 +14,8 @@ import (
 // A word is a run of letters, digits and marks, with any apostrophes inside it. In scripts that are written without
 // spaces, such as Chinese, Japanese and Thai, each pair of neighbouring characters is a word. Bytes that are not UTF-8
 // separate words.
+//
+// Invisible characters, such as soft hyphens, are dropped. Accents stay, and there is no stemming.
 func Tokens(text string) []string {
 	text = strings.Map(simplify, text)
 	if !isASCII(text) {

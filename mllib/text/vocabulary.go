@@ -11,6 +11,7 @@ import (
 
 // Vocabulary numbers terms from 0, the most frequent first, and counts them in new texts. It never changes, so the
 // functions of a data set may use it.
+// Of terms that are equally frequent, the one whose bytes sort first has the lower number.
 type Vocabulary struct {
 	_         udf.Shared
 	terms     numbering

@@ -1,4 +1,3 @@
-// Package sparkml writes and reads the folders that Spark ML saves models in. docs/models.md specifies them.
 package sparkml
 
 import (
