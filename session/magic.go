@@ -28,8 +28,8 @@ var magics map[string]magic
 
 // The table is filled here because %help and %load lead back to it.
 func init() {
-	const repeating = "-n sets the loops in a run (enough for 0.1 s), and -r the runs (7). One loop comes first and is not " +
-		"counted, so that compilation is left out. Variables declared in the timed code stay inside it."
+	const repeating = "-n sets the loops in a run, and -r the runs (7). One loop comes first and is not counted, so that " +
+		"compilation is left out. Variables declared in the timed code stay inside it."
 	help := magic{usage: "name?", summary: "Describe a name; name?? tells more.", run: describeName}
 	magics = map[string]magic{
 		"%help": {usage: "%help [magic]", summary: "List the magics, or explain one.", run: showHelp},
@@ -99,7 +99,7 @@ func init() {
 		},
 		"%cd": {
 			usage: "%cd [folder]", summary: "Change the working folder.", run: changeFolder,
-			details: "With no folder it goes home, and with - it goes back. A data set keeps the files that its path first meant.",
+			details: "With no folder it goes home, and with - it goes back.",
 		},
 		"%pwd":     {usage: "%pwd", summary: "Show the working folder.", run: showFolder, validate: noArgument},
 		"%storage": {usage: "%storage", summary: "Show the persisted data sets and the bytes kept.", run: showStorage, validate: noArgument},

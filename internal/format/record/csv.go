@@ -193,12 +193,13 @@ func (t *table) store(f *boundField, row unsafe.Pointer, text string) (err error
 
 // isRowOfNothing tells a row whose values are all missing from the empty rows of a spreadsheet, given its cells. It is
 // a row if every field is optional, or if it was written with quotes and is one column or could be empty strings.
+// Polars and DuckDB write a null in a table of one column as a blank line.
 func (t *table) isRowOfNothing(record string) bool {
 	quoted := strings.Contains(record, `"`)
-	if len(t.cells) < t.minWidth || len(t.cells) == 1 {
-		return quoted && t.minWidth == 1
+	if len(t.cells) < t.minWidth {
+		return false
 	}
-	return !slices.ContainsFunc(t.bound, func(f boundField) bool { return !f.optional && (!quoted || f.kind != reflect.String) })
+	return quoted && len(t.cells) == 1 || !slices.ContainsFunc(t.bound, func(f boundField) bool { return !f.optional && (!quoted || f.kind != reflect.String) })
 }
 
 // repeatsHeader is for files that were joined end to end. A row of strings alone could be data, so it is kept.

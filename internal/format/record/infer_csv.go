@@ -149,10 +149,12 @@ func (t *tableSurvey) survey(file textfile.Split) error {
 		p.Start++
 	}
 	var cells []string
+	var gap bool // In one column, a blank line above a value is a null. Those at the end are no sign of one.
 	p.Row = func(record string, _ unsafe.Pointer) (_ bool, err error) {
 		cells, err = dialect.Fields(cells[:0], record)
 		switch filled := textfile.Filled(cells); {
 		case err != nil || filled == 0 && (len(first.cells) > 1 || record != `""`):
+			gap = gap || err == nil && len(first.cells) == 1
 			return false, err
 		case l.header && len(cells) == len(first.cells) && slices.Equal(cells[1:], first.cells[1:]) && strings.TrimPrefix(cells[0], "\uFEFF") == first.cells[0]:
 			return false, nil
@@ -160,6 +162,9 @@ func (t *tableSurvey) survey(file textfile.Split) error {
 			return false, errEncoding
 		case len(cells) < textfile.Filled(first.cells) || filled > len(first.cells):
 			return false, fmt.Errorf("want %d fields separated by %q; found %d", len(first.cells), l.separator, len(cells))
+		}
+		if gap {
+			columns[0].seeCell("", numbers, t.Format.DateLayout)
 		}
 		for i, cell := range cells[:min(len(cells), len(columns))] {
 			columns[i].seeCell(cell, numbers, t.Format.DateLayout)

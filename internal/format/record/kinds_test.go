@@ -120,7 +120,9 @@ func TestNoRowIsTakenForATitleOrForEmpty(t *testing.T) {
 		prints(t, graph.ReadEdges, file(t, bad+"1,2\n"), "f:1:")
 	}
 	type optional = engine.Optional[int]
-	prints(t, engine.ReadCSV[struct{ A optional }], file(t, "a\n\"\"\n\n1\n"), "[{{0 false}} {{1 true}}]")
+	prints(t, engine.ReadCSV[struct{ A optional }], file(t, "a\n\"\"\n\n1\n"), "[{{0 false}} {{0 false}} {{1 true}}]")
+	prints(t, engine.ReadCSV[struct{ A optional }], file(t, "a,b\n\n1,2\n"), "[{{1 true}}]")
+	prints(t, engine.ReadCSV[struct{ A string }], file(t, "a\n\nx\n\n"), "[{x}]")
 	prints(t, engine.ReadCSV[struct{ A int }], file(t, "a\n\"\"\n1\n"), "f:2: column 1 (A): the value is missing")
 	prints(t, engine.ReadCSV[struct{ A, B string }], file(t, "a,b\n\"\",\"\"\n,\n"), "[{ }]")
 	prints(t, engine.ReadCSV[struct{ A, B optional }], file(t, ",\n1,2\n"), "[{{0 false} {0 false}} {{1 true} {2 true}}]")

@@ -98,6 +98,8 @@ func TestInference(t *testing.T) {
 			declared: `A int csv:"a" A2 int csv:"a_2" Column3 int csv:"column3" B string csv:"b" Separator(",") Header ColumnNumbers(1, 2, 3, 4)`},
 		{text: "land,2019,2020,2021\nno,1,2,3\n", declared: `Land string csv:"land" X2019 int csv:"2019" X2020 int csv:"2020" X2021 int csv:"2021"`},
 		{text: "name\nAnn Lee\nBo Ek\n", declared: `Name string csv:"name"`},
+		{text: "n\n\n1\n\n2\n", declared: `N [int] csv:"n"`, rows: "n\n\"\"\n1\n\"\"\n2\n"},
+		{text: "n\n1\n2\n\n", declared: `N int csv:"n"`, rows: "n\n1\n2\n"},
 		{text: "price\n1,5\n2\n3,25\n", declared: `Price float64 csv:"price" Separator(";")`, rows: "price\n1.5\n2.0\n3.25\n"},
 		{text: "Who,,Sums\nname,a,b\nx,1,2\n", rows: "name,a,b\nx,1,2\n",
 			declared: `// The lines above "name,a,b" are taken for a title. Name string csv:"name" A int csv:"a" B int csv:"b"`},
