@@ -113,6 +113,7 @@ func (m *matcher) start(held []batch.Batch, streamed []flow) lineage.Stream {
 	m.right, m.checked, m.next, m.left, m.row = held[0], 0, streamed[0].next, batch.Batch{}, 0
 	m.table.Reset(m.right.Len)
 	m.groups.number(m.table, m.right)
+	m.table.Seal()
 	if m.unique = m.table.Keys().Len == m.right.Len; !m.unique {
 		m.groups.sort(m.groups.slots, m.table.Keys().Len)
 	}

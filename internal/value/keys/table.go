@@ -18,6 +18,7 @@ type Table struct {
 	keys    *batch.Buffer
 	text    strings.Builder // Holds copies of string keys, so that they do not keep alive the text they were cut from.
 	entries []entry         // Open addressing with linear probing.
+	ladder  ladder
 }
 
 type entry struct {
@@ -54,7 +55,16 @@ func (t *Table) Reset(expected int) {
 	case t.keys.Len > 0:
 		clear(t.entries)
 	}
-	t.keys.Len = 0
+	t.keys.Len, t.ladder.rungs = 0, t.ladder.rungs[:0]
+}
+
+// Seal makes Find quicker, where it can. Nothing may then be added until Reset.
+func (t *Table) Seal() {
+	if t.key.isInteger(8) {
+		fitLadder(&t.ladder, batch.View[int64](t.Keys()))
+	} else if t.key.isInteger(4) {
+		fitLadder(&t.ladder, batch.View[uint32](t.Keys()))
+	}
 }
 
 // Keys returns the keys by number.
@@ -74,7 +84,10 @@ func (t *Table) look(keys udf.Strides, slots []int32, add bool) {
 	var doubts [group]uint8
 	for first := 0; first < len(slots); first += group {
 		n, keys := min(group, len(slots)-first), keys.From(first)
-		t.key.describe(keys, wanted[:n])
+		if t.key.describe(keys, wanted[:n]); len(t.ladder.rungs) > 0 {
+			t.ladder.find(wanted[:n], slots[first:])
+			continue
+		}
 		for _, i := range doubts[:probe(t.entries, wanted[:n], slots[first:], &doubts)] {
 			slots[first+int(i)] = t.search(keys.At(int(i)), wanted[i], add)
 		}
