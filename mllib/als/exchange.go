@@ -76,12 +76,8 @@ func (h halfStep) receive(ctx context.Context, in inLinks, shipments []shipment)
 		} else if len(s.Rows) == 0 {
 			fixed = append(fixed, s.Values...)
 		}
-		for rows := s.Rows; len(rows) > 0; {
-			run := 1
-			for run < len(rows) && rows[run] == rows[run-1]+1 {
-				run++
-			}
-			fixed, rows = append(fixed, s.Values[int(rows[0])*width:][:run*width]...), rows[run:]
+		for run := range vec.Runs(s.Rows) {
+			fixed = append(fixed, s.Values[int(run[0])*width:][:len(run)*width]...)
 		}
 	}
 	return h.solve(ctx, in, fixed)

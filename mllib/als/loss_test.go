@@ -32,9 +32,9 @@ func lossOf(t *testing.T, m *als.Model, ratings []als.Rating, implicit bool, alp
 		predicted, penalty := floats.Dot(x, y), lambda*(floats.Dot(x, x)+floats.Dot(y, y))
 		switch {
 		case !implicit:
-			loss += math.Pow(r.Rating-predicted, 2) + penalty
+			loss += (r.Rating-predicted)*(r.Rating-predicted) + penalty
 		case r.Rating > 0:
-			loss += (1+alpha*r.Rating)*math.Pow(1-predicted, 2) - predicted*predicted + penalty
+			loss += (1+alpha*r.Rating)*(1-predicted)*(1-predicted) - predicted*predicted + penalty
 		default:
 			loss -= alpha * r.Rating * predicted * predicted
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/engine/algo"
+	"github.com/sluice/sluice/mllib/internal/numbering"
 )
 
 // A ratedBlock lists the products that each user of a block has rated, in a byte or two each.
@@ -84,16 +85,16 @@ func packRated(lists engine.RDD[ratedList], n int) engine.RDD[ratedBlock] {
 		for _, list := range lists {
 			byUser[list.Key] = append(byUser[list.Key], list.Value...)
 		}
-		b, products := ratedBlock{Users: slices.Sorted(maps.Keys(byUser)), Offsets: []int{0}}, new(numbering)
+		b, products := ratedBlock{Users: slices.Sorted(maps.Keys(byUser)), Offsets: []int{0}}, new(numbering.Numbering)
 		for _, user := range b.Users {
 			positions := make([]int32, len(byUser[user]))
 			for i, product := range byUser[user] {
-				positions[i] = products.position(product)
+				positions[i] = products.Position(product)
 			}
 			slices.Sort(positions)
 			b.addUser(positions)
 		}
-		b.Products = products.ids
+		b.Products = products.IDs
 		return b, nil
 	})
 }

@@ -73,9 +73,15 @@ func (h halfStep) solve(ctx context.Context, in inLinks, fixed []float32) (facto
 	}
 	out := factorBlock{Block: in.Block, IDs: in.RowIDs, Values: make([]float32, len(in.RowIDs)*h.Rank)}
 	s := newRowSolver(h, in, fixed)
+	left := ^uint64(0)
 	for row, id := range in.RowIDs {
+		if s.abreast != nil && row%vec.AbreastProblems == 0 {
+			left = s.solveAbreast(in, row, min(vec.AbreastProblems, len(in.RowIDs)-row), &out)
+		}
 		if err := ctx.Err(); err != nil {
 			return factorBlock{}, err
+		} else if left>>(row%vec.AbreastProblems)&1 == 0 {
+			continue
 		}
 		start, end := in.Offsets[row], in.Offsets[row+1]
 		observed, atZero := s.pose(in.Columns[start:end], in.Ratings[start:end])
@@ -108,6 +114,7 @@ type rowSolver struct {
 
 	normal             *vec.Normal
 	conjugate          *vec.Conjugate
+	abreast            *vec.Abreast
 	diagonal           []float32
 	solution, unturned []float32
 }
@@ -129,6 +136,8 @@ func newRowSolver(h halfStep, in inLinks, fixed []float32) *rowSolver {
 	}
 	if h.Iterative {
 		s.conjugate = vec.NewConjugate(h.Rank)
+	} else if !h.Implicit && !h.Nonnegative {
+		s.abreast = vec.NewAbreast(h.Rank)
 	}
 	if h.Basis != nil {
 		s.diagonal = h.Basis.Diagonal
@@ -138,18 +147,11 @@ func newRowSolver(h halfStep, in inLinks, fixed []float32) *rowSolver {
 
 // pose sets the terms of a row's problem. It returns how many ratings count towards the ridge, and the loss at zero.
 func (s *rowSolver) pose(columns []int32, ratings []float32) (observed int, atZero float64) {
+	if !s.Implicit {
+		return len(ratings), squaredLength(s.poseExplicit(columns, ratings))
+	}
 	weights, targets := s.weights[:len(ratings)], s.targets[:len(ratings)]
 	s.terms.Rows, s.terms.Weights, s.terms.Targets = columns, weights, targets
-	if !s.Implicit {
-		if s.Biases {
-			for i, r := range ratings {
-				targets[i] = r - s.offsets[columns[i]]
-			}
-			ratings = targets
-		}
-		s.terms.Targets = ratings
-		return len(ratings), squaredLength(ratings)
-	}
 	alpha := float32(s.Alpha)
 	for i, r := range ratings {
 		if r > 0 {
@@ -162,6 +164,17 @@ func (s *rowSolver) pose(columns []int32, ratings []float32) (observed int, atZe
 		}
 	}
 	return observed, atZero
+}
+
+func (s *rowSolver) poseExplicit(columns []int32, ratings []float32) (targets []float32) {
+	if targets = ratings; s.Biases {
+		targets = s.targets[:len(ratings)]
+		for i, r := range ratings {
+			targets[i] = r - s.offsets[columns[i]]
+		}
+	}
+	s.terms.Rows, s.terms.Weights, s.terms.Targets = columns, s.weights[:len(ratings)], targets
+	return targets
 }
 
 // solve stores the posed problem's solution in x and returns its loss. It tries each method that applies, from the

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/mllib/internal/numbering"
 )
 
 // tileRatings is how many ratings of a partition are tiled together, which bounds a task's scratch space.
@@ -12,7 +13,7 @@ const tileRatings = 1 << 19
 
 // A tiler sorts a stream of ratings into a tile for each user block.
 type tiler struct {
-	users, products numbering
+	users, products numbering.Numbering
 	pending         []numberedRating
 }
 
@@ -34,7 +35,7 @@ func (p placement) tileByUser(_ int, ratings iter.Seq[Rating], yield func(engine
 		if len(t.pending) == cap(t.pending) {
 			t.pending = append(make([]numberedRating, 0, min(4*len(t.pending)+1024, tileRatings)), t.pending...)
 		}
-		t.pending = append(t.pending, numberedRating{t.users.position(r.User), t.products.position(r.Product), float32(r.Rating)})
+		t.pending = append(t.pending, numberedRating{t.users.Position(r.User), t.products.Position(r.Product), float32(r.Rating)})
 		if len(t.pending) == tileRatings {
 			if more, err := t.flush(p, yield); !more {
 				return err
@@ -46,22 +47,22 @@ func (p placement) tileByUser(_ int, ratings iter.Seq[Rating], yield func(engine
 }
 
 func (t *tiler) reset() {
-	t.users.reset()
-	t.products.reset()
+	t.users.Reset()
+	t.products.Reset()
 	t.pending = t.pending[:0]
 }
 
 func (t *tiler) flush(p placement, yield func(engine.Pair[int, tile]) bool) (more bool, err error) {
-	blocks, err := p.place(t.users.ids)
+	blocks, err := p.place(t.users.IDs)
 	if err != nil {
 		return false, err
 	}
-	narrowed := make([]int32, len(t.products.ids))
+	narrowed := make([]int32, len(t.products.IDs))
 	for block, out := range t.split(blocks, p.blocks) {
 		if len(out.Ratings) == 0 {
 			continue
 		}
-		out.ColumnIDs = narrow(out.Columns, t.products.ids, narrowed)
+		out.ColumnIDs = narrow(out.Columns, t.products.IDs, narrowed)
 		if !yield(engine.Pair[int, tile]{Key: block, Value: out}) {
 			return false, nil
 		}
@@ -87,7 +88,7 @@ func (t *tiler) split(blocks []int32, n int) []tile {
 		tiles[block].RowIDs = make([]int, users[block])
 	}
 	for user, s := range seats {
-		tiles[s.block].RowIDs[s.row] = t.users.ids[user]
+		tiles[s.block].RowIDs[s.row] = t.users.IDs[user]
 	}
 	clear(sizes)
 	for _, r := range t.pending {

@@ -38,7 +38,7 @@ func BlocksOfLists(lists engine.RDD[EdgeList]) *Blocks {
 type layout struct{ blocks int }
 
 func (l layout) edgesOfList(t *algo.Task, in inputs) EdgeBlock {
-	return newEdgeBlock(t, l.blocks, in[0].([]EdgeList)[0])
+	return newEdgeBlock(t, l.blocks, in[0].([]EdgeList)[0]).byDestination()
 }
 
 func touchedVertices(t *algo.Task, in inputs) VertexBlock {
@@ -119,10 +119,13 @@ func (g *Blocks) String() string {
 	return fmt.Sprintf("%d partitions", g.edges.NumPartitions())
 }
 
+// attachFunc makes an edge block's table from the parcels of its homes, of which there is at least one.
+type attachFunc func([]parcel) Table
+
 // withValues returns edge blocks that carry their vertices' values.
-func (g *Blocks) withValues() engine.RDD[EdgeBlock] {
+func (g *Blocks) withValues(attach attachFunc) engine.RDD[EdgeBlock] {
 	s := named("ShipVertices")
-	return s.edges(attachValues, g.edges, s.deliver(g.vertices, g.edges.NumPartitions(), copyValues))
+	return s.edges(attach.edges, g.edges, s.deliver(g.vertices, g.edges.NumPartitions(), copyValues))
 }
 
 func copyValues(_ *algo.Task, in inputs) []parcel {
@@ -134,13 +137,13 @@ func copyValues(_ *algo.Task, in inputs) []parcel {
 	return parcels
 }
 
-func attachValues(t *algo.Task, in inputs) EdgeBlock {
+func (attach attachFunc) edges(t *algo.Task, in inputs) EdgeBlock {
 	b, arrived := in.edges(0), in.parcels(1)
 	if !slices.EqualFunc(arrived, b.Homes, func(p parcel, home Home) bool { return p.Value.Digest == home.Digest }) {
 		t.Must(errUnsteady)
 	}
 	if len(arrived) > 0 {
-		b.Table = concat(arrived)
+		b.Table = attach(arrived)
 	}
 	return b
 }

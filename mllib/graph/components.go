@@ -24,7 +24,7 @@ func (g *Blocks) ConnectedComponents() (labels engine.RDD[engine.Pair[int, int]]
 		gauge: func(p standing) (string, float64) { return "labels changed", p.Change },
 		first: func(g *Blocks) engine.RDD[VertexBlock] { return s.vertices(ownLabels, g.vertices) },
 		next: func(g *Blocks) engine.RDD[VertexBlock] {
-			return g.exchange(sender{s, true, spreadLabels}, s, lowestLabels)
+			return g.exchange(sender{s, concat, spreadLabels}, s, lowestLabels)
 		},
 		done: func(round int, p standing) bool { return round > 0 && p.Change == 0 },
 	}

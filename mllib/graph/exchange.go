@@ -5,14 +5,15 @@ import (
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/engine/algo"
+	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
 // sender says what the edges send to their vertices.
 type sender struct {
 	step
-	// needValues has the vertices' values shipped to the edges first.
-	needValues bool
-	send       sendFunc
+	// attach, unless it is nil, has the vertices' values shipped to the edges first.
+	attach attachFunc
+	send   sendFunc
 }
 
 // sendFunc returns a row for each of the IDs of a block that has edges.
@@ -37,8 +38,8 @@ func (receive receiveFunc) vertices(t *algo.Task, in inputs) VertexBlock {
 // that depends only on the partitioning. Shipping values replaces the edges in g's view.
 func (g *Blocks) exchange(s sender, r step, receive receiveFunc) engine.RDD[VertexBlock] {
 	edges := g.edges
-	if s.needValues {
-		edges = g.withValues()
+	if s.attach != nil {
+		edges = g.withValues(s.attach)
 		g.shipped.Store(&edges)
 	}
 	return r.vertices(receive.vertices, g.vertices, s.deliver(edges, g.vertices.NumPartitions(), s.send.parcels))
@@ -47,35 +48,56 @@ func (g *Blocks) exchange(s sender, r step, receive receiveFunc) engine.RDD[Vert
 // Vectors describes messages that are vectors, which are sent a block at a time and merged by adding.
 type Vectors struct {
 	Width int
-	// NeedValues ships the vertices' values to the edges before Send is called.
+	// NeedValues ships the vertices' values to the edges before Send is called. To spare a copy, the block's Values
+	// are then a [][]float32, with the rows of each of its Homes.
 	NeedValues bool
 	// Send adds a block's messages to out, which starts as a row of zeros for each of the block's IDs.
 	Send func(ctx context.Context, edges EdgeBlock, out []float32) error
-	// Add adds a message to a sum.
-	Add func(sum, message []float32)
+	// Add adds some messages to as many sums.
+	Add func(sums, messages []float32)
 }
 
 // SumMessages returns the sum of each vertex's messages, in blocks laid out like g's vertices.
 func (g *Blocks) SumMessages(v Vectors) engine.RDD[VertexBlock] {
-	s := named("AggregateMessages")
-	return g.exchange(sender{s, v.NeedValues, v.table}, s, v.sum)
+	s := sender{named("AggregateMessages"), nil, v.table}
+	if v.NeedValues {
+		s.attach = vectorsByHome
+	}
+	return g.exchange(s, s.step, v.sum)
+}
+
+func vectorsByHome(arrived []parcel) Table {
+	values := make([][]float32, len(arrived))
+	for i, p := range arrived {
+		values[i] = p.Value.Values.([]float32)
+	}
+	return Table{Values: values}
 }
 
 func (v Vectors) table(t *algo.Task, b EdgeBlock) Table {
-	out := make([]float32, len(b.IDs)*v.Width)
+	out := zeros(len(b.IDs) * v.Width)
 	t.Must(v.Send(t.Context, b, out))
 	return Table{Values: out, Width: v.Width}
 }
 
 func (v Vectors) sum(_ *algo.Task, b VertexBlock, inbox []parcel) VertexBlock {
-	sums := make([]float32, len(b.IDs)*v.Width)
+	sums := zeros(len(b.IDs) * v.Width)
 	for i, p := range inbox {
 		messages := p.Value.Values.([]float32)
-		for j, row := range b.Routes[i].Rows {
-			v.Add(sums[int(row)*v.Width:][:v.Width], messages[j*v.Width:][:v.Width])
+		for run := range vec.Runs(b.Routes[i].Rows) {
+			size := len(run) * v.Width
+			v.Add(sums[int(run[0])*v.Width:][:size], messages[:size])
+			messages = messages[size:]
 		}
 	}
 	return b.with(Table{Values: sums, Width: v.Width})
+}
+
+// zeros returns sums that have been written. A fresh page that is read first, as adding does, takes two faults.
+func zeros(n int) []float32 {
+	sums := make([]float32, n)
+	clear(sums)
+	return sums
 }
 
 // sumNumbers adds up messages that are single numbers.
@@ -92,7 +114,7 @@ func sumNumbers[T int | float64](b VertexBlock, inbox []parcel) []T {
 // Degrees returns each vertex's number of edges in a direction, under the name of an operator.
 func (g *Blocks) Degrees(operator string, d Direction) engine.RDD[engine.Pair[int, int]] {
 	s := named(operator)
-	return algo.Define[engine.Pair[int, int]](s.pairs(g.exchange(sender{s, false, d.countEdges}, s, sumDegrees), false))
+	return algo.Define[engine.Pair[int, int]](s.pairs(g.exchange(sender{s, nil, d.countEdges}, s, sumDegrees), false))
 }
 
 func (d Direction) countEdges(_ *algo.Task, b EdgeBlock) Table {

@@ -1,10 +1,11 @@
 package graph
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/sluice/sluice/engine/algo"
+	"github.com/sluice/sluice/internal/value/batch"
+	"github.com/sluice/sluice/mllib/internal/numbering"
 )
 
 // EdgeList is the input form of one partition of edges: edge i runs from Src[i] to Dst[i] and carries element i of
@@ -24,6 +25,9 @@ type EdgeBlock struct {
 	Src, Dst []int32
 	// Attrs is a slice with an element for each edge.
 	Attrs any
+	// Starts is set by [BlocksOfLists], which orders the edges by destination: those to position i are from Starts[i]
+	// up to Starts[i+1].
+	Starts []int32
 	// Table has a row for each of IDs once vertex values have been shipped here.
 	Table
 }
@@ -93,34 +97,50 @@ func homeOf(id, n int) int {
 const edgesPerCheck = 1 << 16
 
 func newEdgeBlock(t *algo.Task, blocks int, list EdgeList) EdgeBlock {
-	block := EdgeBlock{Index: t.Partition, Attrs: list.Attrs}
-	positions := map[int]int32{}
+	block := EdgeBlock{Index: t.Partition, Attrs: list.Attrs, Src: make([]int32, len(list.Src)), Dst: make([]int32, len(list.Dst))}
+	var seen numbering.Numbering
 	for i := range list.Src {
 		if i%edgesPerCheck == 0 {
 			t.Check()
 		}
-		positions[list.Src[i]], positions[list.Dst[i]] = 0, 0
+		block.Src[i], block.Dst[i] = seen.Position(list.Src[i]), seen.Position(list.Dst[i])
 	}
-	block.IDs = make([]int, 0, len(positions))
-	for id := range positions {
-		block.IDs = append(block.IDs, id)
+	homes := make([]int32, len(seen.IDs))
+	for i, id := range seen.IDs {
+		homes[i] = int32(homeOf(id, blocks))
 	}
-	slices.SortFunc(block.IDs, func(a, b int) int { return cmp.Or(homeOf(a, blocks)-homeOf(b, blocks), cmp.Compare(a, b)) })
-	for i, id := range block.IDs {
-		positions[id] = int32(i)
-		if home := homeOf(id, blocks); i == 0 || block.Homes[len(block.Homes)-1].Block != home {
-			block.Homes = append(block.Homes, Home{Block: home, Start: i})
+	var moved []int32
+	block.IDs, moved = seen.SortByBlock(homes)
+	for i, home := range homes {
+		if i == 0 || homes[i-1] != home {
+			block.Homes = append(block.Homes, Home{Block: int(home), Start: i})
 		}
 		block.Homes[len(block.Homes)-1].End = i + 1
 	}
 	for i, home := range block.Homes {
 		block.Homes[i].Digest = digest(block.IDs[home.Start:home.End])
 	}
-	block.Src, block.Dst = make([]int32, len(list.Src)), make([]int32, len(list.Dst))
-	for i := range list.Src {
-		block.Src[i], block.Dst[i] = positions[list.Src[i]], positions[list.Dst[i]]
+	for i := range block.Src {
+		block.Src[i], block.Dst[i] = moved[block.Src[i]], moved[block.Dst[i]]
 	}
 	return block
+}
+
+func (b EdgeBlock) byDestination() EdgeBlock {
+	starts, order := make([]int32, len(b.IDs)+2), make([]int32, len(b.Dst))
+	for _, dst := range b.Dst {
+		starts[dst+2]++
+	}
+	for i := 2; i < len(starts); i++ {
+		starts[i] += starts[i-1]
+	}
+	src, dst := make([]int32, len(order)), make([]int32, len(order))
+	for e, to := range b.Dst {
+		at := starts[to+1]
+		order[at], src[at], dst[at], starts[to+1] = int32(e), b.Src[e], to, at+1
+	}
+	b.Src, b.Dst, b.Starts, b.Attrs = src, dst, starts[:len(b.IDs)+1], batch.Of(b.Attrs).Gather(order).Value().Interface()
+	return b
 }
 
 // newVertexBlock builds a block, with no values, from the ids that each edge block wants from it and those of listed

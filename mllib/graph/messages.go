@@ -37,7 +37,7 @@ func AggregateMessages[V, E, M any](
 // AggregateMessages is the body of [AggregateMessages].
 func (g *Blocks) AggregateMessages(send, merge algo.Func) algo.Step {
 	s, m := named("AggregateMessages", send, merge), messenger{send: send, merge: merge}
-	return s.pairs(g.exchange(sender{s, true, m.byEdge}, s, m.merged), true)
+	return s.pairs(g.exchange(sender{s, concat, m.byEdge}, s, m.merged), true)
 }
 
 // messenger holds a user's functions for messages. The result of send has an optional message for the source and one

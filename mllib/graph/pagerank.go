@@ -30,10 +30,10 @@ func (g *Blocks) PageRank(options []PageRankOption) (ranks engine.RDD[engine.Pai
 		limit: set.maxIter,
 		gauge: func(p standing) (string, float64) { return "mean change", p.Change / max(1, p.Vertices) },
 		first: func(g *Blocks) engine.RDD[VertexBlock] {
-			return g.exchange(sender{s, false, Out.countEdges}, s, firstRanks)
+			return g.exchange(sender{s, nil, Out.countEdges}, s, firstRanks)
 		},
 		next: func(g *Blocks) engine.RDD[VertexBlock] {
-			return g.exchange(sender{s, true, sendRanks}, s, set.nextRanks)
+			return g.exchange(sender{s, concat, sendRanks}, s, set.nextRanks)
 		},
 		done: func(round int, p standing) bool {
 			// Without rounding, the mean change is at most this. So a tolerance too small to reach still ends the loop.

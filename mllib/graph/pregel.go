@@ -32,7 +32,7 @@ func (g *Blocks) Pregel(initial any, program, send, merge algo.Func, options []P
 		return nil, err
 	}
 	s, p := named(operator, program, merge), vertexProgram{program, merge, value.Clone(batch.Of(initial))}
-	messages := sender{named(operator, send, merge), true, messenger{send, merge, &set.active}.byEdge}
+	messages := sender{named(operator, send, merge), concat, messenger{send, merge, &set.active}.byEdge}
 	last, _, err := loop{
 		step:  s,
 		limit: set.maxIter,

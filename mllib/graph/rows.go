@@ -75,7 +75,7 @@ func (r vertexReader) rows(t *algo.Task, in []any) algo.Stream {
 func (g *Blocks) Edges() algo.Step { return named("Edges").rows(edgeRows, g.edges) }
 
 // Triplets is the body of [Graph.Triplets]. It leaves the view alone.
-func (g *Blocks) Triplets() algo.Step { return named("Triplets").rows(edgeRows, g.withValues()) }
+func (g *Blocks) Triplets() algo.Step { return named("Triplets").rows(edgeRows, g.withValues(concat)) }
 
 func edgeRows(t *algo.Task, in []any) algo.Stream {
 	next := inputs(in).edges(0).triplets(batch.TypeOf(t.Row), nil)

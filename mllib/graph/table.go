@@ -7,6 +7,7 @@ import (
 	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
+	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
 // Table has a row for each vertex of a block.
@@ -38,8 +39,8 @@ func (t Table) gather(rows []int32) Table {
 		from.Type.Copy(len(rows), to.Column(), batch.Pick(from.Column(), rows))
 	} else { // Vectors hold numbers, so their bytes will do.
 		src, dst, size := from.Bytes(), to.Bytes(), t.Width*int(from.Type.Size)
-		for i, row := range rows {
-			copy(dst[i*size:][:size], src[int(row)*size:])
+		for run := range vec.Runs(rows) {
+			dst = dst[copy(dst[:len(run)*size], src[int(run[0])*size:]):]
 		}
 	}
 	picked := Table{Values: to.Value().Interface(), Width: t.Width}

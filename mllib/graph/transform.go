@@ -73,7 +73,7 @@ func (b VertexBlock) update(t *algo.Task, f algo.Func, other Table) Table {
 func (g *Blocks) MapEdges(operator string, f algo.Func) *Blocks {
 	from := g.edges
 	if f.Type().In(0).NumField() > srcAttrField {
-		from = g.withValues()
+		from = g.withValues(concat)
 	}
 	edges := named(operator, f).edges(mapper{f}.edges, from)
 	return assemble(named("Vertices").vertices(sameVertices, g.vertices), edges)

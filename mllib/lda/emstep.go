@@ -3,6 +3,7 @@ package lda
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/sluice/sluice/mllib/graph"
 	"github.com/sluice/sluice/mllib/internal/seeded"
@@ -10,7 +11,7 @@ import (
 )
 
 // An edge runs from a document to a term and carries the count. A vertex holds its expected count for each topic. After
-// those, a document holds its log likelihood under the graph that sent it the counts.
+// those, the terms hold between them the log likelihood under the graph that sent the counts.
 type (
 	edgeBlock   = graph.EdgeBlock
 	vertexBlock = graph.VertexBlock
@@ -73,45 +74,54 @@ func (s emStep) sendRandomShares(ctx context.Context, edges edgeBlock, messages 
 	return nil
 }
 
+// scratches recycles the factors of a block.
+var scratches = sync.Pool{New: func() any { return new([]float32) }}
+
 // sendShares sends each count's expected shares to both ends of its edge. A share is a document's factor times a
 // term's, so a vertex sums the other end's factors and multiplies by its own only once.
 func (s emStep) sendShares(ctx context.Context, edges edgeBlock, messages []float32) error {
-	width, factors, counts := s.width(), s.factors(edges), edges.Attrs.([]float32)
-	for start, end := 0, 0; start < len(edges.Src); start = end {
+	scratch, _ := scratches.Get().(*[]float32)
+	defer scratches.Put(scratch)
+	*scratch = slices.Grow((*scratch)[:0], len(messages))[:len(messages)]
+	width, factors, counts := s.width(), *scratch, edges.Attrs.([]float32)
+	s.setFactors(factors, edges)
+	for first, end := 0, 0; first < len(edges.IDs); first = end {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		doc := edges.Src[start]
-		for end < len(edges.Src) && edges.Src[end] == doc && end-start < edgesPerCheck {
+		for end < len(edges.IDs) && edges.Starts[end]-edges.Starts[first] < edgesPerCheck {
 			end++
 		}
-		theta, sums := vec.Row(factors, int(doc), width), vec.Row(messages, int(doc), width)
-		logLikelihood := vec.Share(theta, factors, edges.Dst[start:end], counts[start:end], sums, messages)
-		sums[s.K] += float32(logLikelihood)
+		terms := vec.Groups{Width: width, Starts: edges.Starts[first : end+1], X: factors[first*width:], Sums: messages[first*width:]}
+		if last := int(edges.Starts[end]) - 1; last >= int(edges.Starts[first]) {
+			logLikelihood := vec.Share(terms, factors, edges.Src, counts, messages)
+			messages[int(edges.Dst[last])*width+s.K] += float32(logLikelihood)
+		}
 	}
 	vec.MulLanes(messages, factors)
 	return nil
 }
 
-// factors returns θ for each document of the block, and φ for each term. After its topics a document has a 1 and a term
+// setFactors stores θ for each document of the block, and φ for each term. After its topics a term has a 1 and a document
 // a 0, which lets the likelihood through to the one and leaves the products as they are.
-func (s emStep) factors(edges edgeBlock) []float32 {
-	width, values := s.width(), edges.Values.([]float32)
-	factors, scale, shift := make([]float32, len(values)), make([]float32, width), make([]float32, width)
+func (s emStep) setFactors(factors []float32, edges edgeBlock) {
+	width := s.width()
+	scale, shift := make([]float32, width), make([]float32, width)
+	shift[s.K] = 1
 	for topic, total := range s.Totals {
 		smoothed := total + float64(s.Vocabulary)*(s.Eta-1)
 		scale[topic], shift[topic] = float32(1/smoothed), float32((s.Eta-1)/smoothed)
 	}
-	for _, home := range edges.Homes {
-		firstDoc := home.Start + countTerms(edges.IDs[home.Start:home.End])
-		vec.ScaleShiftRows(factors[home.Start*width:], values[home.Start*width:firstDoc*width], scale, shift)
-		for doc := firstDoc; doc < home.End; doc++ {
-			theta := vec.Row(factors, doc, width)
+	for i, home := range edges.Homes {
+		to, values := factors[home.Start*width:home.End*width], edges.Values.([][]float32)[i]
+		terms := countTerms(edges.IDs[home.Start:home.End])
+		vec.ScaleShiftRows(to, values[:terms*width], scale, shift)
+		for doc := terms; doc < home.End-home.Start; doc++ {
+			theta := vec.Row(to, doc, width)
 			smoothMixture(theta, vec.Row(values, doc, width)[:s.K], s.Alpha)
-			theta[s.K] = 1
+			clear(theta[s.K:])
 		}
 	}
-	return factors
 }
 
 // countTerms returns how many of some ascending vertices are terms, which come first.
@@ -127,13 +137,8 @@ type summary struct {
 }
 
 func (s emStep) summaryOf(b vertexBlock) summary {
-	values := b.Values.([]float32)
-	terms := countTerms(b.IDs)
-	sum := summary{Totals: vec.SumRows(values[:terms*s.width()], s.width())[:s.K]}
-	for doc := terms; doc < len(b.IDs); doc++ {
-		sum.LogLikelihood += float64(values[doc*s.width()+s.K])
-	}
-	return sum
+	sums := vec.SumRows(b.Values.([]float32)[:countTerms(b.IDs)*s.width()], s.width())
+	return summary{Totals: sums[:s.K], LogLikelihood: sums[s.K]}
 }
 
 // summaryBeside is summaryOf for a job that is to compute the edges too.

@@ -95,6 +95,7 @@ type inference struct {
 	rows                  []int32
 	counts, panel, ratios []float32
 	tokens                float64
+	starts                [2]int32
 
 	// theta is exp(ψ(γ) - peak).
 	alpha32, gamma, theta, sums, offset []float32
@@ -133,13 +134,19 @@ func (in *inference) load(rows []int32, counts []float32) {
 	k, width, n := len(in.alpha), len(in.theta), vec.PadToLanes(len(rows))
 	in.rows, in.counts, in.ratios = rows, resize(in.counts, n), resize(in.ratios, n)
 	copy(in.counts, counts)
-	panel := resize(in.panel, n*vec.PadToColumnGroup(k))
-	in.panel, in.tokens = panel, 0
-	for j, row := range rows {
-		for topic, weight := range vec.Row(in.weights.Rows, int(row), width)[:k] {
-			panel[topic*n+j] = weight
+	in.panel, in.tokens = slices.Grow(in.panel[:0], n*vec.PadToColumnGroup(k))[:n*vec.PadToColumnGroup(k)], 0
+	for _, count := range counts {
+		in.tokens += float64(count)
+	}
+	clear(in.panel[n*k:])
+	// The padding repeats the last row, and has no count.
+	weightsOf := func(j int) []float32 { return vec.Row(in.weights.Rows, int(rows[min(j, len(rows)-1)]), width)[:k] }
+	for j := 0; j < n; j += 4 {
+		a, b, c, d := weightsOf(j), weightsOf(j+1), weightsOf(j+2), weightsOf(j+3)
+		for topic := range a {
+			to := (*[4]float32)(in.panel[topic*n+j:])
+			to[0], to[1], to[2], to[3] = a[topic], b[topic], c[topic], d[topic]
 		}
-		in.tokens += float64(counts[j])
 	}
 }
 
@@ -189,5 +196,7 @@ func (in *inference) bound(copies float64, shares []float32) float64 {
 		rest += (float64(alpha)-g)*in.logTheta[topic] + logGamma(g)
 	}
 	clear(in.theta[k:])
-	return copies*rest + vec.Share(in.theta, in.weights.Rows, in.rows, counts, in.sums, shares)
+	in.starts[1] = int32(len(in.rows))
+	document := vec.Groups{Width: len(in.theta), Starts: in.starts[:], X: in.theta, Sums: in.sums}
+	return copies*rest + vec.Share(document, in.weights.Rows, in.rows, counts, shares)
 }

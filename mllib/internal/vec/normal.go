@@ -5,6 +5,9 @@ import "gonum.org/v1/gonum/floats"
 // PanelRows is the most rows that are summed in single precision before the sum joins one in double precision.
 const PanelRows = 256
 
+// A pivot that has kept less than this share of its size is mostly rounding error: in double and in single precision.
+const finePivot, coarsePivot = 1e-14, 1e-3
+
 // Terms are the observations of a weighted least-squares problem. For y the row Rows[i] of Factors, each adds
 // Weights[i]·y·yᵀ to the matrix and Targets[i]·y to the right-hand side. The rows are padded to their [Stride].
 type Terms struct {
@@ -140,10 +143,9 @@ func (n *Normal) solveFor(free []int, ridge float64) bool {
 		to[r] += ridge
 		to[m] = n.B[i]
 	}
-	// A pivot that has lost nearly all of its size is mostly rounding error.
-	smallest := 1e-14
+	smallest := finePivot
 	if n.coarse {
-		smallest = 1e-3
+		smallest = coarsePivot
 	}
 	for r, i := range free {
 		pivot := &work[r*width+r]

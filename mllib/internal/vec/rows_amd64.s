@@ -369,3 +369,32 @@ columns:
 done:
 	VZEROUPPER
 	RET
+
+// SUBTRACT8 takes eight products, at an offset, from a sum.
+#define SUBTRACT8(at, sum) \
+	VMOVUPS      at(SI), Y4; \
+	VFNMADD231PS at(BX), Y4, sum
+
+// func subtractProductsVector(dst *across, x, y []across)
+TEXT ·subtractProductsVector(SB), NOSPLIT, $0-56
+	MOVQ dst+0(FP), DI
+	MOVQ x_base+8(FP), SI
+	MOVQ x_len+16(FP), CX
+	MOVQ y_base+32(FP), BX
+	LOAD16(0, Y0, Y1)
+	LOAD16(64, Y2, Y3)
+
+products:
+	SUBTRACT8(0, Y0)
+	SUBTRACT8(32, Y1)
+	SUBTRACT8(64, Y2)
+	SUBTRACT8(96, Y3)
+	ADDQ $128, SI
+	ADDQ $128, BX
+	DECQ CX
+	JGT  products
+
+	STORE16(0, Y0, Y1)
+	STORE16(64, Y2, Y3)
+	VZEROUPPER
+	RET

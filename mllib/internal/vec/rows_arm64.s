@@ -227,3 +227,29 @@ columns:
 
 done:
 	RET
+
+// SUBTRACT16 takes the next sixteen products from the four sums that start at a register.
+#define SUBTRACT16(sum) \
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]; \
+	VLD1.P 64(R2), [V4.S4, V5.S4, V6.S4, V7.S4]; \
+	MLS4(0, 4, sum); MLS4(1, 5, (sum)+1); MLS4(2, 6, (sum)+2); MLS4(3, 7, (sum)+3)
+
+// func subtractProductsVector(dst *across, x, y []across)
+TEXT ·subtractProductsVector(SB), NOSPLIT, $0-56
+	MOVD dst+0(FP), R0
+	MOVD x_base+8(FP), R1
+	MOVD x_len+16(FP), R3
+	MOVD y_base+32(FP), R2
+	ADD  $64, R0, R4
+	VLD1 (R0), [V16.S4, V17.S4, V18.S4, V19.S4]
+	VLD1 (R4), [V20.S4, V21.S4, V22.S4, V23.S4]
+
+products:
+	SUBTRACT16(16)
+	SUBTRACT16(20)
+	SUBS $1, R3
+	BGT  products
+
+	VST1 [V16.S4, V17.S4, V18.S4, V19.S4], (R0)
+	VST1 [V20.S4, V21.S4, V22.S4, V23.S4], (R4)
+	RET

@@ -8,4 +8,6 @@ var (
 	sumNarrow = sumNarrowGo
 	sumTile   = sumTileGo
 	eliminate = eliminateGo
+
+	subtractProducts = subtractProductsGo
 )

@@ -8,11 +8,14 @@ var (
 	sumNarrow = sumNarrowGo
 	sumTile   = sumTileGo
 	eliminate = eliminateGo
+
+	subtractProducts = subtractProductsGo
 )
 
 func init() {
 	if hasVectors() {
 		rowDots, addRows, sumNarrow, sumTile, eliminate = rowDotsVector, addRowsVector, sumNarrowVector, sumTileVector, eliminateVector
+		subtractProducts = subtractProductsVector
 	}
 }
 
@@ -34,3 +37,6 @@ func sumTileVector(sums *tileSums, matrix []float32, rows []int32, weights []flo
 
 //go:noescape
 func eliminateVector(a []float64, width, pivot int, inverse float64)
+
+//go:noescape
+func subtractProductsVector(dst *across, x, y []across)

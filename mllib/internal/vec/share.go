@@ -24,7 +24,7 @@ const (
 
 // shareKernels is one implementation of the functions below, which check the lengths for it.
 type shareKernels struct {
-	share          func(x, matrix []float32, rows []int32, counts, xSum, rowSums []float32) float64
+	share          func(groups Groups, matrix []float32, rows []int32, counts, rowSums []float32) float64
 	shareColumns   func(x, panel, counts, ratios, xSum []float32)
 	expDigammaRows func(dst, x, offset, peaks []float32)
 	scaleShiftRows func(dst, x, scale, shift []float32)
@@ -44,10 +44,19 @@ func wholeLanes(row []float32) int {
 	return len(row)
 }
 
-// Share is the inner loop of EM. For each i, with r the row rows[i] of matrix and s = counts[i] / (x·r), it adds s·r to
-// xSum and s·x to the same row of rowSums. It returns the sum of counts[i]·log(x·r).
-func Share(x, matrix []float32, rows []int32, counts, xSum, rowSums []float32) float64 {
-	return sharing.share(x, matrix, rows, counts[:len(rows)], xSum[:wholeLanes(x)], rowSums[:len(matrix)])
+// Groups divides some entries: group g has those from Starts[g] up to Starts[g+1], and row g of X and of Sums.
+type Groups struct {
+	Width   int
+	Starts  []int32
+	X, Sums []float32
+}
+
+// Share is the inner loop of EM. For each entry i of a group, with x the group's row, r the row rows[i] of matrix and
+// s = counts[i] / (x·r), it adds s·r to the group's sums and s·x to the same row of rowSums. It returns the sum of
+// counts[i]·log(x·r).
+func Share(groups Groups, matrix []float32, rows []int32, counts, rowSums []float32) float64 {
+	wholeLanes(groups.X[:groups.Width])
+	return sharing.share(groups, matrix, rows, counts[:len(rows)], rowSums[:len(matrix)])
 }
 
 // ShareColumns is the inner loop of variational inference. The panel has a column c for each of counts, and a row for
@@ -76,14 +85,15 @@ func ScaleShiftRows(dst, x, scale, shift []float32) {
 
 // SumRows returns the sum of the rows of a matrix. Few rows are added in single precision at a time.
 func SumRows(matrix []float32, width int) []float64 {
-	sums, part := make([]float64, width), make([]float32, width)
-	for rows := range slices.Chunk(matrix, 32*width) {
+	const abreast, deep = 8, 32
+	sums, part := make([]float64, width), make([]float32, abreast*width)
+	for rows := range slices.Chunk(matrix, deep*len(part)) {
 		clear(part)
-		for ; len(rows) > 0; rows = rows[width:] {
-			AddLanes(part, rows[:width])
+		for some := range slices.Chunk(rows, len(part)) {
+			AddLanes(part, some)
 		}
-		for k, v := range part {
-			sums[k] += float64(v)
+		for row := range slices.Chunk(part, width) {
+			addWidened(sums, row)
 		}
 	}
 	return sums
@@ -103,21 +113,23 @@ func MulLanes(dst, x []float32) {
 	}
 }
 
-func shareGo(x, matrix []float32, rows []int32, counts, xSum, rowSums []float32) (logSum float64) {
-	width := len(x)
-	xSum = xSum[:width]
-	for i, row := range rows {
-		r, rSum := Row(matrix, int(row), width)[:width], Row(rowSums, int(row), width)[:width]
-		norm := float32(normFloor)
-		for k, v := range x {
-			norm += v * r[k]
+func shareGo(groups Groups, matrix []float32, rows []int32, counts, rowSums []float32) (logSum float64) {
+	width := groups.Width
+	for g, end := range groups.Starts[1:] {
+		x, xSum := Row(groups.X, g, width)[:width], Row(groups.Sums, g, width)[:width]
+		for i := groups.Starts[g]; i < end; i++ {
+			r, rSum := Row(matrix, int(rows[i]), width)[:width], Row(rowSums, int(rows[i]), width)[:width]
+			norm := float32(normFloor)
+			for k, v := range x {
+				norm += v * r[k]
+			}
+			ratio := counts[i] / norm
+			for k, v := range x {
+				xSum[k] += ratio * r[k]
+				rSum[k] += ratio * v
+			}
+			logSum += float64(counts[i]) * math.Log(float64(norm))
 		}
-		ratio := counts[i] / norm
-		for k, v := range x {
-			xSum[k] += ratio * r[k]
-			rSum[k] += ratio * v
-		}
-		logSum += float64(counts[i]) * math.Log(float64(norm))
 	}
 	return logSum
 }

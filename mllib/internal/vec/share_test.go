@@ -31,15 +31,22 @@ func wantRelativelyClose(t *testing.T, what string, got, want []float32, within 
 func TestShareAgreesWithItsTwin(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 300 {
-		width, height, n := Lanes*(1+random.IntN(8)), 1+random.IntN(40), random.IntN(200)
-		x, matrix, counts := logUniform(random, width, -9, -2), logUniform(random, width*height, -9, 0), logUniform(random, n, -2, 3)
+		width, height, n := Lanes*(1+random.IntN(8)), 1+random.IntN(40), random.IntN(500)
+		starts := []int32{random.Int32N(int32(n) + 1), int32(n)}
+		for range random.IntN(12) {
+			starts = append(starts, starts[0]+random.Int32N(int32(n)-starts[0]+1))
+		}
+		slices.Sort(starts)
+		x := logUniform(random, width*(len(starts)-1), -9, -2)
+		matrix, counts := logUniform(random, width*height, -9, 0), logUniform(random, n, -2, 3)
 		rows := make([]int32, n)
 		for i := range rows {
 			rows[i] = random.Int32N(int32(height))
 		}
-		xSum, rowSums := logUniform(random, width, 0, 1), logUniform(random, len(matrix), 0, 1)
+		xSum, rowSums := logUniform(random, len(x), 0, 1), logUniform(random, len(matrix), 0, 1)
 		wantX, wantRows := slices.Clone(xSum), slices.Clone(rowSums)
-		got, want := Share(x, matrix, rows, counts, xSum, rowSums), shareGo(x, matrix, rows, counts, wantX, wantRows)
+		got := Share(Groups{width, starts, x, xSum}, matrix, rows, counts, rowSums)
+		want := shareGo(Groups{width, starts, x, wantX}, matrix, rows, counts, wantRows)
 		wantRelativelyClose(t, "logSum", []float32{float32(got)}, []float32{float32(want)}, 1e-5)
 		wantRelativelyClose(t, "xSum", xSum, wantX, 1e-5)
 		wantRelativelyClose(t, "rowSums", rowSums, wantRows, 1e-5)
@@ -55,7 +62,7 @@ func TestShareRefusesARowOutsideTheMatrix(t *testing.T) {
 				}
 			}()
 			x := make([]float32, Lanes)
-			Share(x, x, []int32{row}, x, x, x)
+			Share(Groups{Lanes, []int32{0, 1}, x, x}, x, []int32{row}, x, x)
 		}()
 	}
 }

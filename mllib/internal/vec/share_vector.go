@@ -18,28 +18,40 @@ func fastestShareKernels() shareKernels {
 	return shareKernels{shareVector, shareColumnsVector, expDigammaRowsVector, scaleShiftRowsVector, addLanesVector, mulLanesVector}
 }
 
-// shareVector takes a batch of rows through each step in turn, so that quotients and logarithms fill whole registers.
-func shareVector(x, matrix []float32, rows []int32, counts, xSum, rowSums []float32) (logSum float64) {
-	const batch = 64
+// shareVector takes a batch of entries through each step in turn, so that quotients and logarithms fill whole registers.
+func shareVector(groups Groups, matrix []float32, rows []int32, counts, rowSums []float32) (logSum float64) {
+	const batch = 128
 	var (
-		paddedRows           [batch]int32
-		paddedCounts, ratios [batch]float32
+		paddedRows           [batch + Lanes]int32
+		paddedCounts, ratios [batch + Lanes]float32
 	)
-	height := uint(len(matrix) / len(x))
-	for len(rows) > 0 {
-		n := min(len(rows), batch)
-		for i, row := range rows[:n] {
-			if uint(row) >= height {
+	width, starts := groups.Width, groups.Starts
+	height, last := uint(len(matrix)/width), starts[len(starts)-1]
+	for g, first := 0, starts[0]; first < last; first += batch {
+		n := min(batch, last-first)
+		for i, row := range rows[first:][:n] {
+			if paddedRows[i] = row; uint(row) >= height {
 				panic("vec: a row is outside the matrix")
 			}
-			paddedRows[i], paddedCounts[i] = row, counts[i]
 		}
-		padded := PadToLanes(n)
+		for starts[g+1] <= first {
+			g++
+		}
+		for h := g; starts[h] < first+n; h++ {
+			if from, to := max(0, starts[h]-first), min(n, starts[h+1]-first); from < to {
+				end := from + (to-from+3)&^3 // The next group writes over the excess.
+				shareNormsVector(ratios[from:end], Row(groups.X, h, width), matrix, paddedRows[from:end])
+			}
+		}
+		padded := PadToLanes(copy(paddedCounts[:], counts[first:][:n]))
 		clear(paddedCounts[n:padded])
-		shareNormsVector(ratios[:padded], x, matrix, paddedRows[:padded])
+		clear(ratios[n:padded])
 		logSum += float64(shareRatiosVector(ratios[:padded], paddedCounts[:padded]))
-		shareSumsVector(x, matrix, rows[:n], ratios[:n], xSum, rowSums)
-		rows, counts = rows[n:], counts[n:]
+		for h := g; starts[h] < first+n; h++ {
+			if from, to := max(0, starts[h]-first), min(n, starts[h+1]-first); from < to {
+				shareSumsVector(Row(groups.X, h, width), matrix, paddedRows[from:to], ratios[from:to], Row(groups.Sums, h, width), rowSums)
+			}
+		}
 	}
 	return logSum
 }
