@@ -43,9 +43,16 @@ func Add(p Package, table map[string]any) {
 		return
 	}
 	offered[p.ImportAs] = p.Path
-	if byShortName()[p.Name] == nil && requiredNames[p.Name] == "" {
+	if !slices.ContainsFunc(byShortName()[p.Name], inEveryRelease) && requiredNames[p.Name] == "" {
 		requiredNames[p.Name] = p.ImportAs
 	}
+}
+
+// inEveryRelease is false for a package that a later Go has added, such as uuid. It gives way to a module of its name,
+// so that a notebook means the same under each release.
+func inEveryRelease(importPath string) bool {
+	name := "types/" + table.EntryName(importPath)
+	return release == "" || libraryTypes().Find(name) != "" || libraryTypes().Find(name+"@"+release) == ""
 }
 
 // Required reports whether the package was loaded while the process ran.
