@@ -122,7 +122,7 @@ func TestComplete(t *testing.T) {
 		"x := 1\n %nat":                    "%%native",
 		"%%native\npoi":                    "point",
 		"x := (5\n%poi":                    "point",
-		`import "encoding/js`:              "encoding/json",
+		`import "encoding/xm`:              "encoding/xml",
 		"import (\n\"os\"\nx \"strc‸\"\n)": "strconv",
 		`import "github.com/sluice/sluice/int`: "",
 	} {

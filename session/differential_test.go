@@ -120,16 +120,16 @@ func compareSwitching(t *testing.T, seed uint64, want, program string) {
 	for _, odds := range []int{1, 6, 40} {
 		t.Run(fmt.Sprint("1in", odds), func(t *testing.T) {
 			var mu sync.Mutex
-			couldSwitch := strings.Contains(program, "for ") // A program may have neither a loop nor a call.
+			chances := -2 // The calls of init and main are none, and a program may have no loop and no other call.
 			n, random := newNotebookIn(t, "auto"), rand.New(rand.NewPCG(seed, uint64(odds)))
 			n.session.linker.SwitchWhen(func() bool {
 				mu.Lock()
 				defer mu.Unlock()
-				couldSwitch = true
+				chances++
 				return random.IntN(odds) == 0
 			})
 			before := rt.EffortSoFar()
-			if n.compare(want, program); odds == 1 && couldSwitch && rt.EffortSoFar().Since(before).Entries == 0 {
+			if n.compare(want, program); odds == 1 && chances > 0 && rt.EffortSoFar().Since(before).Entries == 0 {
 				t.Error("nothing ran natively")
 			}
 		})

@@ -135,7 +135,7 @@ func TestNotebooksTakeRealData(t *testing.T) {
 	t.Run("recommender", func(t *testing.T) {
 		path := sharedData(t, "movielens/ratings.csv.gz")
 		o := finish(t, sluice(t, "run", "notebooks/recommender.ipynb", "-p", "path="+path), 0)
-		wantMatches(t, o.stdout, `^explicit +0\.8(?s:.*)^implicit +\S+ +0\.2(?s:.*)^0 persisted, 0 findings\n\z`, 1, 1)
+		wantMatches(t, o.stdout, `^popularity +— +0\.07(?s:.*)^explicit +0\.8(?s:.*)^implicit +— +0\.1(?s:.*)^0 persisted, 0 findings\n\z`, 1, 1)
 	})
 	t.Run("als", func(t *testing.T) {
 		path := sharedData(t, "movielens/ratings.csv.gz")

@@ -99,7 +99,7 @@ func PanicInto(value any, signature reflect.Type, fn unsafe.Pointer, args []refl
 		panic(value)
 	}
 	var raise func()
-	var capture rawFunc = func(
+	capture := func(
 		i0, i1, i2, i3, i4, i5, i6, i7, i8, i9, i10, i11, i12, i13, i14, i15 uintptr,
 		f0, f1, f2, f3, f4, f5, f6, f7, f8, f9, f10, f11, f12, f13, f14, f15 float64,
 		stack [128]uintptr,

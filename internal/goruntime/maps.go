@@ -47,11 +47,12 @@ const mapWriting = 0xff << 16
 
 // mapTable is table in internal/runtime/maps. Its capacity and groups never change: growing makes new tables.
 type mapTable struct {
-	used, capacity, growthLeft uint16
-	localDepth                 uint8
-	index                      int
-	groups                     unsafe.Pointer
-	lengthMask                 uint64
+	used, capacity uint16
+	_              uint16 // growthLeft
+	_              uint8  // localDepth
+	index          int
+	groups         unsafe.Pointer
+	lengthMask     uint64
 }
 
 // mapsAreKnown checks the layouts above against a real map. A program that uses package display may be built with any

@@ -95,7 +95,7 @@ func newSettings(options []Option) (settings, error) {
 	case s.MinLength < 0:
 		return s, fmt.Errorf("MinLength is %d, but must not be negative", s.MinLength)
 	case s.pairTimes != nil && *s.pairTimes < 2:
-		return s, fmt.Errorf("Pairs is %d, but must be at least 2", *s.pairTimes) //nolint:staticcheck // It is the option's name.
+		return s, fmt.Errorf("Pairs is %d, but must be at least 2", *s.pairTimes)
 	}
 	return s, s.validate()
 }

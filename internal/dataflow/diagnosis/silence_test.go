@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -142,11 +143,9 @@ func TestEqualRowsAtOtherAddressesDoNotDiffer(t *testing.T) {
 		f      func() int
 		state  *shared
 	}
-	p, state := open(t), &shared{}
+	p, calls := open(t), new(atomic.Int64)
 	r := engine.Map(p.numbers(), func(i int) row {
-		state.Lock()
-		defer state.Unlock()
-		state.calls++
+		state := &shared{calls: int(calls.Add(1))}
 		return row{true, &i, []string{"a", string(rune(i))}, map[int]int{1: i, 2: 0}, &i, time.Unix(int64(i), 0), func() int { return i }, state}
 	})
 	p.ok(r.Take(900)) // In other batches than Count's.

@@ -117,10 +117,11 @@ func (Exchange) Count(share lineage.Share, d *lineage.Dataset) { share.Accept(d)
 
 func indexOf(t *lineage.Task, s *lineage.Shuffle, slot int) written {
 	block := s.Output.Block(slot)
-	if block == nil {
-		t.Must(storage.ErrLost)
+	if block != nil {
+		return block.Index.(written)
 	}
-	return block.Index.(written)
+	t.Must(storage.ErrLost)
+	return written{}
 }
 
 // Fetch implements lineage.Exchange. It keeps one block open at a time, and opens none that has no rows for it.

@@ -118,10 +118,11 @@ func (d draft) writeFile(n *lineage.Node, path string, overwrite bool, w tableWr
 	}
 	defer file.Discard()
 	pieces, err := file.Pieces()
-	defer pieces.Close()
-	if w.desk = pieces.Desk; err != nil {
+	if err != nil {
 		return d.fault(err)
 	}
+	defer pieces.Close()
+	w.desk = pieces.Desk
 	ctx, cancel := context.WithCancel(scheduler.ContextOf(n))
 	defer cancel()
 	j, err := w.format.joiner(w.row, interruptible{ctx, file.Writer})

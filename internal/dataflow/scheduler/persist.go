@@ -20,7 +20,7 @@ func Persist(n *lineage.Node, level storage.Level) {
 	rt := Of(n)
 	switch {
 	case !level.Known():
-		panic(fmt.Errorf("Persist: %v is not a storage level; use engine.MemoryOnly, engine.MemoryAndDisk or another of those constants", level)) //nolint:staticcheck // It starts with a name.
+		panic(fmt.Errorf("Persist: %v is not a storage level; use engine.MemoryOnly, engine.MemoryAndDisk or another of those constants", level))
 	case n.Err != nil || rt.life.Err() != nil:
 	case level == storage.None:
 		if where := site.Here(); !rt.release(ContextOf(n), n.Dataset, where, false) {

@@ -126,7 +126,7 @@ func TestJoinsFlatten(t *testing.T) {
 }
 
 type nested struct {
-	Day    time.Time `json:"day,date"`
+	Day    time.Time `json:"day,date"` //nolint:staticcheck // The option is Sluice's.
 	Secret string    `csv:"-" json:"-" parquet:"-"`
 	Home   *struct{ City string }
 	Counts map[int]bool

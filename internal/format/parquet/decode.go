@@ -78,6 +78,7 @@ func (d *decoder) turnPage() {
 	}
 }
 
+//nolint:staticcheck // Files still have the deprecated encoding.
 func indexes(e format.Encoding) bool { return e == format.RLEDictionary || e == format.PlainDictionary }
 
 // expand reuses the memory of the last page unless texts will point into this one.

@@ -67,7 +67,7 @@ type base struct{ Small uint8 }
 
 type nested struct {
 	base
-	flag   bool
+	flag   bool //nolint:unused // Reflection fills it.
 	Number int64
 	Text   engine.Optional[string]
 	Pair   [2]float32

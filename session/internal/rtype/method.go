@@ -86,10 +86,12 @@ func (f *Forged) bind(m Method) (*boundMethod, error) {
 
 // aim makes the entry point call body, and allots it if it is new.
 func aim(entry *goruntime.EntryPoint, signature reflect.Type, body func([]reflect.Value) []reflect.Value) error {
-	fn, ok := goruntime.Word(reflect.MakeFunc(signature, body).Interface()), true
+	fn := goruntime.Word(reflect.MakeFunc(signature, body).Interface())
 	if *entry != (goruntime.EntryPoint{}) {
 		entry.Redirect(fn)
-	} else if *entry, ok = goruntime.NewEntryPoint(fn); !ok {
+	} else if fresh, ok := goruntime.NewEntryPoint(fn); ok {
+		*entry = fresh
+	} else {
 		return errors.New("this session has declared too many methods; restart it")
 	}
 	return nil
