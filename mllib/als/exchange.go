@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
@@ -76,7 +77,7 @@ func (h halfStep) receive(ctx context.Context, in inLinks, shipments []shipment)
 		} else if len(s.Rows) == 0 {
 			fixed = append(fixed, s.Values...)
 		}
-		for run := range vec.Runs(s.Rows) {
+		for run := range batch.Runs(s.Rows) {
 			fixed = append(fixed, s.Values[int(run[0])*width:][:len(run)*width]...)
 		}
 	}

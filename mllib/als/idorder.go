@@ -3,7 +3,7 @@ package als
 import (
 	"sync"
 
-	"github.com/sluice/sluice/mllib/internal/numbering"
+	"github.com/sluice/sluice/internal/value/numbering"
 )
 
 var numberings = sync.Pool{New: func() any { return new(numbering.Numbering) }}

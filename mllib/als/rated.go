@@ -8,7 +8,7 @@ import (
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/engine/algo"
-	"github.com/sluice/sluice/mllib/internal/numbering"
+	"github.com/sluice/sluice/internal/value/numbering"
 )
 
 // A ratedBlock lists the products that each user of a block has rated, in a byte or two each.

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/sluice/sluice/engine"
-	"github.com/sluice/sluice/mllib/internal/numbering"
+	"github.com/sluice/sluice/internal/value/numbering"
 )
 
 // tileRatings is how many ratings of a partition are tiled together, which bounds a task's scratch space.

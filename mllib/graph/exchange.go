@@ -5,7 +5,7 @@ import (
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/engine/algo"
-	"github.com/sluice/sluice/mllib/internal/vec"
+	"github.com/sluice/sluice/internal/value/batch"
 )
 
 // sender says what the edges send to their vertices.
@@ -84,7 +84,7 @@ func (v Vectors) sum(_ *algo.Task, b VertexBlock, inbox []parcel) VertexBlock {
 	sums := zeros(len(b.IDs) * v.Width)
 	for i, p := range inbox {
 		messages := p.Value.Values.([]float32)
-		for run := range vec.Runs(b.Routes[i].Rows) {
+		for run := range batch.Runs(b.Routes[i].Rows) {
 			size := len(run) * v.Width
 			v.Add(sums[int(run[0])*v.Width:][:size], messages[:size])
 			messages = messages[size:]

@@ -5,7 +5,7 @@ import (
 
 	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/mllib/internal/numbering"
+	"github.com/sluice/sluice/internal/value/numbering"
 )
 
 // EdgeList is the input form of one partition of edges: edge i runs from Src[i] to Dst[i] and carries element i of

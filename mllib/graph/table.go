@@ -7,7 +7,6 @@ import (
 	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/value/batch"
-	"github.com/sluice/sluice/mllib/internal/vec"
 )
 
 // Table has a row for each vertex of a block.
@@ -39,7 +38,7 @@ func (t Table) gather(rows []int32) Table {
 		from.Type.Copy(len(rows), to.Column(), batch.Pick(from.Column(), rows))
 	} else { // Vectors hold numbers, so their bytes will do.
 		src, dst, size := from.Bytes(), to.Bytes(), t.Width*int(from.Type.Size)
-		for run := range vec.Runs(rows) {
+		for run := range batch.Runs(rows) {
 			dst = dst[copy(dst[:len(run)*size], src[int(run[0])*size:]):]
 		}
 	}

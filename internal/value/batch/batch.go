@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"iter"
 	"reflect"
 	"strings"
 	"unsafe"
@@ -88,6 +89,20 @@ func (b Batch) Field(f Field) udf.Column {
 func Pick(c udf.Column, index []int32) udf.Column {
 	c.Index = index
 	return c
+}
+
+// Runs divides positions into stretches of neighbours, each of which can be moved in one step.
+func Runs(rows []int32) iter.Seq[[]int32] {
+	return func(yield func([]int32) bool) {
+		for start, end := 0, 1; start < len(rows); end++ {
+			if end == len(rows) || rows[end] != rows[end-1]+1 {
+				if !yield(rows[start:end]) {
+					return
+				}
+				start = end
+			}
+		}
+	}
 }
 
 // Bytes returns the memory of the rows.

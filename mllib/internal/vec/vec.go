@@ -2,8 +2,6 @@
 // panel of work in one call, so that a faster body can replace it without touching its callers.
 package vec
 
-import "iter"
-
 // Row returns row i of a matrix whose rows have the given width.
 func Row[T any](matrix []T, i, width int) []T {
 	return matrix[i*width : (i+1)*width : (i+1)*width]
@@ -16,20 +14,6 @@ func Gather[T any](matrix []T, rows []int32, width int) []T {
 		copy(Row(out, i, width), Row(matrix, int(row), width))
 	}
 	return out
-}
-
-// Runs divides row numbers into stretches of neighbours, each of which can be moved in one step.
-func Runs(rows []int32) iter.Seq[[]int32] {
-	return func(yield func([]int32) bool) {
-		for start, end := 0, 1; start < len(rows); end++ {
-			if end == len(rows) || rows[end] != rows[end-1]+1 {
-				if !yield(rows[start:end]) {
-					return
-				}
-				start = end
-			}
-		}
-	}
 }
 
 // Dot32 returns x·y, summed in order in single precision, which is how Spark scores a pair of factors.

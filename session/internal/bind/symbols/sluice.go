@@ -21,6 +21,7 @@ import (
 	internal_value_ "github.com/sluice/sluice/internal/value"
 	internal_value_batch_ "github.com/sluice/sluice/internal/value/batch"
 	internal_value_funcs_ "github.com/sluice/sluice/internal/value/funcs"
+	internal_value_numbering_ "github.com/sluice/sluice/internal/value/numbering"
 	internal_value_udf_ "github.com/sluice/sluice/internal/value/udf"
 	mllib_als_ "github.com/sluice/sluice/mllib/als"
 	mllib_graph_ "github.com/sluice/sluice/mllib/graph"
@@ -217,13 +218,19 @@ func init() {
 	Packages["github.com/sluice/sluice/internal/value/batch"] = append(Packages["github.com/sluice/sluice/internal/value/batch"], func() map[string]any {
 		return map[string]any{
 			"Batch": (*internal_value_batch_.Batch)(nil), "Buffer": (*internal_value_batch_.Buffer)(nil), "Field": (*internal_value_batch_.Field)(nil), "Header": (*internal_value_batch_.Header)(nil),
-			"Of": internal_value_batch_.Of, "Pick": internal_value_batch_.Pick, "Type": (*internal_value_batch_.Type)(nil), "TypeOf": internal_value_batch_.TypeOf,
+			"Of": internal_value_batch_.Of, "Pick": internal_value_batch_.Pick, "Runs": internal_value_batch_.Runs, "Type": (*internal_value_batch_.Type)(nil),
+			"TypeOf": internal_value_batch_.TypeOf,
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/value/funcs"] = append(Packages["github.com/sluice/sluice/internal/value/funcs"], func() map[string]any {
 		return map[string]any{
 			"Interpreted": internal_value_funcs_.Interpreted, "MakerOf": internal_value_funcs_.MakerOf, "Register": internal_value_funcs_.Register, "Registered": (*internal_value_funcs_.Registered)(nil),
 			"Remember": internal_value_funcs_.Remember,
+		}
+	})
+	Packages["github.com/sluice/sluice/internal/value/numbering"] = append(Packages["github.com/sluice/sluice/internal/value/numbering"], func() map[string]any {
+		return map[string]any{
+			"Numbering": (*internal_value_numbering_.Numbering)(nil),
 		}
 	})
 	Packages["github.com/sluice/sluice/internal/value/udf"] = append(Packages["github.com/sluice/sluice/internal/value/udf"], func() map[string]any {
