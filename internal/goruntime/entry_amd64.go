@@ -2,7 +2,7 @@ package goruntime
 
 import "unsafe"
 
-const entryPointSize = 10
+const entryPointSize = 9
 
 func firstEntryPoint() unsafe.Pointer
 

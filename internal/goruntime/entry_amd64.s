@@ -1,16 +1,12 @@
 #include "textflag.h"
 #include "entry.h"
 
-// An entry point leaves the argument registers and the stack as its caller set them. It is spelled in bytes
-// so that all have one size: MOVL $i, DX; JMP to the end of the table.
-#define ENTRY(i) BYTE $0xBA; LONG $(i); BYTE $0xE9; LONG $((65535-(i))*10)
+// An entry point leaves the argument registers and the stack as its caller set them. Each has its own jump through
+// (DX), which the processor predicts better than a shared one.
+#define ENTRY(i) MOVQ ·targets+((i)*8)(SB), DX; BYTE $0xFF; BYTE $0x22
 
 TEXT entries<>(SB), NOSPLIT|NOFRAME, $0-0
 	ENTRY64K
-	LEAQ ·targets(SB), R12
-	MOVQ (R12)(DX*8), DX
-	MOVQ (DX), R12
-	JMP  R12
 
 TEXT ·firstEntryPoint(SB), NOSPLIT, $0-8
 	LEAQ entries<>(SB), AX

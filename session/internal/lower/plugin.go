@@ -206,19 +206,19 @@ func (e *emitter) returnOf(format string, args ...any) string {
 
 var usesFrame = regexp.MustCompile(`\bfr\b`)
 
-// passOn returns the end of a function value, from the search for its frame to the call of the function itself.
-// A leaf needs no frame, but only to know that there is one.
-func (e *emitter) passOn(inline, refused, otherwise, args string) string {
-	search := fmt.Sprintf("if fr = sharedBy(x.Threads, x.Goroutine()); fr == nil%s { %s }", refused, otherwise)
-	if isLeaf(inline) {
-		search = "if !onMain(x.Main) { " + search + " }"
-	}
+// passOn returns the end of a function value: a search for its frame, and the call of the function itself. A leaf
+// needs no frame, but only to know that there is one. It tests that first, and so saves no register for the search.
+func (e *emitter) passOn(inline, replaced, search, args string) string {
 	call := e.returnOf("%s(x, fr, %s)", e.native.Name, args)
-	if inline != "" {
-		call = e.returnOf("%s%s}(x, fr, %s)", inline, e.lineMark(token.NoPos), args)
+	if inlined := e.returnOf("%s%s}(x, fr, %s)", inline, e.lineMark(token.NoPos), args); isLeaf(inline) {
+		search = fmt.Sprintf("if onMain(x.Main, %s) { %s }; %s", replaced, inlined, search)
+	} else if inline != "" {
+		call = inlined
 	}
 	return fmt.Sprintf("var fr *Frame; %s; %s }) }\n", search, call)
 }
+
+const findShared = "fr = sharedBy(x.Threads, x.Goroutine())"
 
 // asValue declares the maker of function values, which are laid out as package rt expects.
 func (e *emitter) asValue(free, parameters []operand, inline string) string {
@@ -233,7 +233,7 @@ func (e *emitter) asValue(free, parameters []operand, inline string) string {
 	framed := e.returnOf("asFunc[%s](x.Framed(%sValue(c)))(%s)", e.typeName(signatureOf(e.results(), parameters)), name, list(parameters))
 	return fmt.Sprintf("type %[1]sFree struct { x *%[1]sX; %s }\n//go:noinline\n", name, strings.Join(e.declarations(free), "; ")) +
 		e.unplaced("func %[1]sValue(c %[1]sFree) unsafe.Pointer { return word(func(%s) (%s) { x := c.x; ", name, e.declared(parameters), e.declared(e.results())) +
-		e.passOn(inline, "", "if fr = x.SharedFrame(); fr == nil { "+framed+" }", captured+list(parameters))
+		e.passOn(inline, "false", "if "+findShared+"; fr == nil { if fr = x.SharedFrame(); fr == nil { "+framed+" } }", captured+list(parameters))
 }
 
 // asMethod declares a function value that takes an interface's data word as the receiver. See rt.Slot.Shortcut.
@@ -243,6 +243,7 @@ func (e *emitter) asMethod(receiver reflect.Type, parameters []operand, inline s
 		taken[0].shape, passed[0].text = rtype.PointerShape, e.through(parameters[0], parameters[0].shape).text
 	}
 	found := e.returnOf("asFunc[%s](c.Find())(%s)", e.typeName(signatureOf(e.results(), parameters)), list(passed))
-	return "//go:noinline\n" + e.unplaced("func %[1]sMethod(c Shortcut) unsafe.Pointer { return word(func(%s) (%s) { x := (*%[1]sX)(c.Symbols); if *c.Replaced { %[4]s }; ",
-		e.native.Name, e.declared(taken), e.declared(e.results()), found) + e.passOn(inline, " || fr.Pinned", found, list(passed))
+	return "//go:noinline\n" + e.unplaced("func %[1]sMethod(c Shortcut) unsafe.Pointer { return word(func(%s) (%s) { x := (*%[1]sX)(c.Symbols); ",
+		e.native.Name, e.declared(taken), e.declared(e.results())) +
+		e.passOn(inline, "*c.Replaced", "if "+findShared+"; *c.Replaced || fr == nil || fr.Pinned { "+found+" }", list(passed))
 }

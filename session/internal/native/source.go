@@ -65,12 +65,13 @@ func sharedBy(threads *[threadCount]*Thread, goroutine uintptr) *Frame {
 }
 
 // onMain may be wrong while the main stack is being moved, which only matters to a leaf that panics at that moment.
+// It has one branch: a refusal makes the place on the stack larger than any stack.
 //
 //go:norace
-func onMain(main **Thread) bool {
-	var here byte
-	t := *main
-	return uintptr(unsafe.Pointer(&here))-t.Stack[0] < t.Stack[1]-t.Stack[0] && *t.Leaves == 0
+func onMain(main **Thread, replaced bool) bool {
+	t, here := *main, replaced
+	refused := uintptr(*t.Leaves | uint32(*(*uint8)(unsafe.Pointer(&here))))
+	return (uintptr(unsafe.Pointer(&here))-t.Stack[0])|refused<<32 < t.Stack[1]-t.Stack[0]
 }
 
 type Iface struct{ Tab, Data unsafe.Pointer }

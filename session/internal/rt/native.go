@@ -118,7 +118,7 @@ func (s *Slot) Shortcut(n *Native, find func() unsafe.Pointer) unsafe.Pointer {
 	if v := s.current.Load(); v.closure.Code.Native() == n {
 		return unsafe.Pointer(&shortcut{n.MethodCode, n.Symbols, &v.replaced, find})
 	}
-	return unsafe.Pointer(&shortcut{n.MethodCode, nil, new(true), find})
+	return unsafe.Pointer(&shortcut{n.MethodCode, n.Symbols, new(true), find})
 }
 
 // Threads is where native code looks first for the thread of its goroutine.
