@@ -93,13 +93,14 @@ func (h halfStep) solve(ctx context.Context, in inLinks, fixed []float32) (facto
 		if err := ctx.Err(); err != nil {
 			return factorBlock{}, err
 		}
-		if !ok {
+		length := squaredLength(x)
+		if !ok || !(length <= math.MaxFloat64) {
 			return factorBlock{}, fmt.Errorf(
 				"als: the equations of %s %d have no stable solution at rank %d: raise RegParam (now %g) or scale the ratings down",
 				h.Category, id, h.factors(), h.RegParam)
 		}
 		out.Loss += max(loss, 0)
-		out.Penalty += ridge * squaredLength(x)
+		out.Penalty += ridge * length
 	}
 	return out, nil
 }
@@ -196,7 +197,7 @@ func (s *rowSolver) solve(ctx context.Context, x []float32, ridge, atZero float6
 		s.Basis.OutOf.Apply(s.unturned, s.solution)
 		copy(x, s.unturned)
 	}
-	return loss, ok && finite(x)
+	return loss, ok
 }
 
 func (s *rowSolver) solveDirectly(ctx context.Context, add func(*vec.Normal, *vec.Terms), ridge, atZero float64) (float64, bool) {

@@ -27,7 +27,7 @@ func assemble(vertices engine.RDD[VertexBlock], edges engine.RDD[EdgeBlock]) *Bl
 }
 
 // BlocksOfLists returns the graph of a data set with one list in each partition, and of the vertices that they touch,
-// which have no values yet. Persist it before use: both halves are made from the edges.
+// which have no values yet. It is for [Blocks.SumMessages]. Persist it before use: both halves are made from the edges.
 func BlocksOfLists(lists engine.RDD[EdgeList]) *Blocks {
 	s := named("FromEdges")
 	edges := s.edges(layout{lists.NumPartitions()}.edgesOfList, lists)

@@ -25,8 +25,8 @@ type EdgeBlock struct {
 	Src, Dst []int32
 	// Attrs is a slice with an element for each edge.
 	Attrs any
-	// Starts is set by [BlocksOfLists], which orders the edges by destination: those to position i are from Starts[i]
-	// up to Starts[i+1].
+	// Starts takes the place of Dst in [BlocksOfLists], which orders the edges by destination: those to position i are
+	// from Starts[i] up to Starts[i+1].
 	Starts []int32
 	// Table has a row for each of IDs once vertex values have been shipped here.
 	Table
@@ -134,12 +134,12 @@ func (b EdgeBlock) byDestination() EdgeBlock {
 	for i := 2; i < len(starts); i++ {
 		starts[i] += starts[i-1]
 	}
-	src, dst := make([]int32, len(order)), make([]int32, len(order))
-	for e, to := range b.Dst {
-		at := starts[to+1]
-		order[at], src[at], dst[at], starts[to+1] = int32(e), b.Src[e], to, at+1
+	src := make([]int32, len(order))
+	for e, dst := range b.Dst {
+		at := starts[dst+1]
+		order[at], src[at], starts[dst+1] = int32(e), b.Src[e], at+1
 	}
-	b.Src, b.Dst, b.Starts, b.Attrs = src, dst, starts[:len(b.IDs)+1], batch.Of(b.Attrs).Gather(order).Value().Interface()
+	b.Src, b.Dst, b.Starts, b.Attrs = src, nil, starts[:len(b.IDs)+1], batch.Of(b.Attrs).Gather(order).Value().Interface()
 	return b
 }
 

@@ -45,33 +45,54 @@ func (s emStep) shares() graph.Vectors {
 	return graph.Vectors{Width: s.width(), Add: vec.AddLanes, Send: s.sendShares, NeedValues: true}
 }
 
-// sendRandomShares shares each count among the topics at random, and sends the shares to both ends of its edge.
-func (s emStep) sendRandomShares(ctx context.Context, edges edgeBlock, messages []float32) error {
-	const partBits = 16
-	width := s.width()
-	random, shares := seeded.New(s.Seed), make([]float32, width)
-	for e, count := range edges.Attrs.([]float32) {
-		if e%edgesPerCheck == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-		doc, term := int(edges.Src[e]), int(edges.Dst[e])
-		random.Select(edges.IDs[doc], edges.IDs[term])
-		var bits, total uint64
-		for topic := range shares[:s.K] {
-			if topic%(64/partBits) == 0 {
-				bits = random.Uint64()
+// eachStretch divides the block's terms into stretches of about edgesPerCheck edges, and looks at the context before each.
+func eachStretch(ctx context.Context, edges edgeBlock, visit func(first, end int)) error {
+	for _, home := range edges.Homes {
+		last := home.Start + countTerms(edges.IDs[home.Start:home.End])
+		for first, end := home.Start, home.Start; first < last; first = end {
+			if err := ctx.Err(); err != nil {
+				return err
 			}
-			part := bits%(1<<partBits) + 1
-			shares[topic], total, bits = float32(int32(part)), total+part, bits>>partBits
+			for end < last && edges.Starts[end]-edges.Starts[first] < edgesPerCheck {
+				end++
+			}
+			visit(first, end)
 		}
-		scale := count / float32(total)
-		for topic := range shares[:s.K] {
-			shares[topic] *= scale
-		}
-		vec.AddLanes(vec.Row(messages, doc, width), shares)
-		vec.AddLanes(vec.Row(messages, term, width), shares)
 	}
 	return nil
+}
+
+// sendRandomShares shares each count among the topics at random, and sends the shares to both ends of its edge.
+func (s emStep) sendRandomShares(ctx context.Context, edges edgeBlock, messages []float32) error {
+	width, counts := s.width(), edges.Attrs.([]float32)
+	random, shares := seeded.New(s.Seed), make([]float32, width)
+	return eachStretch(ctx, edges, func(first, end int) {
+		for term := first; term < end; term++ {
+			for e := edges.Starts[term]; e < edges.Starts[term+1]; e++ {
+				doc := int(edges.Src[e])
+				random.Select(edges.IDs[doc], edges.IDs[term])
+				shareAtRandom(shares[:s.K], counts[e], random)
+				vec.AddLanes(vec.Row(messages, doc, width), shares)
+				vec.AddLanes(vec.Row(messages, term, width), shares)
+			}
+		}
+	})
+}
+
+func shareAtRandom(shares []float32, count float32, random seeded.Stream) {
+	const partBits = 16
+	var bits, total uint64
+	for topic := range shares {
+		if topic%(64/partBits) == 0 {
+			bits = random.Uint64()
+		}
+		part := bits%(1<<partBits) + 1
+		shares[topic], total, bits = float32(int32(part)), total+part, bits>>partBits
+	}
+	scale := count / float32(total)
+	for topic := range shares {
+		shares[topic] *= scale
+	}
 }
 
 // scratches recycles the factors of a block.
@@ -85,21 +106,13 @@ func (s emStep) sendShares(ctx context.Context, edges edgeBlock, messages []floa
 	*scratch = slices.Grow((*scratch)[:0], len(messages))[:len(messages)]
 	width, factors, counts := s.width(), *scratch, edges.Attrs.([]float32)
 	s.setFactors(factors, edges)
-	for first, end := 0, 0; first < len(edges.IDs); first = end {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		for end < len(edges.IDs) && edges.Starts[end]-edges.Starts[first] < edgesPerCheck {
-			end++
-		}
+	err := eachStretch(ctx, edges, func(first, end int) {
 		terms := vec.Groups{Width: width, Starts: edges.Starts[first : end+1], X: factors[first*width:], Sums: messages[first*width:]}
-		if last := int(edges.Starts[end]) - 1; last >= int(edges.Starts[first]) {
-			logLikelihood := vec.Share(terms, factors, edges.Src, counts, messages)
-			messages[int(edges.Dst[last])*width+s.K] += float32(logLikelihood)
-		}
-	}
+		logLikelihood := vec.Share(terms, factors, edges.Src, counts, messages)
+		terms.Sums[s.K] += float32(logLikelihood)
+	})
 	vec.MulLanes(messages, factors)
-	return nil
+	return err
 }
 
 // setFactors stores θ for each document of the block, and φ for each term. After its topics a term has a 1 and a document

@@ -24,6 +24,9 @@ func (s Stream) Select(round, row int) {
 	s.source.Seed(mix(high^low), low)
 }
 
+// Uint64 is that of Rand, without its call through an interface.
+func (s Stream) Uint64() uint64 { return s.source.Uint64() }
+
 // mix is the SplitMix64 step: neighbouring inputs give unrelated outputs.
 func mix(x uint64) uint64 {
 	x += 0x9e3779b97f4a7c15

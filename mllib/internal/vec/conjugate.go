@@ -10,11 +10,11 @@ const resolution = 1e-3
 // Conjugate solves least-squares problems of many unknowns by conjugate gradients, without forming their matrices.
 // A step costs 4k operations for each term, where forming the matrix costs k².
 type Conjugate struct {
-	k, panel                                      int
-	inverse, residual, scaled, direction, product []float32
-	weights                                       []float32
-	first                                         []int32
-	scalar                                        []float32
+	k, panel                                             int
+	added, inverse, residual, scaled, direction, product []float32
+	weights                                              []float32
+	first                                                []int32
+	scalar                                               []float32
 }
 
 // NewConjugate returns a solver for k unknowns, which must be more than 10.
@@ -25,7 +25,7 @@ func NewConjugate(k int) *Conjugate {
 	panel := max(4, panelBytes/(4*width)&^3)
 	return &Conjugate{
 		k: k, panel: panel, weights: make([]float32, panel), first: []int32{0}, scalar: []float32{0},
-		inverse: vector(), residual: vector(), scaled: vector(), direction: vector(), product: vector(),
+		added: vector(), inverse: vector(), residual: vector(), scaled: vector(), direction: vector(), product: vector(),
 	}
 }
 
@@ -35,7 +35,7 @@ func NewConjugate(k int) *Conjugate {
 // The added diagonal D is the preconditioner. The matrix is at least D, so rᵀD⁻¹r bounds the loss that is left to gain.
 func (c *Conjugate) Solve(x []float32, t *Terms, diagonal []float32, ridge float32, atZero float64) (float64, bool) {
 	for i, d := range diagonal[:c.k] {
-		c.inverse[i] = 1 / (d + ridge)
+		c.added[i], c.inverse[i] = d+ridge, 1/(d+ridge)
 	}
 	clear(x)
 	clear(c.residual)
@@ -47,9 +47,8 @@ func (c *Conjugate) Solve(x []float32, t *Terms, diagonal []float32, ridge float
 		if float64(bound) <= tolerance*min(gain, atZero-gain) {
 			return atZero - gain, atZero-gain >= resolution*atZero
 		}
-		for i, v := range c.direction {
-			c.product[i] = (diagonal[i] + ridge) * v
-		}
+		copy(c.product, c.direction)
+		MulLanes(c.product, c.added)
 		c.multiply(t)
 		length := bound / c.dot(c.direction, c.product)
 		if !(length > 0) {
@@ -67,11 +66,9 @@ func (c *Conjugate) Solve(x []float32, t *Terms, diagonal []float32, ridge float
 
 // precondition sets scaled to D⁻¹r and returns rᵀD⁻¹r.
 func (c *Conjugate) precondition() float32 {
-	scaled, inverse := c.scaled[:len(c.residual)], c.inverse[:len(c.residual)]
-	for i, r := range c.residual {
-		scaled[i] = r * inverse[i]
-	}
-	return c.dot(c.residual, scaled)
+	copy(c.scaled, c.residual)
+	MulLanes(c.scaled, c.inverse)
+	return c.dot(c.residual, c.scaled)
 }
 
 // multiply adds Σ w·y·yᵀ times the direction to the product.

@@ -202,52 +202,59 @@ done:
 	VBROADCASTSS at(R10), Y15; \
 	VFMADD231PS  Y14, Y15, sum
 
-// NARROWSTART finds row AX and adds it to b.
-#define NARROWSTART \
-	AHEAD(24);                     \
-	PREFETCHT0   (R11);            \
-	PREFETCHT0   36(R11);          \
-	ROW((BX)(AX*4), R10);          \
-	VBROADCASTSS (R9)(AX*4), Y15;  \
-	VFMADD231PS  (R10), Y15, Y12;  \
-	VFMADD231PS  8(R10), Y15, Y13
+// NARROWROW points R10 to row AX, and fetches the one whose number is as far into R12.
+#define NARROWROW \
+	MOVLQSX    (R12)(AX*4), R11;  \
+	LEAQ       (R11)(R11*4), R11; \
+	PREFETCHT0 (SI)(R11*8);       \
+	PREFETCHT0 36(SI)(R11*8);     \
+	MOVLQSX    (BX)(AX*4), R10;   \
+	LEAQ       (R10)(R10*4), R10; \
+	LEAQ       (SI)(R10*8), R10
 
-#define NARROWEND \
-	OUTER(8, Y2);  \
-	OUTER(12, Y3); \
-	OUTER(16, Y4); \
-	OUTER(20, Y5); \
-	OUTER(24, Y6); \
-	OUTER(28, Y7); \
-	OUTER(32, Y8); \
-	OUTER(36, Y9); \
-	INCQ AX;       \
-	CMPQ AX, CX
+// turns has the numbers of the lanes, counted round from 0 and on.
+DATA turns<>+0(SB)/8, $0x0706050403020100
+DATA turns<>+8(SB)/8, $0x0706050403020100
+GLOBL turns<>(SB), RODATA|NOPTR, $16
 
-// Y0 to Y9 sum entries 2 to 9 of each row of a, and Y10 and Y11 the start of its first two. Y12 and Y13 overlap in b.
-//
+// PUT copies a lane of the register that was last saved to entry (i, j) of a.
+#define PUT(lane, i, j) MOVL (4*(lane))(SP), AX; MOVL AX, (40*(i)+4*(j))(DI)
+
+// TURNED puts the product of entry i and the one that is d further round the first eight. COLUMN puts that with entry j.
+#define TURNED(i, d) PUT(i, i-((i+d)/8)*(8-d), i+d-((i+d)/8)*d)
+#define COLUMN(i, j) PUT(i, i, j)
+#define EACH(sum, put, n) \
+	VMOVUPS sum, (SP); \
+	put(0, n); put(1, n); put(2, n); put(3, n); put(4, n); put(5, n); put(6, n); put(7, n)
+
 // func sumNarrowVector(sums *narrowSums, matrix []float32, rows []int32, weights, targets []float32)
-TEXT ·sumNarrowVector(SB), NOSPLIT, $0-104
-	MOVQ sums+0(FP), DI
-	MOVQ matrix_base+8(FP), SI
-	MOVQ rows_base+32(FP), BX
-	MOVQ rows_len+40(FP), CX
-	MOVQ weights_base+56(FP), DX
-	MOVQ targets_base+80(FP), R9
-	MOVQ rows_cap+48(FP), R12
-	MOVQ $40, R8
+TEXT ·sumNarrowVector(SB), NOSPLIT, $32-104
+	MOVQ    sums+0(FP), DI
+	MOVQ    matrix_base+8(FP), SI
+	MOVQ    rows_base+32(FP), BX
+	MOVQ    rows_len+40(FP), CX
+	MOVQ    weights_base+56(FP), DX
+	MOVQ    targets_base+80(FP), R9
+	LEAQ    96(BX), R12             // 24 rows ahead, if the capacity allows. What follows is usually the next call's.
+	LEAQ    24(CX), AX
+	CMPQ    AX, rows_cap+48(FP)
+	CMOVQGT BX, R12
 	ZERO4(Y0, Y1, Y2, Y3)
 	ZERO4(Y4, Y5, Y6, Y7)
 	ZERO4(Y8, Y9, Y10, Y11)
 	ZERO4(Y12, Y13, Y14, Y15)
-	XORQ AX, AX
-	TESTQ CX, CX
-	JEQ  store
-	CMPQ weights_len+64(FP), $0
-	JEQ  unweighted
+	XORQ    AX, AX
+	TESTQ   CX, CX
+	JEQ     store
+	CMPQ    weights_len+64(FP), $0
+	JEQ     unweighted
 
+	// Y0 to Y9 sum entries 2 to 9 of each row of a, and Y10 and Y11 the start of its first two. Y12 and Y13 overlap in b.
 weighted:
-	NARROWSTART
+	NARROWROW
+	VBROADCASTSS (R9)(AX*4), Y15
+	VFMADD231PS  (R10), Y15, Y12
+	VFMADD231PS  8(R10), Y15, Y13
 	VBROADCASTSS (DX)(AX*4), Y14
 	VMULPS       (R10), Y14, Y14
 	OUTER(0, Y10)
@@ -256,19 +263,17 @@ weighted:
 	VMULPS       8(R10), Y14, Y14
 	OUTER(0, Y0)
 	OUTER(4, Y1)
-	NARROWEND
+	OUTER(8, Y2)
+	OUTER(12, Y3)
+	OUTER(16, Y4)
+	OUTER(20, Y5)
+	OUTER(24, Y6)
+	OUTER(28, Y7)
+	OUTER(32, Y8)
+	OUTER(36, Y9)
+	INCQ         AX
+	CMPQ         AX, CX
 	JLT          weighted
-	JMP          store
-
-unweighted:
-	NARROWSTART
-	VMOVUPS     8(R10), Y14
-	OUTER(0, Y0)
-	VFMADD231PS (R10), Y15, Y10
-	OUTER(4, Y1)
-	VFMADD231PS (R10), Y15, Y11
-	NARROWEND
-	JLT         unweighted
 
 store:
 	VMOVUPS Y10, (DI)
@@ -285,6 +290,55 @@ store:
 	VMOVUPS Y9, 368(DI)
 	VMOVUPS Y12, 400(DI)
 	VMOVUPS Y13, 408(DI)
+	VZEROUPPER
+	RET
+
+	// With no weights, few products need be made twice. Y9 has the first eight entries. Y0 to Y4 sum them times
+	// themselves turned by so many lanes, Y5 to Y7 times entry 8, entry 9 and the target, and Y8 has the rest.
+unweighted:
+	VPMOVZXBD turns<>+1(SB), Y14
+	VPMOVZXBD turns<>+3(SB), Y15
+
+unweightedRows:
+	NARROWROW
+	VMOVUPS      (R10), Y9
+	VFMADD231PS  Y9, Y9, Y0
+	VPERMPS      Y9, Y14, Y10
+	VFMADD231PS  Y9, Y10, Y1
+	VPERMPD      $0x39, Y9, Y10
+	VFMADD231PS  Y9, Y10, Y2
+	VPERMPS      Y9, Y15, Y10
+	VFMADD231PS  Y9, Y10, Y3
+	VPERM2F128   $1, Y9, Y9, Y10
+	VFMADD231PS  Y9, Y10, Y4
+	VBROADCASTSS 32(R10), Y10
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 36(R10), Y11
+	VFMADD231PS  Y9, Y11, Y6
+	VBROADCASTSS (R9)(AX*4), Y12
+	VFMADD231PS  Y9, Y12, Y7
+	VBLENDPS     $0x0c, Y11, Y10, Y10
+	VBLENDPS     $0xf0, Y12, Y10, Y10
+	VBROADCASTSD 32(R10), Y11
+	VFMADD231PS  Y11, Y10, Y8
+	INCQ         AX
+	CMPQ         AX, CX
+	JLT          unweightedRows
+
+	EACH(Y0, TURNED, 0)
+	EACH(Y1, TURNED, 1)
+	EACH(Y2, TURNED, 2)
+	EACH(Y3, TURNED, 3)
+	EACH(Y4, TURNED, 4)
+	EACH(Y5, COLUMN, 8)
+	EACH(Y6, COLUMN, 9)
+	VMOVUPS Y7, 400(DI)
+	VMOVUPS Y8, (SP)
+	PUT(0, 8, 8)
+	PUT(1, 8, 9)
+	PUT(3, 9, 9)
+	PUT(4, 10, 8)       // b follows a.
+	PUT(5, 10, 9)
 	VZEROUPPER
 	RET
 
