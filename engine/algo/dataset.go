@@ -64,7 +64,7 @@ func Fetch[T any](action string, r engine.RDD[T], partitions ...int) ([]T, error
 // Materialize computes one or more data sets, which have equally many partitions, in one job.
 func Materialize(parts ...Dataset) error { return op.Materialize(nodes(parts)) }
 
-// DropShuffle says that the nearest shuffle before d, by way of first inputs, has served its purpose, so that its
+// DropShuffle says that the nearest shuffle before d, by way of last inputs, has served its purpose, so that its
 // output may be freed early. Should it be needed after all, the engine shuffles again.
 func DropShuffle(d Dataset) { op.DropShuffle(lineage.Of(d)) }
 

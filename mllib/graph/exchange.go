@@ -66,6 +66,15 @@ func (g *Blocks) SumMessages(v Vectors) engine.RDD[VertexBlock] {
 	return g.exchange(s, s.step, v.sum)
 }
 
+// DropShuffles frees the values and messages that were sent to make next's vertices from g, once those are persisted.
+// A loop would otherwise keep them until its next checkpoint.
+func (g *Blocks) DropShuffles(next *Blocks) {
+	if shipped := g.shipped.Load(); shipped != nil {
+		algo.DropShuffle(*shipped)
+	}
+	algo.DropShuffle(next.vertices)
+}
+
 func vectorsByHome(arrived []parcel) Table {
 	values := make([][]float32, len(arrived))
 	for i, p := range arrived {

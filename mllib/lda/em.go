@@ -120,6 +120,7 @@ func (f *emFit) finish(c corpus, s settings, history []float64) (*Model, error) 
 // exchange moves on to the graph whose vertices hold the sums of the messages.
 func (f *emFit) exchange(iteration int, m graph.Vectors) error {
 	next := f.graph.WithVertices(f.graph.SumMessages(m))
+	defer f.graph.DropShuffles(next)
 	next.SetNames(fmt.Sprintf("topicCounts-%d", iteration), fmt.Sprintf("tokenCounts-%d", iteration))
 	return f.adopt(next.Persist(engine.MemoryAndDisk), func() (err error) {
 		f.summary, err = f.summarize(engine.ZipPartitions(next.VertexBlocks(), next.EdgeBlocks(), f.step.summaryBeside))

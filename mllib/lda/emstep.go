@@ -95,7 +95,7 @@ func shareAtRandom(shares []float32, count float32, random seeded.Stream) {
 	}
 }
 
-// scratches recycles the factors of a block.
+// scratches recycles the rows that a task works on.
 var scratches = sync.Pool{New: func() any { return new([]float32) }}
 
 // sendShares sends each count's expected shares to both ends of its edge. A share is a document's factor times a

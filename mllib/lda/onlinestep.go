@@ -3,6 +3,7 @@ package lda
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
@@ -100,8 +101,15 @@ type drawn struct {
 func (s onlineStep) expect(ctx context.Context, block corpusBlock) (batchStats, error) {
 	k, random := len(s.Alpha), seeded.New(s.Seed)
 	docs, terms := s.draw(block, random)
-	in := newInference(s.Alpha, weigh(vec.Gather(s.Lambda, terms, s.width()), s.Totals)) // A batch meets few of the terms.
-	stats := batchStats{Terms: terms, Gains: make([]float32, len(in.weights.Rows)), LogTheta: make([]float64, k)}
+	rows, _ := scratches.Get().(*[]float32)
+	defer scratches.Put(rows)
+	*rows = slices.Grow((*rows)[:0], len(terms)*s.width())
+	for _, term := range terms { // A batch meets few of them.
+		*rows = append(*rows, vec.Row(s.Lambda, int(term), s.width())...)
+	}
+	in := newInference(s.Alpha, weigh(*rows, s.Totals))
+	stats := batchStats{Terms: terms, Gains: make([]float32, len(*rows)), LogTheta: make([]float64, k)}
+	clear(stats.Gains) // A fresh page that is read first takes two faults.
 	for _, doc := range docs {
 		in.load(doc.rows, doc.counts)
 		random.Select(-2-s.Draw, doc.position)

@@ -99,7 +99,7 @@ func DropShuffle(n *lineage.Node) {
 	}
 	plan := n.Plan()
 	for len(plan.Shuffles) == 0 && len(plan.Parents) > 0 {
-		plan = plan.Parents[0].Plan()
+		plan = plan.Parents[len(plan.Parents)-1].Plan()
 	}
 	if len(plan.Shuffles) > 0 {
 		scheduler.Of(n).Backend().Discard(plan.Shuffles[0])
