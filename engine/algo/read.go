@@ -16,6 +16,8 @@ type Reader struct {
 	Name string
 	// Numbers lets it take [engine.DecimalComma] and [engine.DecimalPoint], and Table the other options of a table too.
 	Numbers, Table bool
+	// Dates lets it take [engine.DateLayout].
+	Dates bool
 	// Whole gives each file to one task, so that [engine.Partitions] does not apply.
 	Whole bool
 	// Parser is called by each task, and may look at the head of the split's file. It must be able to travel.
@@ -32,6 +34,9 @@ func Read[T any](sc *engine.Context, path string, options []engine.Option, r Rea
 		reader.Options = op.TableOptions
 	} else if r.Numbers {
 		reader.Options = op.NumberOptions
+	}
+	if r.Dates {
+		reader.Options = append([]string{op.DateOption}, reader.Options...)
 	}
 	reader.Read((*scheduler.Runtime)(sc), path, op.Options(options)).Into(&rows)
 	return rows

@@ -5,6 +5,7 @@ package diagnose
 import (
 	"errors"
 	"fmt"
+	"html"
 	"io"
 	"strings"
 
@@ -82,6 +83,11 @@ type section struct {
 type lines []string
 
 func (l lines) String() string { return strings.Join(l, "\n") }
+
+// DisplayHTML lets a page wrap long lines.
+func (l lines) DisplayHTML() string {
+	return `<p style="white-space:pre-wrap">` + html.EscapeString(l.String()) + "</p>"
+}
 
 func briefly(findings engine.Findings) string {
 	var list lines

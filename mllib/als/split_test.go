@@ -90,6 +90,8 @@ func TestReadTimedRatings(t *testing.T) {
 		"1\t2\t3.5\t999993600000000000\r\n":                              nil,
 		"Shop\n\nDate;Item;User;Stars\n2001-09-09;2;1;3,5\n;;;\n":        nil,
 		"user,item,rating,time\n1,2,3.5,\"2001-09-09 02:00:00+02:00\"\n": nil,
+		"user,item,rating,date\n1,2,3.5,9 Sep 2001\n":                    nil,
+		"user,item,rating,date\n1,2,3.5,09092001\n":                      {engine.DateLayout("02012006")},
 		"a,b,c,d\n2001-09-09T00:00:00Z,1,2,3.5\n":                        {engine.Columns("b", "c", "d", "a")},
 		"2001-09-09 00:00:00.000,1,2,3.5\n":                              {engine.ColumnNumbers(2, 3, 4, 1)},
 	} {
@@ -97,8 +99,12 @@ func TestReadTimedRatings(t *testing.T) {
 			t.Errorf("%q: %v, %v", text, got, err)
 		}
 	}
+	settled, err := ReadTimedRatings(sc, mltest.File(t, "r.csv", "user,item,rating,date\n1,2,3,1/2/2003\n1,3,3,13/2/2003\n")).Collect()
+	if err != nil || settled[0].Time.Month() != time.February {
+		t.Errorf("a later date has the day first, but the rows are %v, %v", settled, err)
+	}
 	for text, want := range map[string]string{
-		"user,item,rating\n1,2,3\n": "no column of", "1,2,3\n": "the time is missing", "user,item,rating,date\n1,2,3,1/2/2003\n": "engine.ReadCSV",
+		"user,item,rating\n1,2,3\n": "no column of", "1,2,3\n": "the time is missing", "user,item,rating,date\n1,2,3,1/2/2003\n": "engine.DateLayout",
 	} {
 		_, err := ReadTimedRatings(sc, mltest.File(t, "r.csv", text)).Collect()
 		mltest.WantError(t, err, "r.csv", want)

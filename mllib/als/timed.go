@@ -8,6 +8,7 @@ import (
 
 	"github.com/sluice/sluice/engine"
 	"github.com/sluice/sluice/engine/algo"
+	"github.com/sluice/sluice/internal/format/record"
 	"github.com/sluice/sluice/internal/format/textfile"
 	"github.com/sluice/sluice/internal/value/batch"
 )
@@ -21,12 +22,11 @@ type TimedRating struct {
 }
 
 // ReadTimedRatings is [ReadRatings] for a table that also has times: in a column with a name such as "timestamp" or
-// "date", or else the one after the rating. A time is a date such as 2024-03-01, with or without a time of day and a
-// zone, or counts seconds, milliseconds, microseconds or nanoseconds from 1970, as its size shows. For dates in other
-// spellings, use [engine.ReadCSV] with [engine.Columns].
+// "date", or else the one after the rating. A time is a date, as for [engine.ReadCSV], or counts seconds, milliseconds,
+// microseconds or nanoseconds from 1970, as its size shows. It also takes [engine.DateLayout].
 func ReadTimedRatings(sc *engine.Context, path string, options ...engine.Option) engine.RDD[TimedRating] {
 	return algo.Read[TimedRating](sc, path, options, algo.Reader{
-		Name: "ReadTimedRatings", Table: true, Parser: newTimedParser,
+		Name: "ReadTimedRatings", Table: true, Dates: true, Parser: newTimedParser,
 		Check: func(given textfile.Format) error { return given.CheckColumns(len(roles) + 1) },
 	})
 }
@@ -36,6 +36,9 @@ var timeNames = []string{"timestamp", "time", "datetime", "date", "ts", "unixtim
 type timedParser struct {
 	*rowParser
 	column int
+	// counts is false if the user has said how dates are spelled.
+	counts bool
+	date   func(string) (time.Time, error)
 }
 
 func newTimedParser(file textfile.Split, given textfile.Format) (textfile.Parser, error) {
@@ -50,7 +53,8 @@ func newTimedParser(file textfile.Split, given textfile.Format) (textfile.Parser
 	if err != nil {
 		return textfile.Parser{}, fmt.Errorf("%s: %w", file.Path, err)
 	}
-	return textfile.Parser{Dialect: &rows.dialect, Start: start, Row: batch.Into(timedParser{rows, column}.parseTimed)}, nil
+	p := timedParser{rows, column, given.DateLayout == "", record.DateParser(given)}
+	return textfile.Parser{Dialect: &rows.dialect, Start: start, Row: batch.Into(p.parseTimed)}, nil
 }
 
 func (f format) timeColumn(given textfile.Format) (int, error) {
@@ -88,15 +92,11 @@ func (p timedParser) parseTimed(line string) (TimedRating, bool, error) {
 	return TimedRating{r.User, r.Product, r.Rating, when}, true, nil
 }
 
-var timeLayouts = []string{
-	time.DateOnly, time.DateTime, time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z07", "2006-01-02 15:04",
-}
-
 func (p timedParser) parseTime(field string) (time.Time, error) {
 	if field == "" {
 		return time.Time{}, errors.New("the time is missing")
 	}
-	if count, err := p.numbers.Float(field, 64); err == nil && math.Abs(count) < 1e19 {
+	if count, err := p.numbers.Float(field, 64); p.counts && err == nil && math.Abs(count) < 1e19 {
 		const mostSeconds = 1e11 // The year 5138, or in milliseconds 1973.
 		micros := 1e6
 		for math.Abs(count)*micros >= mostSeconds*1e6 {
@@ -104,11 +104,6 @@ func (p timedParser) parseTime(field string) (time.Time, error) {
 		}
 		return time.UnixMicro(int64(math.Round(count * micros))).UTC(), nil
 	}
-	for _, layout := range timeLayouts {
-		if when, err := time.Parse(layout, field); err == nil {
-			return when.UTC(), nil
-		}
-	}
-	return time.Time{}, fmt.Errorf("the time %.40q is neither a number nor a date such as 2024-03-01; "+
-		"engine.ReadCSV[als.TimedRating] with engine.Columns reads other spellings", field)
+	when, err := p.date(field)
+	return when.UTC(), err
 }

@@ -11,7 +11,8 @@ import (
 
 const (
 	skipOption = "SkipBadRows"
-	dateOption = "DateLayout"
+	// DateOption applies to the readers of times.
+	DateOption = "DateLayout"
 )
 
 var (
@@ -129,7 +130,7 @@ func ColumnNumbers(numbers []int) Option {
 
 // DateLayout sets the spelling of times.
 func DateLayout(layout string) Option {
-	return readOption{dateOption, func(s *settings) error {
+	return readOption{DateOption, func(s *settings) error {
 		if s.format.DateLayout = layout; !strings.ContainsAny(layout, "0123456") {
 			return fmt.Errorf("the date layout %q must show how 2 January 2006 is written, as \"2/1/2006\" does", layout)
 		}

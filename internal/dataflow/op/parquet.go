@@ -28,7 +28,7 @@ type parquetFile struct {
 // ReadParquet makes structs from Parquet files, with a partition for each row group.
 func ReadParquet(rt *scheduler.Runtime, path string, row reflect.Type, options []Option) *lineage.Node {
 	d := root(rt, "ReadParquet", row)
-	s := d.settings(options, skipOption, dateOption)
+	s := d.settings(options, skipOption, DateOption)
 	_, err := record.ParquetFields(row, nil)
 	d.check(err)
 	source := &parquetSource{row: d.Type, format: s.format, skipping: skipping{s.badRows, d.ID}}

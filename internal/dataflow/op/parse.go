@@ -61,14 +61,14 @@ func (s parsedSource) open(t *lineage.Task) lineage.Stream {
 // ReadCSV makes structs from tables of separated fields.
 func ReadCSV(rt *scheduler.Runtime, path string, row reflect.Type, options []Option) *lineage.Node {
 	return Reader{
-		Operator: "ReadCSV", Row: row, Options: append([]string{dateOption, string(Lossless)}, TableOptions...), Parser: structs{row}.csv,
+		Operator: "ReadCSV", Row: row, Options: append([]string{DateOption, string(Lossless)}, TableOptions...), Parser: structs{row}.csv,
 		Check: func(format textfile.Format) error { _, err := record.NewCSV(row, format); return err },
 	}.Read(rt, path, options)
 }
 
 // ReadJSONLines makes a row from the JSON value on each line.
 func ReadJSONLines(rt *scheduler.Runtime, path string, row reflect.Type, options []Option) *lineage.Node {
-	return Reader{Operator: "ReadJSONLines", Row: row, Options: []string{dateOption, string(Lossless)}, Parser: structs{row}.json}.Read(rt, path, options)
+	return Reader{Operator: "ReadJSONLines", Row: row, Options: []string{DateOption, string(Lossless)}, Parser: structs{row}.json}.Read(rt, path, options)
 }
 
 // structs makes the parsers of a row type.

@@ -201,6 +201,8 @@ func TestJoinsByFunction(t *testing.T) {
 		if inner := collect(t, engine.JoinBy(left, right, idOf, idOf)); len(inner) != 1 || inner[0].Left.ID != 2 || inner[0].Right.ID != 2 {
 			t.Errorf("got %v", inner)
 		}
+		lefts, rights := collect(t, engine.LeftOuterJoinBy(left, right, idOf, idOf)), collect(t, engine.RightOuterJoinBy(left, right, idOf, idOf))
+		same(t, "the rows that outer joins keep", []int{len(lefts), len(rights)}, []int{3, 2})
 		sides := map[int][2]bool{}
 		for _, j := range collect(t, engine.FullOuterJoinBy(left, right, idOf, idOf)) {
 			sides[max(j.Left.Value.ID, j.Right.Value.ID)] = [2]bool{j.Left.Present, j.Right.Present}

@@ -17,6 +17,11 @@ type dates struct {
 	column string
 }
 
+// DateParser returns what reads one column of times, as [CSV] does. It belongs to one task.
+func DateParser(format textfile.Format) func(string) (time.Time, error) {
+	return (&dates{layout: format.DateLayout, input: format.Dates}).parse
+}
+
 // A spelling has a rival if day and month could be the other way round.
 type spelling struct{ layout, rival string }
 

@@ -19,8 +19,11 @@ type guess struct {
 	notBool, notInt, notFloat, notTime bool
 	finite, clock                      bool
 	numberDoubt, dateDoubt             error // What the user must settle before it can be a number or a time.
-	dates                              dates
-	order                              textfile.Order
+	// cells counts the values, and words those that are no numerals, up to mostWords. stray is the first of them.
+	cells, words int
+	stray        string
+	dates        dates
+	order        textfile.Order
 }
 
 // Saw implements textfile.Dates.
@@ -40,8 +43,14 @@ func (g *guess) seeCell(text string, numbers textfile.Numbers, layout string) {
 		g.values, g.notBool = true, g.notBool || !isTruth(text)
 		g.seeNumber(text, numbers)
 		g.seeTime(text, layout)
+		if g.cells++; g.notInt && g.notFloat && g.words <= mostWords && !readsWithSomeMark(text) {
+			g.words, g.stray = g.words+1, cmp.Or(g.stray, text)
+		}
 	}
 }
+
+// mostWords is how many values that are no numbers may be slips, such as a total or a spreadsheet's error.
+const mostWords = 20
 
 var address = regexp.MustCompile(`^\d+\.\d+\.\d+\.\d+$`)
 
@@ -120,6 +129,8 @@ func (g *guess) choose(others textfile.Order) (_ reflect.Type, doubt error) {
 		return reflect.TypeFor[int](), nil
 	case !g.notFloat && g.finite:
 		return reflect.TypeFor[float64](), nil
+	case g.words > 0 && g.words <= mostWords && 2*g.words < g.cells:
+		return stringType, fmt.Errorf("it has %.40q among its numbers", g.stray)
 	}
 	return stringType, nil
 }

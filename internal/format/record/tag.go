@@ -12,7 +12,7 @@ import (
 // formats are the keys of the tags that name columns.
 var formats = []string{"csv", "parquet", "json"}
 
-const dateOption = "date"
+const DateOption = "date"
 
 // tag is what a field's tag says for one format: a name, then options, all separated by commas. A name in single quotes
 // may be anything, even empty.
@@ -27,7 +27,7 @@ func parseTag(text string) tag {
 	if end := strings.LastIndexByte(text, '\''); end > 0 && text[0] == '\'' && (end == len(text)-1 || text[end+1] == ',') {
 		t, options = tag{name: text[1:end], named: true}, text[end+1:]
 	}
-	t.date = slices.Contains(strings.Split(options, ","), dateOption)
+	t.date = slices.Contains(strings.Split(options, ","), DateOption)
 	return t
 }
 
@@ -37,7 +37,7 @@ func Tag(format, name string, date bool) reflect.StructTag {
 		name = "'" + name + "'"
 	}
 	if date {
-		name += "," + dateOption
+		name += "," + DateOption
 	}
 	return reflect.StructTag(format + ":" + strconv.Quote(name))
 }

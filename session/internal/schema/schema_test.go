@@ -105,6 +105,8 @@ func TestInference(t *testing.T) {
 			declared: `// The lines above "name,a,b" are taken for a title. Name string csv:"name" A int csv:"a" B int csv:"b"`},
 		{text: "mass,time\nkg,s\n1,2\n", declared: `// The row "kg,s" has only words, so columns of values are text; delete it if it is a second header. ` +
 			`Mass string csv:"mass" Time string csv:"time"`},
+		{text: "n,x\n1,2\n2,#DIV/0!\nTotal,3\n", declared: `// The column "n" is text, since it has "Total" among its numbers. ` +
+			`// The column "x" is text, since it has "#DIV/0!" among its numbers. N string csv:"n" X string csv:"x"`},
 		{text: "a,b\n", declared: `A string csv:"a" B string csv:"b"`},
 		{text: "day,n\n01/02/2024,1\n13/02/2024,2\n", declared: `Day Time csv:"day,date" N int csv:"n"`, rows: "day,n\n2024-02-01,1\n2024-02-13,2\n"},
 		{text: "day,n\n01/02/2024,1\n", declared: `// The column "day" is text, since the date "01/02/2024" is ambiguous: pass DateLayout("2/1/2006") ` +
