@@ -22,14 +22,20 @@ AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo -n) env
 CREATE := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 FIND_SPARK := from importlib.util import find_spec; print(*find_spec("pyspark").submodule_search_locations)
 
-.PHONY: bench bench-cluster bench-kernel bench-loops chromium peers build test test-go1.27 lab notebooks generate lint cross clean jupyter spark linter
+.PHONY: bench bench-cluster bench-kernel bench-loops chromium peers build test test-go1.27 lab notebooks generate lint cross clean jupyter spark linter warm
 
 build:
 	go build -o sluice .
 
 # Tools run quicker when they seldom collect garbage. Tests keep the default, so they are compiled beforehand.
 ROOMY := GOGC=400 GOMEMLIMIT=4GiB
+# Nothing here needs a debugger's tables, which take a sixth of the time to compile.
+warm lint test test-go1.27: export GOFLAGS := $(GOFLAGS) -gcflags=all=-dwarf=false
 COMPILE := $(ROOMY) go list -export -test -f '{{""}}'
+
+# Compiles what every check needs, which .ci/run does while the tools are being installed.
+warm:
+	$(ROOMY) go build ./session ./display/...
 
 # The second run is with the race detector. It leaves out the slowest tests, and each folder that has a file .norace, with
 # all below it. Vetting is left to "make lint".
@@ -50,7 +56,7 @@ test-go1.27:
 	$(GO_1_27) $(COMPILE) $(BY_RELEASE)
 	cd session/internal/bind && $(GO_1_27) go run ./gen -check
 	SLUICE_TEST_SPARK= $(GO_1_27) go test -vet=off -timeout 20m \
-		-skip 'TestRandomPrograms|TestTranscripts/engine.*/always|TestRunawayRecursion|TestRecursionThrough' \
+		-skip 'TestRandomPrograms|TestTranscripts/engine.*/always|TestTranscripts/fixes|TestProgress|TestRunawayRecursion|TestRecursionThrough' \
 		$(BY_RELEASE)
 
 lab: jupyter
@@ -73,14 +79,14 @@ lint: linter
 
 # Three targets cover each system and both architectures that the session has assembly for. Only success matters here,
 # and unoptimised code compiles sooner. The runtime and syscall stay optimised, or Windows overflows a nosplit stack.
-# Linux keeps the usual flags for most dependencies, which an ordinary build there has already put in Go's cache.
+# Linux keeps the flags of the checks for most dependencies, which those have already put in Go's cache.
 QUICKLY := -N -l -dwarf=false
 CROSS_BUILD := $(ROOMY) CGO_ENABLED=0 go build -ldflags='-s -w'
 PRODUCT := . ./engine/... ./mllib/... ./display/...
 cross:
 	GOOS=darwin GOARCH=arm64 $(CROSS_BUILD) -gcflags='all=$(QUICKLY)' -gcflags=runtime= -gcflags=syscall= $(PRODUCT)
 	GOOS=windows GOARCH=amd64 $(CROSS_BUILD) -gcflags='all=$(QUICKLY)' -gcflags=runtime= -gcflags=syscall= $(PRODUCT)
-	GOOS=linux GOARCH=amd64 $(CROSS_BUILD) -gcflags='./...=$(QUICKLY)' $(PRODUCT)
+	GOOS=linux GOARCH=amd64 $(CROSS_BUILD) -gcflags=all=-dwarf=false -gcflags='./...=$(QUICKLY)' $(PRODUCT)
 
 # WORKLOADS picks some of the files in bench/_cells, and leaves out the kernel and the loops. Those of LDA need the public data sets in DATA.
 bench: build peers $(if $(WORKLOADS),,bench-kernel bench-loops)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"sync"
 
 	"github.com/sluice/sluice/display"
@@ -39,13 +38,7 @@ type execution struct {
 	failure *Error
 }
 
-// check keeps a fault in the type checker or in SSA from costing the user the session.
-func (r *cellRun) check(code string, directives []script.Directive) (cell *check.Cell, err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("internal error in Sluice: %v\n%s", p, debug.Stack())
-		}
-	}()
+func (r *cellRun) check(code string, directives []script.Directive) (*check.Cell, error) {
 	marks := make([]check.Mark, len(directives))
 	for i, d := range directives {
 		if marks[i].Line = d.Line; d.Wraps {
@@ -54,7 +47,7 @@ func (r *cellRun) check(code string, directives []script.Directive) (cell *check
 			marks[i].Kind, marks[i].Command, marks[i].Names = check.Capture, d.Argument, shell.Names(d.Argument)
 		}
 	}
-	cell, err = r.scope.Check(r.name, code, marks...)
+	cell, err := r.scope.Check(r.name, code, marks...)
 	if failure, ok := errors.AsType[*check.Error](err); ok && failure.Problems[0].Message == "expected statement, found '%'" {
 		failure.Problems[0].Message = "a magic must begin its line, outside any block"
 	}

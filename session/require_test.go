@@ -20,6 +20,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/sluice/sluice/session/internal/bind"
+	"github.com/sluice/sluice/session/internal/script"
 )
 
 // writeFiles unpacks a txtar archive into dir.
@@ -80,7 +81,7 @@ func (n *notebook) expectParts(code string, fails bool, parts ...string) {
 const shapesModule = `-- shapes.go --
 package shapes
 import ("io"; "fmt"; "example.test/units"; "example.test/shapes/internal/tally")
-var Made, hidden int
+var Made, hidden = 0, len(fmt.Sprint(12345))
 const Sides = 4
 type Square struct{ Side units.Metres }
 func New(side float64) *Square { Made++; return &Square{units.Metres(side)} }
@@ -108,17 +109,20 @@ package main
 func main() {}
 `
 
-// The assembler refuses both packages for a plugin, as it does lz4.
+// The assembler refuses both packages for a plugin, as it does lz4. The first can be mended, and has no pure Go.
 const assemblyModule = `-- calls/calls.go --
 package calls
+var two = 2
 func Answer() int
-func nothing() {}
 -- calls/calls.s --
-TEXT ·Answer(SB), 0, $8-8
-	CALL ·nothing(SB)
-	LEAQ ·nothing(SB), AX
-	MOVQ R15, AX
-	MOVQ $42, ret+0(FP)
+#define ADD(to) \
+	ADDQ ·two(SB), to
+TEXT ·Answer(SB), 0, $0-8
+	MOVQ $38, R15
+	MOVQ ·two(SB), AX // A comment.
+	ADD(AX)
+	ADDQ R15, AX
+	MOVQ AX, ret+0(FP)
 	RET
 -- reads/fast.go --
 //go:build !noasm
@@ -130,9 +134,8 @@ func Answer() int
 
 TEXT ·Answer(SB), 0, $0-8
 	MOVQ $0, R15
-	MOVQ ·answer(SB), AX
-	ADDQ R15, AX
-	MOVQ AX, ret+0(FP)
+	ADDQ ·answer(SB), R15
+	MOVQ R15, ret+0(FP)
 	RET
 -- reads/pure.go --
 //go:build noasm
@@ -147,6 +150,15 @@ func TestRequireAssembly(t *testing.T) {
 	newProxy(t)("example.test/assembly", "v1.0.0", "go 1.26", assemblyModule)
 	n := newNotebook(t)
 	n.expectParts("%require example.test/assembly\ncalls.Answer() + reads.Answer()", false, "85")
+}
+
+func TestAFaultInAMagicSparesTheSession(t *testing.T) {
+	magics["%faulty"] = magic{run: func(context.Context, *cellRun, script.Directive) error { panic("a slip") }}
+	defer delete(magics, "%faulty")
+	n := newNotebook(t)
+	n.expect("kept := 7", "")
+	n.expectParts("%faulty", true, "internal error in Sluice: a slip")
+	n.expect("kept", "7")
 }
 
 func TestRequireFromProxy(t *testing.T) {
@@ -179,7 +191,7 @@ func (m Metres) String() string { return fmt.Sprint(float64(m), " m in `+version
 	n.expect("type point struct{ x int }\nvar st shapes.Stack[point]\nst.Push(point{1}) + st.Push(point{2})", "6")
 	// Before Go 1.22, a loop has one variable for all its iterations.
 	n.expect(`shapes.Last([]int{1, 2, 3})`, "3")
-	n.expectParts(`shapes.Hidden[int]()`, true, "cannot reach the variable example.test/shapes.hidden")
+	n.expect(`shapes.Hidden[int]()`, "5")
 	n.expect(`fmt.Println(errors.New("x"))`, "x")
 	n.expect("import mine \"example.test/shapes/errors\"\nmine.New(\"x\")", "7")
 	n.expectParts(`import "example.test/shapes/internal/tally"`, true, "not available")

@@ -7,6 +7,7 @@ import (
 	"go/parser"
 	"go/types"
 	"os"
+	"runtime/debug"
 	"sync"
 
 	"github.com/sluice/sluice/engine"
@@ -127,10 +128,20 @@ func (s *Session) runWith(ctx context.Context, cell Cell, run func(*cellRun) *Er
 	if failure := r.awaitCluster(); failure != nil {
 		return nil, failure
 	}
-	if failure := r.conclude(run(r)); failure != nil {
+	if failure := r.conclude(r.survive(run)); failure != nil {
 		return nil, failure
 	}
 	return (*Display)(r.result), nil
+}
+
+// survive keeps a fault in Sluice, such as one in the type checker or a magic, from costing the user the session.
+func (r *cellRun) survive(run func(*cellRun) *Error) (failure *Error) {
+	defer func() {
+		if p := recover(); p != nil {
+			failure = newError("InternalError", []string{fmt.Sprint("internal error in Sluice: ", p), string(debug.Stack())})
+		}
+	}()
+	return run(r)
 }
 
 func warn(warnings ...string) {

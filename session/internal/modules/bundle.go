@@ -24,7 +24,7 @@ import (
 )
 
 // bundleFormat is part of each key, so a bundle of another format is never read.
-const bundleFormat = "required 2"
+const bundleFormat = "required 3"
 
 // bundle is all that a session needs to know about a plugin before it loads it.
 type bundle struct {
@@ -73,9 +73,6 @@ func (w *workspace) build(ctx context.Context) (*bundle, error) {
 	}
 	for retry := false; ; retry = true {
 		b, err := w.assemble(ctx)
-		if err != nil && w.turnToPureGo(ctx) {
-			b, err = w.assemble(ctx)
-		}
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +120,7 @@ func (w *workspace) assemble(ctx context.Context) (*bundle, error) {
 	slices.SortFunc(b.Packages, func(p, q bind.Package) int {
 		return cmp.Or(cmp.Compare(len(p.Path), len(q.Path)), cmp.Compare(p.Path, q.Path))
 	})
-	if err := w.writePlugin(entries); err != nil {
+	if err := w.writePlugin(b.Packages, entries); err != nil {
 		return nil, err
 	}
 	_, err = w.compile(ctx, "build", "-ldflags=-w", "-o", b.plugin, "main.go")

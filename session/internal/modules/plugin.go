@@ -28,7 +28,7 @@ func tableHome(importPath string) (parent string, ok bool) {
 }
 
 // writePlugin writes main.go and the modules that it needs, given each package's entries.
-func (w *workspace) writePlugin(entries map[string][]string) (err error) {
+func (w *workspace) writePlugin(packages []bind.Package, entries map[string][]string) (err error) {
 	homes := map[string][]string{}
 	for _, path := range slices.Sorted(maps.Keys(entries)) {
 		if parent, ok := tableHome(path); ok {
@@ -50,8 +50,9 @@ func (w *workspace) writePlugin(entries map[string][]string) (err error) {
 			w.write(dir+"/tables.go", []byte("package tables\n"+tableSource(homes[parent], entries))),
 			w.editGoMod(func(file *modfile.File) error { return addFolder(file, path, "./"+dir) }))
 	}
-	return errors.Join(err, w.write("main.go", fmt.Appendf(nil,
-		"package main // %s\n%s%sfunc init() {\n%s}\n", key, imports, tableSource(homes[""], entries), merges)))
+	hidden, additions := hiddenVariables(packages)
+	return errors.Join(err, w.write("main.go", fmt.Appendf(nil, "package main // %s\nimport _ \"unsafe\"\n%s%s%sfunc init() {\n%s%s}\n",
+		key, imports, tableSource(homes[""], entries), hidden, merges, additions)))
 }
 
 func tableSource(paths []string, entries map[string][]string) string {
