@@ -96,7 +96,7 @@ bench: build peers $(if $(WORKLOADS),,bench-kernel bench-loops)
 
 bench-cluster: peers
 	SPARK_HOME="$$("$(PEERS)/bin/python" -c '$(FIND_SPARK)')" $(MAKE) bench WORKLOADS='word-count als-implicit' \
-		BENCHFLAGS='-master local-cluster[2,1,4096]'
+		BENCHFLAGS='-rounds 1 -master local-cluster[2,1,4096]'
 
 bench-kernel: build jupyter
 	"$(JUPYTER)/bin/python" bench/kernel.py ./sluice

@@ -8,16 +8,18 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 )
 
-func timePeers(workload string) (timings []timing, err error) {
+func timePeers(workload string, slowToo bool) (timings []timing, err error) {
 	if *peers == "" {
 		return nil, nil
 	}
-	env := []string{"SLUICE_DATA=" + absolute(*data), "SLUICE_MASTER=" + *master}
-	lines, err := output(env, filepath.Join(*peers, "python"), "bench/peers.py", *inputs, workload)
+	var lines string
+	if slowToo {
+		env := []string{"SLUICE_DATA=" + absolute(*data), "SLUICE_MASTER=" + *master}
+		lines, err = output(env, filepath.Join(*peers, "python"), "bench/peers.py", *inputs, workload)
+	}
 	if err == nil && *master == "" {
 		var more string
 		more, err = output(nil, filepath.Join(*peers, "python"), "bench/tables.py", *inputs, workload)
@@ -25,7 +27,7 @@ func timePeers(workload string) (timings []timing, err error) {
 	}
 	if err == nil && *master == "" && strings.HasPrefix(workload, "als-") {
 		var more string
-		more, err = rsparse()
+		more, err = output([]string{"OPENBLAS_NUM_THREADS=1"}, filepath.Join(*peers, "Rscript"), "bench/rsparse.R", *inputs, workload)
 		lines += more
 	}
 	for line := range strings.Lines(lines) {
@@ -41,11 +43,6 @@ func timePeers(workload string) (timings []timing, err error) {
 	}
 	return timings, err
 }
-
-// rsparse times both ALS workloads in one run.
-var rsparse = sync.OnceValues(func() (string, error) {
-	return output([]string{"OPENBLAS_NUM_THREADS=1"}, filepath.Join(*peers, "Rscript"), "bench/rsparse.R", *inputs)
-})
 
 // plainWordCount is what one would write in Go without an engine, on one core.
 func plainWordCount() (timing, error) {
