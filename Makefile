@@ -38,7 +38,7 @@ warm:
 	$(ROOMY) go build ./session ./display/...
 
 # The second run is with the race detector. It leaves out the slowest tests, and each folder that has a file .norace, with
-# all below it. Vetting is left to "make lint".
+# all below it. Vetting is left to "make lint". The longest packages are named first, so that none ends alone.
 NO_RACE = $(addsuffix %,$(dir $(abspath $(shell find . -name '.?*' -type d -prune -o -name .norace -print))))
 RACE = $(filter-out $(NO_RACE),$(shell go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.Dir}}/{{end}}' ./...))
 test: jupyter spark chromium
@@ -46,9 +46,9 @@ test: jupyter spark chromium
 	[ ! -d "$(SPARK)/lib/jvm" ] || export JAVA_HOME="$(SPARK)/lib/jvm"; \
 	SLUICE_TEST_SPARK="$$("$(SPARK)/bin/python" -c '$(FIND_SPARK)')" && \
 	export SLUICE_TEST_SPARK && SLUICE_TEST_PYTHON="$(JUPYTER)/bin/python" SLUICE_TEST_PYSPARK="$(SPARK)/bin/python" \
-		SLUICE_TEST_TABLES="$(SPARK)/bin/python" go test -vet=off -timeout 20m ./...
+		SLUICE_TEST_TABLES="$(SPARK)/bin/python" go test -vet=off -timeout 20m ./internal/e2e ./session ./...
 	$(COMPILE) -race $(RACE)
-	SLUICE_TEST_SPARK= go test -vet=off -race -short -timeout 20m $(RACE)
+	SLUICE_TEST_SPARK= go test -vet=off -race -short -timeout 20m ./session $(RACE)
 
 # Only these packages depend on the release. The slowest tests are left to 1.26.
 BY_RELEASE := ./session/... ./internal/goruntime ./internal/value/...
@@ -75,18 +75,18 @@ lint: linter
 	cd session/internal/bind && $(GO_1_26) go run ./gen -check
 	go mod tidy -diff
 	$(ROOMY) go vet ./...
+	$(ROOMY) GOOS=darwin GOARCH=arm64 go build $(QUICKLY) ./internal/goruntime ./mllib/internal/vec
 	$(ROOMY) "$(LINTER)/bin/golangci-lint" run ./...
 
 # Three targets cover each system and both architectures that the session has assembly for. Only success matters here,
 # and unoptimised code compiles sooner. The runtime and syscall stay optimised, or Windows overflows a nosplit stack.
-# Linux keeps the flags of the checks for most dependencies, which those have already put in Go's cache.
-QUICKLY := -N -l -dwarf=false
-CROSS_BUILD := $(ROOMY) CGO_ENABLED=0 go build -ldflags='-s -w'
-PRODUCT := . ./engine/... ./mllib/... ./display/...
+# They take minutes, so CI only checks the types for each system, and assembles for arm64.
+QUICKLY := -gcflags='all=-N -l -dwarf=false' -gcflags=runtime= -gcflags=syscall=
+CROSS_BUILD := $(ROOMY) CGO_ENABLED=0 go build -ldflags='-s -w' $(QUICKLY) . ./engine/... ./mllib/... ./display/...
 cross:
-	GOOS=darwin GOARCH=arm64 $(CROSS_BUILD) -gcflags='all=$(QUICKLY)' -gcflags=runtime= -gcflags=syscall= $(PRODUCT)
-	GOOS=windows GOARCH=amd64 $(CROSS_BUILD) -gcflags='all=$(QUICKLY)' -gcflags=runtime= -gcflags=syscall= $(PRODUCT)
-	GOOS=linux GOARCH=amd64 $(CROSS_BUILD) -gcflags=all=-dwarf=false -gcflags='./...=$(QUICKLY)' $(PRODUCT)
+	GOOS=darwin GOARCH=arm64 $(CROSS_BUILD)
+	GOOS=windows GOARCH=amd64 $(CROSS_BUILD)
+	GOOS=linux GOARCH=amd64 $(CROSS_BUILD)
 
 # WORKLOADS picks some of the files in bench/_cells, and leaves out the kernel and the loops. Those of LDA need the public data sets in DATA.
 bench: build peers $(if $(WORKLOADS),,bench-kernel bench-loops)

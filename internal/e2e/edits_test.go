@@ -137,7 +137,8 @@ func TestEditsInJupyterLab(t *testing.T) {
 		p.await(`(pre => Math.round(pre.offsetHeight / parseFloat(getComputedStyle(pre).lineHeight)) ==
 			pre.textContent.trimEnd().split("\n").length)(` + cell("sum") + `.outputArea.node.querySelector("pre"))`)
 		p.screenshot("finding")
-		wantContains(p.T, p.edit("make", "i })", "i }).Cache()"), "run cells 2, 7 and 4 again")
+		// What another cell cached of the last run's data set goes without a finding.
+		wantEqual(p.T, p.edit("make", "i })", "i }).Cache()"), "note: to measure what this edit does for the lagging-persist, run cells 2, 7 and 4 again")
 		p.rerun("count")
 		p.rerun("cache")
 		wantContains(p.T, p.rerun("sum"), "fixed: lagging-persist", "before: 8 partitions computed", "after: 4 partitions computed")

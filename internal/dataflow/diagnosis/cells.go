@@ -277,9 +277,9 @@ func (h *history) revisits(r *run, moment int) bool {
 	return first.run != nil && first.run != r && first.at < moment
 }
 
-// abandoned reports whether the cache is left from a cell's earlier run.
+// abandoned reports whether the cache is left from an earlier run of the cell that persisted it or made its data set.
 func (h *history) abandoned() bool {
-	return h.persistedBy != nil && h.persistedBy.over() || h.diedIn != nil && h.diedIn.edited()
+	return h.persistedBy != nil && h.persistedBy.over() || h.madeIn != nil && h.madeIn.over() || h.diedIn != nil && h.diedIn.edited()
 }
 
 // Abandoned returns those of the persisted data sets that an earlier run of a cell has cached and nothing can read.
