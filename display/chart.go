@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/sluice/sluice/internal/format/files"
+	"github.com/sluice/sluice/internal/host"
 	"github.com/sluice/sluice/internal/output/mime"
 	"github.com/sluice/sluice/internal/output/render"
 )
@@ -82,7 +83,8 @@ func (c Chart) Err() error { return c.err }
 
 // Save writes the chart to a file whose name ends in .png or .svg. For a script other than Latin, Greek or
 // Cyrillic, a PNG needs a font on this system, and has code points without one; an SVG uses its viewer's fonts.
-func (c Chart) Save(path string) error {
+func (c Chart) Save(path string) (err error) {
+	defer host.Mark(&err)
 	if c.err != nil {
 		return c.err
 	}

@@ -46,6 +46,7 @@ func (job Job) whole(n *lineage.Node) bool {
 
 // Run returns when the job has ended. After an error, tasks that are stuck in a user function may still be running.
 func Run(n *lineage.Node, job Job) (err error) {
+	defer host.Mark(&err)
 	if n.Err != nil {
 		return n.Err
 	}

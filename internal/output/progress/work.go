@@ -72,6 +72,7 @@ func Current() *Work {
 
 // End is deferred with the address of the error result. When it returns, the last line has been shown.
 func (w *Work) End(err *error) {
+	host.Mark(err)
 	if w == nil {
 		return
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/engine"
+	"github.com/sluice/sluice/engine/algo"
 	"github.com/sluice/sluice/internal/format/parquet"
 	"github.com/sluice/sluice/internal/format/saved"
 	"github.com/sluice/sluice/internal/value/udf"
@@ -76,7 +77,8 @@ type Writer struct {
 }
 
 // Save writes a folder, whole or not at all, with the tables that write adds and the description that it returns.
-func Save(dir string, options []engine.SaveOption, write func(*Writer) (Description, error)) error {
+func Save(dir string, options []engine.SaveOption, write func(*Writer) (Description, error)) (err error) {
+	defer algo.Begin("Save").End(&err)
 	for _, option := range options {
 		if option != engine.Overwrite {
 			return fmt.Errorf("the only option of Save is engine.Overwrite, not %T(%[1]v)", option)

@@ -20,8 +20,12 @@ func (c *checker) catchDropped(declarations []ast.Decl) {
 		astutil.Apply(decl, nil, func(at *astutil.Cursor) bool {
 			switch stmt := at.Node().(type) {
 			case *ast.ExprStmt:
-				if call, ok := ast.Unparen(stmt.X).(*ast.CallExpr); ok && stmt != c.final && c.canFail(call) {
+				switch call, ok := ast.Unparen(stmt.X).(*ast.CallExpr); {
+				case !ok || stmt == c.final:
+				case c.canFail(call):
 					stmt.X = c.typedIntrinsic(Dropped, call.Lparen, call).X
+				case c.canRelay(call):
+					at.Replace(c.catchRelayed(call))
 				}
 			case *ast.DeferStmt:
 				if c.canFail(stmt.Call) {
@@ -49,6 +53,34 @@ func (c *checker) canFail(call *ast.CallExpr) bool {
 	}
 	last, chart := types.Unalias(results[len(results)-1]), reflect.TypeFor[display.Chart]()
 	return isError(last) || last.String() == chart.PkgPath()+"."+chart.Name()
+}
+
+// canRelay reports whether a call ends in an error that may have come from Sluice: it is to a function value, or to a
+// function or method that a cell declares.
+func (c *checker) canRelay(call *ast.CallExpr) bool {
+	results := typesOf(c.info.TypeOf(call))
+	if len(results) == 0 || !isError(types.Unalias(results[len(results)-1])) {
+		return false
+	}
+	callee, declared := typeutil.Callee(c.info, call).(*types.Func)
+	return !declared || callee.Pkg() != nil && callee.Pkg().Path() == c.pkg.Path()
+}
+
+// catchRelayed turns "f()" into "if _, e := f(); e != nil { Relayed(e) }", which costs a hot loop next to nothing.
+func (c *checker) catchRelayed(call *ast.CallExpr) ast.Stmt {
+	pos, results := call.Lparen, typesOf(c.info.TypeOf(call))
+	assignment := &ast.AssignStmt{Tok: token.DEFINE, TokPos: pos, Rhs: []ast.Expr{call}}
+	var last *ast.Ident
+	for _, t := range results {
+		declared, used := c.temporary(pos, t)
+		assignment.Lhs, last = append(assignment.Lhs, declared), used
+	}
+	none := &ast.Ident{Name: "nil", NamePos: pos}
+	failed := &ast.BinaryExpr{X: last, OpPos: pos, Op: token.NEQ, Y: none}
+	c.info.Uses[none], c.info.Types[none] = types.Universe.Lookup("nil"), types.TypeAndValue{Type: c.info.TypeOf(last)}
+	c.info.Types[failed] = types.TypeAndValue{Type: types.Typ[types.Bool]}
+	body := &ast.BlockStmt{Lbrace: pos, List: []ast.Stmt{c.typedIntrinsic(Relayed, pos, last)}, Rbrace: pos}
+	return &ast.IfStmt{If: call.Pos(), Init: assignment, Cond: failed, Body: body}
 }
 
 // typesOf returns the type of each value of an expression.

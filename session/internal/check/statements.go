@@ -25,6 +25,8 @@ const (
 	Unread = "·unread"
 	// Dropped(results ...any) passes the results of a call that can fail and stands as a statement.
 	Dropped = "·dropped"
+	// Relayed(err any) passes an error from a call to one of the cells' own functions that stands as a statement.
+	Relayed = "·relayed"
 	// Loop(matrices ...any) passes the matrices to persist before a loop.
 	Loop = "·loop"
 	// Reach(i int) and Leave(i int) say that the statements have come to a mark, and to the end of what it times.
@@ -54,6 +56,7 @@ func (c *checker) declareIntrinsics() {
 	declare(ShowOrFail, true, types.NewSlice(anything))
 	declare(Unread, false, anything)
 	declare(Dropped, true, types.NewSlice(anything))
+	declare(Relayed, false, anything)
 	declare(Loop, true, types.NewSlice(anything))
 	declare(Reach, false, types.Typ[types.Int])
 	declare(Leave, false, types.Typ[types.Int])

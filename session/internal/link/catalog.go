@@ -145,6 +145,8 @@ func (l *Linker) standIns(fn *ssa.Function) map[types.Object]entity {
 			refs[object] = entity{variable: &rt.Global{Name: object.Name(), Type: l.types.Of(object.Type(), nil)}}
 		case object.Name() == check.Dropped:
 			refs[object] = entity{intrinsic: goruntime.Word(dropped)}
+		case object.Name() == check.Relayed:
+			refs[object] = entity{intrinsic: goruntime.Word(relayed)}
 		case object.Name() == check.Loop:
 			refs[object] = entity{intrinsic: goruntime.Word(scheduler.BeforeLoop)}
 		default:

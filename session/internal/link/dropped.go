@@ -2,6 +2,7 @@ package link
 
 import (
 	"github.com/sluice/sluice/display"
+	"github.com/sluice/sluice/internal/host"
 	"github.com/sluice/sluice/session/internal/rt"
 )
 
@@ -13,5 +14,12 @@ func dropped(results ...any) {
 	}
 	if err != nil {
 		rt.Abort(rt.Errored, err.Error())
+	}
+}
+
+// relayed fails the cell if the error began in an action, a fit or a save. Any other may be ignored, as in Go.
+func relayed(result any) {
+	if err, _ := result.(error); host.Marked(err) {
+		dropped(err)
 	}
 }

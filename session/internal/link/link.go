@@ -145,7 +145,7 @@ func (l *Linker) Load(cell *check.Cell, eager bool, hooks Hooks) (loaded Loaded,
 		intrinsics := map[string]any{
 			check.Show: hooks.Show, check.ShowOrFail: hooks.ShowOrFail, check.Unread: hooks.Unread,
 			check.Loop: scheduler.BeforeLoop, check.Reach: hooks.Reach, check.Leave: hooks.Leave, check.Repeat: hooks.Repeat,
-			check.Dropped: dropped, check.Output: hooks.Output,
+			check.Dropped: dropped, check.Relayed: relayed, check.Output: hooks.Output,
 			check.Define: func(i int, address any) {
 				hooks.Define(i, func() { l.define(refs[cell.Vars[i].Object].variable, goruntime.Word(address)) })
 			},
