@@ -47,7 +47,7 @@ func touchedVertices(t *algo.Task, in inputs) VertexBlock {
 
 // wanted tells each vertex block which of its ids each edge block touches.
 func (s step) wanted(edges engine.RDD[EdgeBlock]) engine.RDD[parcel] {
-	return s.deliver(edges, edges.NumPartitions(), func(_ *algo.Task, in inputs) []parcel {
+	return s.deliver(edges, edges.NumPartitions(), func(_ *algo.Task, in inputs) []addressed {
 		return homeward(in.edges(0), Table{Values: in.edges(0).IDs, Width: 1})
 	})
 }
@@ -128,18 +128,22 @@ func (g *Blocks) withValues(attach attachFunc) engine.RDD[EdgeBlock] {
 	return s.edges(attach.edges, g.edges, s.deliver(g.vertices, g.edges.NumPartitions(), copyValues))
 }
 
-func copyValues(_ *algo.Task, in inputs) []parcel {
+func copyValues(_ *algo.Task, in inputs) []addressed {
 	b := in.vertices(0)
-	parcels := make([]parcel, len(b.Routes))
+	parcels := make([]addressed, len(b.Routes))
 	for i, route := range b.Routes {
-		parcels[i] = parcel{Key: route.Block, Value: contents{From: b.Index, Digest: route.Digest, Table: b.gather(route.Rows)}}
+		p := parcel{From: b.Index, Digest: route.Digest, Table: b.Table, Rows: route.Rows}
+		if 2*len(route.Rows) < len(b.IDs) { // A route that needs most of the block shares it.
+			p = p.Compact()
+		}
+		parcels[i] = addressed{Key: route.Block, Value: p}
 	}
 	return parcels
 }
 
 func (attach attachFunc) edges(t *algo.Task, in inputs) EdgeBlock {
 	b, arrived := in.edges(0), in.parcels(1)
-	if !slices.EqualFunc(arrived, b.Homes, func(p parcel, home Home) bool { return p.Value.Digest == home.Digest }) {
+	if !slices.EqualFunc(arrived, b.Homes, func(p parcel, home Home) bool { return p.Digest == home.Digest }) {
 		t.Must(errUnsteady)
 	}
 	if len(arrived) > 0 {

@@ -74,7 +74,7 @@ func lowestLabels(_ *algo.Task, b VertexBlock, inbox []parcel) VertexBlock {
 	labels := slices.Clone(b.Values.([]int))
 	b = b.with(Table{Values: labels, Width: 1})
 	for i, p := range inbox {
-		for j, label := range p.Value.Values.([]int) {
+		for j, label := range p.Values.([]int) {
 			if row := b.Routes[i].Rows[j]; label < labels[row] {
 				labels[row] = label
 				b.Change++

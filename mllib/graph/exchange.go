@@ -22,7 +22,7 @@ type sendFunc func(*algo.Task, EdgeBlock) Table
 // receiveFunc makes a vertex block from an old one and its messages.
 type receiveFunc func(*algo.Task, VertexBlock, []parcel) VertexBlock
 
-func (send sendFunc) parcels(t *algo.Task, in inputs) []parcel {
+func (send sendFunc) parcels(t *algo.Task, in inputs) []addressed {
 	if b := in.edges(0); len(b.IDs) > 0 {
 		return homeward(b, send(t, b))
 	}
@@ -49,7 +49,7 @@ func (g *Blocks) exchange(s sender, r step, receive receiveFunc) engine.RDD[Vert
 type Vectors struct {
 	Width int
 	// NeedValues ships the vertices' values to the edges before Send is called. To spare a copy, the block's Values
-	// are then a [][]float32, with the rows of each of its Homes.
+	// are then a []Shipped, with one for each of its Homes.
 	NeedValues bool
 	// Send adds a block's messages to out, which starts as a row of zeros for each of the block's IDs.
 	Send func(ctx context.Context, edges EdgeBlock, out []float32) error
@@ -75,10 +75,20 @@ func (g *Blocks) DropShuffles(next *Blocks) {
 	algo.DropShuffle(next.vertices)
 }
 
+// Shipped is the vectors of a [Home]'s vertices: that of its vertex i is row Rows[i] of Values.
+type Shipped struct {
+	Values []float32
+	Rows   []int32
+}
+
 func vectorsByHome(arrived []parcel) Table {
-	values := make([][]float32, len(arrived))
+	values := make([]Shipped, len(arrived))
 	for i, p := range arrived {
-		values[i] = p.Value.Values.([]float32)
+		if values[i] = (Shipped{p.Values.([]float32), p.Rows}); len(p.Rows) == 0 {
+			for row := range int32(len(values[i].Values) / p.Width) {
+				values[i].Rows = append(values[i].Rows, row)
+			}
+		}
 	}
 	return Table{Values: values}
 }
@@ -92,7 +102,7 @@ func (v Vectors) table(t *algo.Task, b EdgeBlock) Table {
 func (v Vectors) sum(_ *algo.Task, b VertexBlock, inbox []parcel) VertexBlock {
 	sums := zeros(len(b.IDs) * v.Width)
 	for i, p := range inbox {
-		messages := p.Value.Values.([]float32)
+		messages := p.Values.([]float32)
 		for run := range batch.Runs(b.Routes[i].Rows) {
 			size := len(run) * v.Width
 			v.Add(sums[int(run[0])*v.Width:][:size], messages[:size])
@@ -113,7 +123,7 @@ func zeros(n int) []float32 {
 func sumNumbers[T int | float64](b VertexBlock, inbox []parcel) []T {
 	sums := make([]T, len(b.IDs))
 	for i, p := range inbox {
-		for j, message := range p.Value.Values.([]T) {
+		for j, message := range p.Values.([]T) {
 			sums[b.Routes[i].Rows[j]] += message
 		}
 	}

@@ -148,15 +148,15 @@ func (b EdgeBlock) byDestination() EdgeBlock {
 func newVertexBlock(index int, wanted, listed []parcel) VertexBlock {
 	block := VertexBlock{Index: index}
 	for _, p := range wanted {
-		block.IDs = append(block.IDs, p.Value.Values.([]int)...)
+		block.IDs = append(block.IDs, p.Values.([]int)...)
 	}
 	for _, p := range listed {
-		block.IDs = append(block.IDs, p.Value.IDs...)
+		block.IDs = append(block.IDs, p.IDs...)
 	}
 	slices.Sort(block.IDs)
 	block.IDs = slices.Clone(slices.Compact(block.IDs))
 	for _, p := range wanted {
-		ids := p.Value.Values.([]int)
+		ids := p.Values.([]int)
 		rows, row := make([]int32, len(ids)), int32(0)
 		for i, id := range ids {
 			for block.IDs[row] != id {
@@ -164,7 +164,7 @@ func newVertexBlock(index int, wanted, listed []parcel) VertexBlock {
 			}
 			rows[i] = row
 		}
-		block.Routes = append(block.Routes, Route{Block: p.Value.From, Rows: rows, Digest: digest(ids)})
+		block.Routes = append(block.Routes, Route{Block: p.From, Rows: rows, Digest: digest(ids)})
 	}
 	return block
 }

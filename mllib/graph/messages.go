@@ -74,7 +74,7 @@ func (m messenger) merged(t *algo.Task, b VertexBlock, inbox []parcel) VertexBlo
 func mergeInbox(t *algo.Task, merge algo.Func, b VertexBlock, inbox []parcel) Table {
 	box := newMailbox(t, merge, len(b.IDs))
 	for i, p := range inbox {
-		box.add(b.Routes[i].Rows, p.Value.batch().Column(), func(j int) bool { return p.Value.Marks[j] })
+		box.add(b.Routes[i].Rows, p.batch().Column(), func(j int) bool { return p.Marks[j] })
 	}
 	return box.table()
 }

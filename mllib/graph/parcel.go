@@ -7,25 +7,36 @@ import (
 	"github.com/sluice/sluice/engine/algo"
 )
 
-// parcel is what one block sends to another. The key is the block that it goes to.
-type parcel = engine.Pair[int, contents]
-
-type contents struct {
+// parcel is what one block sends to another.
+type parcel struct {
 	From int
 	// Digest is that of the route that the rows follow.
 	Digest uint64
 	// IDs is nil unless the rows follow no route.
 	IDs []int
 	Table
+	// Rows, unless it is empty, lists the rows of the table that are meant.
+	Rows []int32
 }
 
-func (contents) SharedRow() {}
+// addressed is a parcel under the number of the block that it goes to.
+type addressed = engine.Pair[int, parcel]
+
+func (parcel) SharedRow() {}
+
+// Compact returns the parcel with only the rows that are meant.
+func (p parcel) Compact() parcel {
+	if len(p.Rows) > 0 {
+		p.Table, p.Rows = p.gather(p.Rows), nil
+	}
+	return p
+}
 
 // homeward addresses a row for each of the block's vertices to that vertex's home.
-func homeward(b EdgeBlock, rows Table) []parcel {
-	parcels := make([]parcel, len(b.Homes))
+func homeward(b EdgeBlock, rows Table) []addressed {
+	parcels := make([]addressed, len(b.Homes))
 	for i, home := range b.Homes {
-		parcels[i] = parcel{Key: home.Block, Value: contents{From: b.Index, Digest: home.Digest, Table: rows.slice(home.Start, home.End)}}
+		parcels[i] = addressed{Key: home.Block, Value: parcel{From: b.Index, Digest: home.Digest, Table: rows.slice(home.Start, home.End)}}
 	}
 	return parcels
 }
@@ -38,7 +49,7 @@ func checkRoutes(t *algo.Task, routes []Route, inbox []parcel) {
 		t.Must(errUnsteady)
 	}
 	for i, route := range routes {
-		if p := inbox[i].Value; p.From != route.Block || p.Digest != route.Digest {
+		if p := inbox[i]; p.From != route.Block || p.Digest != route.Digest {
 			t.Must(errUnsteady)
 		}
 	}

@@ -25,7 +25,7 @@ func (in inputs) parcels(i int) []parcel     { return in[i].([]parcel) }
 type (
 	edgeBody   func(*algo.Task, inputs) EdgeBlock
 	vertexBody func(*algo.Task, inputs) VertexBlock
-	parcelBody func(*algo.Task, inputs) []parcel
+	parcelBody func(*algo.Task, inputs) []addressed
 )
 
 func (body edgeBody) rows(t *algo.Task, in []any) algo.Stream {
@@ -62,7 +62,7 @@ func (s step) vertices(body vertexBody, parents ...algo.Dataset) engine.RDD[Vert
 
 // deliver moves the parcels that each partition of from makes to n blocks. They arrive in the order of their senders.
 func (s step) deliver(from algo.Dataset, n int, body parcelBody) engine.RDD[parcel] {
-	return engine.PartitionBy(algo.Define[parcel](s.rows(body.rows, from)), engine.HashPartitioner(max(1, n)))
+	return algo.Deliver(algo.Define[addressed](s.rows(body.rows, from)), max(1, n))
 }
 
 func sameEdges(_ *algo.Task, in inputs) EdgeBlock      { return in.edges(0) }

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"reflect"
 	"unsafe"
 
@@ -54,17 +55,18 @@ func (t Table) gather(rows []int32) Table {
 
 // concat puts the tables of some parcels end to end. There must be at least one.
 func concat(parcels []parcel) Table {
-	first, total := parcels[0].Value.Table, 0
+	first, total := parcels[0].Table, 0
 	for _, p := range parcels {
-		total += p.Value.batch().Len
+		total += cmp.Or(len(p.Rows)*p.Width, p.batch().Len)
 	}
 	all, start := first.batch().Type.Make(total), 0
 	joined := Table{Values: all.Value().Interface(), Width: first.Width}
 	for _, p := range parcels {
-		part := p.Value.batch()
+		p = p.Compact()
+		part := p.batch()
 		all.Slice(start, start+part.Len).CopyFrom(part)
 		start += part.Len
-		joined.Marks = append(joined.Marks, p.Value.Marks...)
+		joined.Marks = append(joined.Marks, p.Marks...)
 	}
 	return joined
 }

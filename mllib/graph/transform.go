@@ -133,7 +133,7 @@ func (s step) sendHome(pairs algo.Dataset, n int) engine.RDD[parcel] {
 	return s.deliver(pairs, n, layout{n}.address)
 }
 
-func (l layout) address(_ *algo.Task, in inputs) (parcels []parcel) {
+func (l layout) address(_ *algo.Task, in inputs) (parcels []addressed) {
 	pairs := batch.Of(in[0])
 	ids, values, homes := intsOf(pairs, 0), tableOf(project(pairs, 1)), make([][]int32, l.blocks)
 	for row, id := range ids {
@@ -142,7 +142,7 @@ func (l layout) address(_ *algo.Task, in inputs) (parcels []parcel) {
 	}
 	for home, rows := range homes {
 		if len(rows) > 0 {
-			parcels = append(parcels, parcel{Key: home, Value: contents{IDs: batch.View[int](batch.Of(ids).Gather(rows)), Table: values.gather(rows)}})
+			parcels = append(parcels, addressed{Key: home, Value: parcel{IDs: batch.View[int](batch.Of(ids).Gather(rows)), Table: values.gather(rows)}})
 		}
 	}
 	return parcels
@@ -154,7 +154,7 @@ func (b VertexBlock) place(t *algo.Task, arrived []parcel, values batch.Batch) T
 	marks := make([]bool, len(b.IDs))
 	for _, p := range arrived {
 		var found moves
-		for i, id := range p.Value.IDs {
+		for i, id := range p.IDs {
 			if row, ok := slices.BinarySearch(b.IDs, id); ok {
 				if marks[row] {
 					t.Must(fmt.Errorf("vertex %d is given more than one value; combine them first, as with ReduceByKey", id))
@@ -162,7 +162,7 @@ func (b VertexBlock) place(t *algo.Task, arrived []parcel, values batch.Batch) T
 				marks[row], found = true, moves{append(found.from, int32(i)), append(found.to, int32(row))}
 			}
 		}
-		values.Type.Copy(len(found.to), batch.Pick(values.Column(), found.to), batch.Pick(p.Value.batch().Column(), found.from))
+		values.Type.Copy(len(found.to), batch.Pick(values.Column(), found.to), batch.Pick(p.batch().Column(), found.from))
 	}
 	return Table{Values: values.Value().Interface(), Width: 1, Marks: marks}
 }

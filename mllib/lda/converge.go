@@ -88,7 +88,8 @@ func (s settings) forStart(size corpusSize) settings {
 
 // wholeStep returns the state of variational Bayes that has a model's expected counts.
 func (s settings) wholeStep(start *Model, documents int) onlineStep {
-	step := onlineStep{Seed: s.seed, Documents: documents, Whole: true, Sampled: 1, Eta: *s.eta, Alpha: s.alphas, LearnAlpha: s.optimizeAlpha}
+	step := onlineStep{Seed: s.seed, Documents: documents, Whole: true, Sampled: 1, Scale: 1, Eta: *s.eta, Alpha: s.alphas}
+	step.LearnAlpha = s.optimizeAlpha
 	width := step.width()
 	step.Lambda = make([]float32, start.VocabSize()*width)
 	for term := range start.VocabSize() {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/mllib/graph"
 	"github.com/sluice/sluice/mllib/internal/seeded"
 	"github.com/sluice/sluice/mllib/internal/vec"
@@ -126,12 +127,15 @@ func (s emStep) setFactors(factors []float32, edges edgeBlock) {
 		scale[topic], shift[topic] = float32(1/smoothed), float32((s.Eta-1)/smoothed)
 	}
 	for i, home := range edges.Homes {
-		to, values := factors[home.Start*width:home.End*width], edges.Values.([][]float32)[i]
-		terms := countTerms(edges.IDs[home.Start:home.End])
-		vec.ScaleShiftRows(to, values[:terms*width], scale, shift)
-		for doc := terms; doc < home.End-home.Start; doc++ {
+		shipped := edges.Values.([]graph.Shipped)[i]
+		to, terms := factors[home.Start*width:], countTerms(edges.IDs[home.Start:home.End])
+		for run := range batch.Runs(shipped.Rows[:terms]) {
+			vec.ScaleShiftRows(to, shipped.Values[int(run[0])*width:][:len(run)*width], scale, shift)
+			to = to[len(run)*width:]
+		}
+		for doc, row := range shipped.Rows[terms:] {
 			theta := vec.Row(to, doc, width)
-			smoothMixture(theta, vec.Row(values, doc, width)[:s.K], s.Alpha)
+			smoothMixture(theta, vec.Row(shipped.Values, int(row), width)[:s.K], s.Alpha)
 			clear(theta[s.K:])
 		}
 	}

@@ -18,6 +18,9 @@ const (
 	resolution = 0x1p-22
 	// maxRounds ends a search that rounding keeps from settling. Spark has no such limit.
 	maxRounds = 10_000
+	// fitMomentum halves the rounds of a fit. It can lead a document to another optimum, so a finished model does without,
+	// and places documents as Spark does.
+	fitMomentum = 0.6
 	// absent is the offset that keeps a row's padding from ever being its peak.
 	absent = 1e35
 )
@@ -89,6 +92,8 @@ type inference struct {
 	logBeta  float64 // The logarithm of the Dirichlet's normalising constant at alpha.
 	weights  termWeights
 	logTheta []float64 // E[log θ], once bound has been called.
+	// momentum is the share of each round's change that the next one repeats.
+	momentum float32
 
 	// The current document has these rows of the weights, and counts that are padded with zeros. The panel holds the
 	// same rows as columns, so that the kernel's lanes run over terms, of which there are many.
@@ -98,8 +103,8 @@ type inference struct {
 	starts                [2]int32
 
 	// theta is exp(ψ(γ) - peak).
-	alpha32, gamma, theta, sums, offset []float32
-	peak                                [1]float32
+	alpha32, gamma, theta, sums, offset, previous []float32
+	peak                                          [1]float32
 }
 
 func newInference(alpha []float64, weights termWeights) *inference {
@@ -107,7 +112,7 @@ func newInference(alpha []float64, weights termWeights) *inference {
 	row := func() []float32 { return make([]float32, vec.PadToLanes(k)) }
 	in := &inference{
 		alpha: alpha, logBeta: logBeta(alpha), weights: weights, logTheta: make([]float64, k),
-		alpha32: row()[:k], gamma: row(), theta: row(), sums: row(), offset: padding(k),
+		alpha32: row()[:k], gamma: row(), theta: row(), sums: row(), previous: row(), offset: padding(k),
 	}
 	narrow(in.alpha32, alpha)
 	return in
@@ -131,30 +136,26 @@ func resize(x []float32, n int) []float32 { return append(x[:0], make([]float32,
 
 // load makes a document the current one.
 func (in *inference) load(rows []int32, counts []float32) {
-	k, width, n := len(in.alpha), len(in.theta), vec.PadToLanes(len(rows))
-	in.rows, in.counts, in.ratios = rows, resize(in.counts, n), resize(in.ratios, n)
+	k, n := vec.PadToColumnGroup(len(in.alpha)), vec.PadToLanes(len(rows))
+	in.rows, in.counts, in.ratios = append(in.rows[:0], rows...), resize(in.counts, n), resize(in.ratios, n)
 	copy(in.counts, counts)
-	in.panel, in.tokens = slices.Grow(in.panel[:0], n*vec.PadToColumnGroup(k))[:n*vec.PadToColumnGroup(k)], 0
+	in.panel, in.tokens = slices.Grow(in.panel[:0], n*k)[:n*k], 0
 	for _, count := range counts {
 		in.tokens += float64(count)
 	}
-	clear(in.panel[n*k:])
-	// The padding repeats the last row, and has no count.
-	weightsOf := func(j int) []float32 { return vec.Row(in.weights.Rows, int(rows[min(j, len(rows)-1)]), width)[:k] }
-	for j := 0; j < n; j += 4 {
-		a, b, c, d := weightsOf(j), weightsOf(j+1), weightsOf(j+2), weightsOf(j+3)
-		for topic := range a {
-			to := (*[4]float32)(in.panel[topic*n+j:])
-			to[0], to[1], to[2], to[3] = a[topic], b[topic], c[topic], d[topic]
-		}
+	for len(in.rows) < n { // The padding has no count.
+		in.rows = append(in.rows, rows[0])
 	}
+	vec.Transpose(in.panel, in.weights.Rows, in.rows, len(in.theta))
+	in.rows = in.rows[:len(rows)]
 }
 
 // converge iterates from the γ that is set to the current document's.
 func (in *inference) converge(ctx context.Context) error {
 	k := len(in.alpha)
 	enough := float32(max(tolerance*float64(k), resolution*in.tokens))
-	gamma, theta, sums := in.gamma[:k], in.theta[:k], in.sums[:k]
+	gamma, theta, sums, previous := in.gamma[:k], in.theta[:k], in.sums[:k], in.previous[:k]
+	var momentum float32
 	grouped := in.theta[:vec.PadToColumnGroup(k)]
 	vec.ExpDigammaRows(in.theta, in.gamma, in.offset, in.peak[:])
 	for round := range maxRounds {
@@ -166,8 +167,10 @@ func (in *inference) converge(ctx context.Context) error {
 		for topic, alpha := range in.alpha32[:k] {
 			next := theta[topic]*sums[topic] + alpha
 			change += float32(math.Abs(float64(next - gamma[topic])))
-			gamma[topic] = next
+			// A step never goes more than half way to α, below which γ means nothing.
+			gamma[topic], previous[topic] = next+max(momentum*(next-previous[topic]), (alpha-next)/2), next
 		}
+		momentum = in.momentum
 		vec.ExpDigammaRows(in.theta, in.gamma, in.offset, in.peak[:])
 		if change <= enough {
 			break
@@ -192,7 +195,7 @@ func (in *inference) bound(copies float64, shares []float32) float64 {
 	rest := peaks + in.tokens*(float64(in.peak[0])-whole) - in.logBeta - logGamma(total)
 	for topic, alpha := range in.alpha32 {
 		g := float64(in.gamma[topic])
-		in.logTheta[topic] = mathext.Digamma(g) - whole
+		in.logTheta[topic] = vec.RoughDigamma(g) - whole
 		rest += (float64(alpha)-g)*in.logTheta[topic] + logGamma(g)
 	}
 	clear(in.theta[k:])

@@ -50,6 +50,7 @@ func (c corpus) hold(k int) (engine.RDD[corpusBlock], error) {
 }
 
 func (s onlineStep) model(fit settings, history []float64) (*Model, error) {
+	s.resolve(s.Lambda)
 	topics := mat.NewDense(len(s.Lambda)/s.width(), fit.k, nil)
 	for term := range topics.RawMatrix().Rows {
 		widen(topics.RawRowView(term), vec.Row(s.Lambda, term, s.width()))

@@ -7,14 +7,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
-	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/sluice/sluice/internal/value/batch"
 	"github.com/sluice/sluice/mllib/internal/seeded"
 	"github.com/sluice/sluice/mllib/internal/vec"
 )
-
-// gammaShape is the shape of the distribution, of mean 1, from which Spark draws the first λ and γ.
-const gammaShape = 100
 
 // onlineStep is the state of online variational Bayes. Tasks only read it.
 type onlineStep struct {
@@ -26,9 +23,11 @@ type onlineStep struct {
 	LearnAlpha             bool
 	// Whole makes each batch all the documents, and gives it all the weight.
 	Whole bool
-	// Lambda has a padded row for each term, and Totals holds its sum for each topic.
-	Lambda []float32
-	Totals []float64
+	// λ is Scale·Lambda + Shift, so that a batch changes only the rows of its own terms. Lambda has a padded row for
+	// each term, and Totals holds the sum of λ for each topic.
+	Lambda       []float32
+	Scale, Shift float64
+	Totals       []float64
 	// Draw numbers the batch, and Updates counts the earlier batches that were not empty.
 	Draw, Updates int
 }
@@ -37,7 +36,7 @@ func newOnlineStep(ctx context.Context, s settings, size corpusSize) (onlineStep
 	width := vec.PadToLanes(s.k)
 	step := onlineStep{
 		Seed: s.seed, Documents: size.Documents, Offset: s.learningOffset, Decay: s.learningDecay, Sampled: s.subsamplingRate,
-		Eta: *s.eta, Alpha: s.alphas, LearnAlpha: s.optimizeAlpha, Lambda: make([]float32, size.Vocabulary*width),
+		Eta: *s.eta, Alpha: s.alphas, LearnAlpha: s.optimizeAlpha, Lambda: make([]float32, size.Vocabulary*width), Scale: 1,
 	}
 	random := seeded.New(s.seed)
 	for term := range size.Vocabulary {
@@ -51,10 +50,14 @@ func newOnlineStep(ctx context.Context, s settings, size corpusSize) (onlineStep
 	return step, nil
 }
 
+// fillNearOne draws values with the mean, 1, and the deviation, 0.1, of the gamma distribution from which Spark takes the
+// first λ and γ. Each is a sum of four uniform parts.
 func fillNearOne(x []float32, random seeded.Stream) {
-	gamma := distuv.Gamma{Alpha: gammaShape, Beta: gammaShape, Src: random}
+	const part, rootOf3 = 1<<16 - 1, 1.7320508
 	for i := range x {
-		x[i] = float32(gamma.Rand())
+		bits := random.Uint64()
+		sum := int32(bits&part + bits>>16&part + bits>>32&part + bits>>48)
+		x[i] = 1 + float32(sum-2*part)*(0.1*rootOf3/part)
 	}
 }
 
@@ -66,6 +69,18 @@ func (s onlineStep) rate() float64 {
 		return 1
 	}
 	return math.Pow(s.Offset+float64(s.Updates+1), -s.Decay)
+}
+
+// resolve turns rows of Lambda into those of λ.
+func (s onlineStep) resolve(rows []float32) {
+	vec.ScaleShiftRows(rows, rows, filled(len(s.Alpha), s.width(), s.Scale), filled(len(s.Alpha), s.width(), s.Shift))
+}
+
+// next returns the scale and the shift after the batch, or false if Lambda must be resolved to stay in range.
+func (s onlineStep) next() (scale, shift float64, ok bool) {
+	const leastScale = 1e-3
+	keep := 1 - s.rate()
+	return keep * s.Scale, keep*s.Shift + s.rate()*s.Eta, keep*s.Scale >= leastScale
 }
 
 // filled returns a row of a width that has the value for each of k topics.
@@ -81,20 +96,13 @@ func filled(k, width int, value float64) []float32 {
 type batchStats struct {
 	Documents int
 	Score     score
-	// Gains has a padded row for each of the terms that occurred, with what its expected counts add to λ.
-	Terms []int32
-	Gains []float32
+	// Gains has a padded row for each of the terms that occurred, with what its expected counts add to Lambda. Totals is
+	// their sum.
+	Terms  []int32
+	Gains  []float32
+	Totals []float64
 	// LogTheta is the sum over the documents of E[log θ].
 	LogTheta []float64
-}
-
-// drawn is a document of a batch.
-type drawn struct {
-	position int
-	copies   float64
-	// rows holds the places of the document's terms among those of the batch.
-	rows   []int32
-	counts []float32
 }
 
 // expect draws the block's share of the batch and infers each document's topics.
@@ -104,10 +112,12 @@ func (s onlineStep) expect(ctx context.Context, block corpusBlock) (batchStats, 
 	rows, _ := scratches.Get().(*[]float32)
 	defer scratches.Put(rows)
 	*rows = slices.Grow((*rows)[:0], len(terms)*s.width())
-	for _, term := range terms { // A batch meets few of them.
-		*rows = append(*rows, vec.Row(s.Lambda, int(term), s.width())...)
+	for run := range batch.Runs(terms) {
+		*rows = append(*rows, s.Lambda[int(run[0])*s.width():][:len(run)*s.width()]...)
 	}
+	s.resolve(*rows)
 	in := newInference(s.Alpha, weigh(*rows, s.Totals))
+	in.momentum = fitMomentum
 	stats := batchStats{Terms: terms, Gains: make([]float32, len(*rows)), LogTheta: make([]float64, k)}
 	clear(stats.Gains) // A fresh page that is read first takes two faults.
 	for _, doc := range docs {
@@ -123,63 +133,44 @@ func (s onlineStep) expect(ctx context.Context, block corpusBlock) (batchStats, 
 	}
 	vec.MulLanes(stats.Gains, in.weights.Rows)
 	toCorpus := float64(s.Documents) / math.Ceil(s.Sampled*float64(s.Documents))
+	if scale, _, ok := s.next(); ok {
+		toCorpus /= scale
+	}
 	vec.ScaleShiftRows(stats.Gains, stats.Gains, filled(k, s.width(), s.rate()*toCorpus), make([]float32, s.width()))
+	stats.Totals = vec.SumRows(stats.Gains, s.width())[:k]
 	return stats, nil
 }
 
-// draw samples with replacement, and also returns the terms that the sample has.
-func (s onlineStep) draw(block corpusBlock, random seeded.Stream) (docs []drawn, terms []int32) {
-	// A term's place is one more than its row, so that zero means not yet met.
-	places := make([]int32, len(s.Lambda)/s.width())
-	none := math.Exp(-s.Sampled)
-	for i, position := range block.Positions {
-		random.Select(s.Draw, position)
-		// A Poisson variate is the number of uniform factors that a product takes before it falls to exp(-rate).
-		copies := 0.0
-		for product := random.Float64(); product > none; product *= random.Float64() {
-			copies++
-		}
-		if s.Whole {
-			copies = 1
-		} else if copies == 0 {
-			continue
-		}
-		start, end := block.Offsets[i], block.Offsets[i+1]
-		rows := make([]int32, end-start)
-		for j, term := range block.Terms[start:end] {
-			if places[term] == 0 {
-				terms = append(terms, term)
-				places[term] = int32(len(terms))
-			}
-			rows[j] = places[term] - 1
-		}
-		docs = append(docs, drawn{position, copies, rows, block.Counts[start:end]})
-	}
-	return docs, terms
-}
-
 // advance returns the state after a batch, which takes over the memory of λ.
-func (s onlineStep) advance(batch []batchStats) onlineStep {
+func (s onlineStep) advance(parts []batchStats) onlineStep {
 	s.Draw++
 	k, width, rate := len(s.Alpha), s.width(), s.rate()
 	documents, logTheta := 0, make([]float64, k)
-	for _, part := range batch {
+	for _, part := range parts {
 		documents += part.Documents
 		floats.Add(logTheta, part.LogTheta)
 	}
 	if documents == 0 {
 		return s
 	}
+	var inRange bool
+	if s.Scale, s.Shift, inRange = s.next(); !inRange {
+		s.resolve(s.Lambda)
+		s.Scale, s.Shift = 1, 0
+	}
 	s.Updates++
 
-	lambda := s.Lambda
-	vec.ScaleShiftRows(lambda, s.Lambda, filled(k, width, 1-rate), filled(k, width, rate*s.Eta))
-	for _, part := range batch {
-		for i, term := range part.Terms {
-			vec.AddLanes(vec.Row(lambda, int(term), width), vec.Row(part.Gains, i, width))
+	s.Totals = slices.Clone(s.Totals)
+	floats.Scale(1-rate, s.Totals)
+	floats.AddConst(rate*s.Eta*float64(len(s.Lambda)/width), s.Totals)
+	for _, part := range parts {
+		floats.AddScaled(s.Totals, s.Scale, part.Totals)
+		gains := part.Gains
+		for run := range batch.Runs(part.Terms) {
+			vec.AddLanes(s.Lambda[int(run[0])*width:], gains[:len(run)*width])
+			gains = gains[len(run)*width:]
 		}
 	}
-	s.Totals = vec.SumRows(lambda, width)[:k]
 
 	if s.LearnAlpha {
 		floats.Scale(1/float64(documents), logTheta)

@@ -97,8 +97,9 @@ func smoothMixture[F float32 | float64](theta, counts []F, alpha float64) {
 	for _, n := range counts {
 		total += n
 	}
+	inverse := 1 / total
 	for topic, n := range counts {
-		theta[topic] = (n + prior) / total
+		theta[topic] = (n + prior) * inverse
 	}
 }
 

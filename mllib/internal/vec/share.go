@@ -26,13 +26,14 @@ const (
 type shareKernels struct {
 	share          func(groups Groups, matrix []float32, rows []int32, counts, rowSums []float32) float64
 	shareColumns   func(x, panel, counts, ratios, xSum []float32)
+	transpose      func(panel, matrix []float32, rows []int32, width int)
 	expDigammaRows func(dst, x, offset, peaks []float32)
 	scaleShiftRows func(dst, x, scale, shift []float32)
 	add, mul       func(dst, x []float32)
 }
 
 var (
-	plainShareKernels = shareKernels{shareGo, shareColumnsGo, expDigammaRowsGo, scaleShiftRowsGo, addLanesGo, mulLanesGo}
+	plainShareKernels = shareKernels{shareGo, shareColumnsGo, transposeGo, expDigammaRowsGo, scaleShiftRowsGo, addLanesGo, mulLanesGo}
 	sharing           = fastestShareKernels()
 )
 
@@ -42,6 +43,19 @@ func wholeLanes(row []float32) int {
 		panic("vec: a row does not fill whole registers")
 	}
 	return len(row)
+}
+
+// checkRows guards it against a row that the matrix lacks. There must be a multiple of [Lanes].
+func checkRows(rows []int32, height int) {
+	var greatest uint32
+	for ; len(rows) > 0; rows = rows[Lanes:] {
+		r := (*[Lanes]int32)(rows)
+		greatest = max(greatest, max(max(uint32(r[0]), uint32(r[1]), uint32(r[2]), uint32(r[3])),
+			max(uint32(r[4]), uint32(r[5]), uint32(r[6]), uint32(r[7]))))
+	}
+	if uint(greatest) >= uint(height) {
+		panic("vec: a row is outside the matrix")
+	}
 }
 
 // Groups divides some entries: group g has those from Starts[g] up to Starts[g+1], and row g of X and of Sums.
@@ -68,6 +82,18 @@ func ShareColumns(x, panel, counts, ratios, xSum []float32) {
 	}
 	k, n := PadToColumnGroup(len(x)), wholeLanes(counts)
 	sharing.shareColumns(x[:k], panel[:k*n], counts, ratios[:n], xSum[:k])
+}
+
+// Transpose fills a panel of [ShareColumns]: its column j is the start of row rows[j] of the matrix.
+func Transpose(panel, matrix []float32, rows []int32, width int) {
+	if len(rows) == 0 {
+		return
+	}
+	if k := len(panel) / len(rows); k == 0 || k > width || len(panel) != PadToColumnGroup(k)*len(rows) {
+		panic("vec: the rows do not fit the panel")
+	}
+	checkRows(rows, len(matrix)/width)
+	sharing.transpose(panel, matrix, rows, width)
 }
 
 // ExpDigammaRows takes a row of x for each of peaks. With d = ψ(row) - offset, it sets the peak to the greatest of d,
@@ -157,12 +183,20 @@ func shareColumnsGo(x, panel, counts, ratios, xSum []float32) {
 	}
 }
 
+func transposeGo(panel, matrix []float32, rows []int32, width int) {
+	for j, row := range rows {
+		for k, v := range Row(matrix, int(row), width)[:len(panel)/len(rows)] {
+			panel[k*len(rows)+j] = v
+		}
+	}
+}
+
 func expDigammaRowsGo(dst, x, offset, peaks []float32) {
 	width := len(offset)
 	for i := range peaks {
 		row, peak := Row(dst, i, width), float32(-math.MaxFloat32)
 		for k, v := range Row(x, i, width) {
-			row[k] = float32(roughDigamma(float64(max(v, LeastDigammaArgument)))) - offset[k]
+			row[k] = float32(RoughDigamma(float64(max(v, LeastDigammaArgument)))) - offset[k]
 			peak = max(peak, row[k])
 		}
 		for k, v := range row {
@@ -172,9 +206,9 @@ func expDigammaRowsGo(dst, x, offset, peaks []float32) {
 	}
 }
 
-// roughDigamma is ψ(x) to single precision. It steps up to x + 4, where the asymptotic series needs few terms; the four
+// RoughDigamma is ψ(x) to single precision. It steps up to x + 4, where the asymptotic series needs few terms; the four
 // reciprocals of the steps pair up over the denominators x(x+3) and (x+1)(x+2).
-func roughDigamma(x float64) float64 {
+func RoughDigamma(x float64) float64 {
 	outer, r := x*(x+3), 1/(x+4)
 	steps := (2*x+3)/outer + (2*x+3)/(outer+2)
 	return math.Log(x+4) - r*(1.0/2+r*(1.0/12-r*r*(1.0/120-r*r/252))) - steps

@@ -316,6 +316,54 @@ sumLanes:
 	VZEROUPPER
 	RET
 
+// func transposeVector(panel, matrix []float32, rows []int32, width int)
+// It turns squares of four rows by four entries. SI is the size of a row of the panel, and R14 its end.
+TEXT ·transposeVector(SB), NOSPLIT, $0-80
+	MOVQ panel_base+0(FP), DI
+	MOVQ panel_len+8(FP), R14
+	MOVQ matrix_base+24(FP), BX
+	MOVQ rows_base+48(FP), R12
+	MOVQ rows_len+56(FP), CX
+	MOVQ width+72(FP), DX
+	SHLQ $2, DX
+	LEAQ (DI)(R14*4), R14
+	LEAQ (CX*4), SI
+
+fourRows:
+	ROW(0(R12), R8)
+	ROW(4(R12), R9)
+	ROW(8(R12), R10)
+	ROW(12(R12), R11)
+	MOVQ DI, R13
+	XORQ AX, AX
+
+square:
+	VMOVUPS   (R8)(AX*1), X0
+	VMOVUPS   (R10)(AX*1), X2
+	VUNPCKHPS (R9)(AX*1), X0, X1
+	VUNPCKLPS (R9)(AX*1), X0, X0
+	VUNPCKHPS (R11)(AX*1), X2, X3
+	VUNPCKLPS (R11)(AX*1), X2, X2
+	VUNPCKLPD X2, X0, X4
+	VUNPCKHPD X2, X0, X5
+	VUNPCKLPD X3, X1, X6
+	VUNPCKHPD X3, X1, X7
+	VMOVUPS   X4, (R13)
+	VMOVUPS   X5, (R13)(SI*1)
+	LEAQ      (R13)(SI*2), R13
+	VMOVUPS   X6, (R13)
+	VMOVUPS   X7, (R13)(SI*1)
+	LEAQ      (R13)(SI*2), R13
+	ADDQ      $16, AX
+	CMPQ      R13, R14
+	JCS       square
+
+	ADDQ $16, DI
+	ADDQ $16, R12
+	SUBQ $4, CX
+	JGT  fourRows
+	RET
+
 // func expDigammaRowsVector(dst, x, offset, peaks []float32)
 // It takes ψ of every row before any exponential, so that the rows' long chains of dependent steps overlap.
 TEXT ·expDigammaRowsVector(SB), NOSPLIT, $0-96
@@ -333,7 +381,7 @@ digammaRow:
 	VMOVUPS lowest<>(SB), Y9
 	XORQ    AX, AX
 
-	// See roughDigamma. Y1 is x + 4, Y2 its reciprocal, Y3 the steps and Y5 the series.
+	// See RoughDigamma. Y1 is x + 4, Y2 its reciprocal, Y3 the steps and Y5 the series.
 digamma:
 	VMOVUPS      (SI)(AX*4), Y0
 	VMAXPS       leastArgument<>(SB), Y0, Y0

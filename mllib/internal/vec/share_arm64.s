@@ -215,8 +215,55 @@ sums:
 	BGT     sums
 	RET
 
-// It follows roughDigamma. The exponential is 2ⁿ times Taylor's series of what is left.
+// It follows RoughDigamma. The exponential is 2ⁿ times Taylor's series of what is left.
 //
+// func transposeVector(panel, matrix []float32, rows []int32, width int)
+// It turns squares of four rows by four entries. R5 is the size of a row of the panel, and R6 its end.
+TEXT ·transposeVector(SB), NOSPLIT, $0-80
+	MOVD panel_base+0(FP), R0
+	MOVD panel_len+8(FP), R6
+	MOVD matrix_base+24(FP), R1
+	MOVD rows_base+48(FP), R2
+	MOVD rows_len+56(FP), R3
+	MOVD width+72(FP), R4
+	LSL  $2, R4
+	LSL  $2, R3, R5
+	ADD  R6<<2, R0, R6
+
+fourRows:
+	LDPSW.P 8(R2), (R8, R9)
+	LDPSW.P 8(R2), (R10, R11)
+	MADD    R4, R1, R8, R8
+	MADD    R4, R1, R9, R9
+	MADD    R4, R1, R10, R10
+	MADD    R4, R1, R11, R11
+	MOVD    R0, R7
+
+square:
+	VLD1.P 16(R8), [V0.S4]
+	VLD1.P 16(R9), [V1.S4]
+	VLD1.P 16(R10), [V2.S4]
+	VLD1.P 16(R11), [V3.S4]
+	VZIP1  V1.S4, V0.S4, V4.S4
+	VZIP2  V1.S4, V0.S4, V5.S4
+	VZIP1  V3.S4, V2.S4, V6.S4
+	VZIP2  V3.S4, V2.S4, V7.S4
+	VZIP1  V6.D2, V4.D2, V0.D2
+	VZIP2  V6.D2, V4.D2, V1.D2
+	VZIP1  V7.D2, V5.D2, V2.D2
+	VZIP2  V7.D2, V5.D2, V3.D2
+	VST1.P [V0.S4], (R7)(R5)
+	VST1.P [V1.S4], (R7)(R5)
+	VST1.P [V2.S4], (R7)(R5)
+	VST1.P [V3.S4], (R7)(R5)
+	CMP    R6, R7
+	BLO    square
+
+	ADD  $16, R0
+	SUBS $4, R3
+	BGT  fourRows
+	RET
+
 // func expDigammaRowsVector(dst, x, offset, peaks []float32)
 TEXT ·expDigammaRowsVector(SB), NOSPLIT, $0-96
 	MOVD dst_base+0(FP), R0

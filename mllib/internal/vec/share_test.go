@@ -81,6 +81,27 @@ func TestShareColumnsAgreesWithItsTwin(t *testing.T) {
 	}
 }
 
+func TestTransposeAndItsTwinTurnRowsIntoColumns(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	for range 300 {
+		k, height := PadToColumnGroup(1+random.IntN(40)), 1+random.IntN(40)
+		width, rows := PadToLanes(k), make([]int32, Lanes*(1+random.IntN(6)))
+		matrix := logUniform(random, width*height, -9, 0)
+		for j := range rows {
+			rows[j] = random.Int32N(int32(height))
+		}
+		for _, f := range []func(panel, matrix []float32, rows []int32, width int){Transpose, transposeGo} {
+			panel := make([]float32, k*len(rows)+1)
+			f(panel[:k*len(rows)], matrix, rows, width)
+			for i, got := range panel[:k*len(rows)] {
+				if want := matrix[int(rows[i%len(rows)])*width+i/len(rows)]; got != want || panel[len(panel)-1] != 0 {
+					t.Fatalf("entry %d is %v, want %v and nothing past the end", i, got, want)
+				}
+			}
+		}
+	}
+}
+
 func TestExpDigammaRowsAndItsTwinAgreeWithDoublePrecision(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for range 300 {

@@ -15,7 +15,9 @@ func fastestShareKernels() shareKernels {
 	if !hasVectors() {
 		return plainShareKernels
 	}
-	return shareKernels{shareVector, shareColumnsVector, expDigammaRowsVector, scaleShiftRowsVector, addLanesVector, mulLanesVector}
+	return shareKernels{
+		shareVector, shareColumnsVector, transposeVector, expDigammaRowsVector, scaleShiftRowsVector, addLanesVector, mulLanesVector,
+	}
 }
 
 // shareVector takes a batch of entries through each step in turn, so that quotients and logarithms fill whole registers.
@@ -26,30 +28,31 @@ func shareVector(groups Groups, matrix []float32, rows []int32, counts, rowSums 
 		paddedCounts, ratios [batch + Lanes]float32
 	)
 	width, starts := groups.Width, groups.Starts
-	height, last := uint(len(matrix)/width), starts[len(starts)-1]
+	height, last := len(matrix)/width, starts[len(starts)-1]
 	for g, first := 0, starts[0]; first < last; first += batch {
 		n := min(batch, last-first)
-		for i, row := range rows[first:][:n] {
-			if paddedRows[i] = row; uint(row) >= height {
-				panic("vec: a row is outside the matrix")
-			}
+		padded := PadToLanes(int(n))
+		someRows, someCounts := rows[first:], counts[first:]
+		if last-first < batch+Lanes { // The kernels read a little past the end.
+			copy(paddedRows[:], someRows[:n])
+			clear(paddedCounts[copy(paddedCounts[:], someCounts[:n]):padded])
+			someRows, someCounts = paddedRows[:], paddedCounts[:]
 		}
+		checkRows(someRows[:padded+Lanes], height)
 		for starts[g+1] <= first {
 			g++
 		}
 		for h := g; starts[h] < first+n; h++ {
 			if from, to := max(0, starts[h]-first), min(n, starts[h+1]-first); from < to {
 				end := from + (to-from+3)&^3 // The next group writes over the excess.
-				shareNormsVector(ratios[from:end], Row(groups.X, h, width), matrix, paddedRows[from:end])
+				shareNormsVector(ratios[from:end], Row(groups.X, h, width), matrix, someRows[from:end])
 			}
 		}
-		padded := PadToLanes(copy(paddedCounts[:], counts[first:][:n]))
-		clear(paddedCounts[n:padded])
 		clear(ratios[n:padded])
-		logSum += float64(shareRatiosVector(ratios[:padded], paddedCounts[:padded]))
+		logSum += float64(shareRatiosVector(ratios[:padded], someCounts[:padded]))
 		for h := g; starts[h] < first+n; h++ {
 			if from, to := max(0, starts[h]-first), min(n, starts[h+1]-first); from < to {
-				shareSumsVector(Row(groups.X, h, width), matrix, paddedRows[from:to], ratios[from:to], Row(groups.Sums, h, width), rowSums)
+				shareSumsVector(Row(groups.X, h, width), matrix, someRows[from:to], ratios[from:to], Row(groups.Sums, h, width), rowSums)
 			}
 		}
 	}
@@ -73,6 +76,9 @@ func shareSumsVector(x, matrix []float32, rows []int32, ratios, xSum, rowSums []
 
 //go:noescape
 func shareColumnsVector(x, panel, counts, ratios, xSum []float32)
+
+//go:noescape
+func transposeVector(panel, matrix []float32, rows []int32, width int)
 
 //go:noescape
 func expDigammaRowsVector(dst, x, offset, peaks []float32)

@@ -267,8 +267,8 @@ func init() {
 			"ActiveDirection": mllib_graph_.ActiveDirection, "Blocks": (*mllib_graph_.Blocks)(nil), "BlocksOfLists": mllib_graph_.BlocksOfLists, "BlocksOfRows": mllib_graph_.BlocksOfRows,
 			"Direction": (*mllib_graph_.Direction)(nil), "EdgeBlock": (*mllib_graph_.EdgeBlock)(nil), "EdgeList": (*mllib_graph_.EdgeList)(nil), "Home": (*mllib_graph_.Home)(nil),
 			"MaxIter": mllib_graph_.MaxIter, "Option": (*mllib_graph_.Option)(nil), "PageRankOption": (*mllib_graph_.PageRankOption)(nil), "PregelOption": (*mllib_graph_.PregelOption)(nil),
-			"ReadEdges": mllib_graph_.ReadEdges, "ResetProb": mllib_graph_.ResetProb, "Route": (*mllib_graph_.Route)(nil), "Table": (*mllib_graph_.Table)(nil),
-			"Tolerance": mllib_graph_.Tolerance, "Vectors": (*mllib_graph_.Vectors)(nil), "VertexBlock": (*mllib_graph_.VertexBlock)(nil),
+			"ReadEdges": mllib_graph_.ReadEdges, "ResetProb": mllib_graph_.ResetProb, "Route": (*mllib_graph_.Route)(nil), "Shipped": (*mllib_graph_.Shipped)(nil),
+			"Table": (*mllib_graph_.Table)(nil), "Tolerance": mllib_graph_.Tolerance, "Vectors": (*mllib_graph_.Vectors)(nil), "VertexBlock": (*mllib_graph_.VertexBlock)(nil),
 		}
 	})
 	Packages["github.com/sluice/sluice/mllib/lda"] = append(Packages["github.com/sluice/sluice/mllib/lda"], func() map[string]any {
