@@ -15,4 +15,7 @@ func Mark(err *error) {
 }
 
 // Marked reports whether err is, or wraps, one that [Mark] has seen.
-func Marked(err error) bool { return errors.As(err, new(failure)) }
+func Marked(err error) bool {
+	_, found := errors.AsType[failure](err)
+	return found
+}
