@@ -125,10 +125,10 @@ type attachFunc func([]parcel) Table
 // withValues returns edge blocks that carry their vertices' values.
 func (g *Blocks) withValues(attach attachFunc) engine.RDD[EdgeBlock] {
 	s := named("ShipVertices")
-	return s.edges(attach.edges, g.edges, s.deliver(g.vertices, g.edges.NumPartitions(), copyValues))
+	return s.edges(attach.edges, g.edges, s.deliver(g.vertices, g.edges.NumPartitions(), shipValues))
 }
 
-func copyValues(_ *algo.Task, in inputs) []addressed {
+func shipValues(_ *algo.Task, in inputs) []addressed {
 	b := in.vertices(0)
 	parcels := make([]addressed, len(b.Routes))
 	for i, route := range b.Routes {

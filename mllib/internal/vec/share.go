@@ -45,7 +45,7 @@ func wholeLanes(row []float32) int {
 	return len(row)
 }
 
-// checkRows guards it against a row that the matrix lacks. There must be a multiple of [Lanes].
+// checkRows guards the assembly against a row that the matrix lacks. It takes a multiple of [Lanes] rows.
 func checkRows(rows []int32, height int) {
 	var greatest uint32
 	for ; len(rows) > 0; rows = rows[Lanes:] {

@@ -68,13 +68,9 @@ func (c *checker) canRelay(call *ast.CallExpr) bool {
 
 // catchRelayed turns "f()" into "if _, e := f(); e != nil { Relayed(e) }", which costs a hot loop next to nothing.
 func (c *checker) catchRelayed(call *ast.CallExpr) ast.Stmt {
-	pos, results := call.Lparen, typesOf(c.info.TypeOf(call))
-	assignment := &ast.AssignStmt{Tok: token.DEFINE, TokPos: pos, Rhs: []ast.Expr{call}}
-	var last *ast.Ident
-	for _, t := range results {
-		declared, used := c.temporary(pos, t)
-		assignment.Lhs, last = append(assignment.Lhs, declared), used
-	}
+	pos := call.Lparen
+	assignment, results := c.assignToTemporaries(pos, call)
+	last := results[len(results)-1]
 	none := &ast.Ident{Name: "nil", NamePos: pos}
 	failed := &ast.BinaryExpr{X: last, OpPos: pos, Op: token.NEQ, Y: none}
 	c.info.Uses[none], c.info.Types[none] = types.Universe.Lookup("nil"), types.TypeAndValue{Type: c.info.TypeOf(last)}
@@ -100,15 +96,11 @@ func typesOf(t types.Type) (each []types.Type) {
 func (c *checker) catchLater(stmt ast.Stmt, slot **ast.CallExpr) ast.Stmt {
 	call, pos := *slot, stmt.Pos()
 	block := &ast.BlockStmt{Lbrace: pos, Rbrace: pos}
-	hold := func(operand ast.Expr) (held []ast.Expr) {
+	hold := func(operand ast.Expr) []ast.Expr {
 		if value := c.info.Types[operand]; value.Value != nil || value.IsNil() {
 			return []ast.Expr{operand}
 		}
-		assignment := &ast.AssignStmt{Tok: token.DEFINE, TokPos: pos, Rhs: []ast.Expr{operand}}
-		for _, t := range typesOf(c.info.TypeOf(operand)) {
-			declared, used := c.temporary(pos, t)
-			assignment.Lhs, held = append(assignment.Lhs, declared), append(held, used)
-		}
+		assignment, held := c.assignToTemporaries(pos, operand)
 		block.List = append(block.List, assignment)
 		return held
 	}
@@ -131,6 +123,16 @@ func (c *checker) catchLater(stmt ast.Stmt, slot **ast.CallExpr) ast.Stmt {
 	c.info.Types[*slot] = types.TypeAndValue{Type: types.NewTuple()}
 	block.List = append(block.List, stmt)
 	return block
+}
+
+// assignToTemporaries returns a statement that keeps each value of an expression, and a use of each.
+func (c *checker) assignToTemporaries(pos token.Pos, x ast.Expr) (_ ast.Stmt, held []ast.Expr) {
+	assignment := &ast.AssignStmt{Tok: token.DEFINE, TokPos: pos, Rhs: []ast.Expr{x}}
+	for _, t := range typesOf(c.info.TypeOf(x)) {
+		declared, used := c.temporary(pos, t)
+		assignment.Lhs, held = append(assignment.Lhs, declared), append(held, used)
+	}
+	return assignment, held
 }
 
 // temporary returns the declaration and a use of a new local variable, for code that is added after type checking.

@@ -133,6 +133,9 @@ func (l *Linker) hollowFunction(start token.Pos, index int) *function {
 	return cell.hollow[index]
 }
 
+// fixedIntrinsics are those that need no running cell.
+var fixedIntrinsics = map[string]any{check.Dropped: dropped, check.Relayed: relayed, check.Loop: scheduler.BeforeLoop}
+
 func (l *Linker) standIns(fn *ssa.Function) map[types.Object]entity {
 	refs := map[types.Object]entity{}
 	for _, value := range mentioned(fn) {
@@ -143,12 +146,8 @@ func (l *Linker) standIns(fn *ssa.Function) map[types.Object]entity {
 		switch _, isVariable := value.(*ssa.Global); {
 		case isVariable:
 			refs[object] = entity{variable: &rt.Global{Name: object.Name(), Type: l.types.Of(object.Type(), nil)}}
-		case object.Name() == check.Dropped:
-			refs[object] = entity{intrinsic: goruntime.Word(dropped)}
-		case object.Name() == check.Relayed:
-			refs[object] = entity{intrinsic: goruntime.Word(relayed)}
-		case object.Name() == check.Loop:
-			refs[object] = entity{intrinsic: goruntime.Word(scheduler.BeforeLoop)}
+		case fixedIntrinsics[object.Name()] != nil:
+			refs[object] = entity{intrinsic: goruntime.Word(fixedIntrinsics[object.Name()])}
 		default:
 			refs[object] = entity{function: &function{}}
 		}

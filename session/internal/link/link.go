@@ -17,7 +17,6 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/sluice/sluice/internal/dataflow/scheduler"
 	"github.com/sluice/sluice/internal/goruntime"
 	"github.com/sluice/sluice/internal/value/ship"
 	"github.com/sluice/sluice/internal/value/udf"
@@ -144,12 +143,12 @@ func (l *Linker) Load(cell *check.Cell, eager bool, hooks Hooks) (loaded Loaded,
 		loaded.Declare = func(i int) { l.define(refs[cell.Vars[i].Object].variable, nil) }
 		intrinsics := map[string]any{
 			check.Show: hooks.Show, check.ShowOrFail: hooks.ShowOrFail, check.Unread: hooks.Unread,
-			check.Loop: scheduler.BeforeLoop, check.Reach: hooks.Reach, check.Leave: hooks.Leave, check.Repeat: hooks.Repeat,
-			check.Dropped: dropped, check.Relayed: relayed, check.Output: hooks.Output,
+			check.Reach: hooks.Reach, check.Leave: hooks.Leave, check.Repeat: hooks.Repeat, check.Output: hooks.Output,
 			check.Define: func(i int, address any) {
 				hooks.Define(i, func() { l.define(refs[cell.Vars[i].Object].variable, goruntime.Word(address)) })
 			},
 		}
+		maps.Copy(intrinsics, fixedIntrinsics)
 		sourceOf := func(fn *ssa.Function) *source {
 			return &source{fn: fn, refs: referencedBy(fn, refs, intrinsics), files: l.files, eager: eager, place: places[fn]}
 		}
