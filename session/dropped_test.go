@@ -21,22 +21,25 @@ good.SaveAsTextFile("taken")`, "")
 	const divide, mismatch = "divide by zero", "x has 2 values"
 	const chart = "display.Line([]int{1, 2}, []int{1})"
 	for code, want := range map[string]string{
-		"bad.Count()":                                      divide,
-		"(engine.Sum(bad))":                                divide,
-		"engine.RDD[int].Count(bad)":                       divide,
-		"table{bad}.Count()":                               divide,
-		"for range 2 { bad.Foreach(func(int) {}) }":        divide,
-		"if bad.Count(); true {}":                          divide,
-		"for i := 0; i < 1; bad.Count() { i++ }":           divide,
-		"earlier()":                                        divide,
-		"helper()":                                         divide,
-		"for helper(); false; {}":                          divide,
-		"func() { L: helper(); goto L }()":                 divide,
-		"count := bad.Count; count()":                      divide,
-		"[]func() (int64, error){bad.Count}[0]()":          divide,
-		"interface{ Count() (int64, error) }(bad).Count()": divide,
-		"absent := sc.TextFile(`absent`).Count; absent()":  "absent",
-		"func() error { return good.WriteCSV(`taken`) }()": "taken",
+		"bad.Count()":                                       divide,
+		"(engine.Sum(bad))":                                 divide,
+		"engine.RDD[int].Count(bad)":                        divide,
+		"table{bad}.Count()":                                divide,
+		"for range 2 { bad.Foreach(func(int) {}) }":         divide,
+		"if bad.Count(); true {}":                           divide,
+		"for i := 0; i < 1; bad.Count() { i++ }":            divide,
+		"earlier()":                                         divide,
+		"go helper(); select {}":                            divide,
+		"f := bad.Count; go f(); f = good.Count; select {}": divide,
+		"go func(r engine.RDD[int]) error { return r.Foreach(func(int) {}) }(bad); select {}": divide,
+		"helper()":                                                           divide,
+		"for helper(); false; {}":                                            divide,
+		"func() { L: helper(); goto L }()":                                   divide,
+		"count := bad.Count; count()":                                        divide,
+		"[]func() (int64, error){bad.Count}[0]()":                            divide,
+		"interface{ Count() (int64, error) }(bad).Count()":                   divide,
+		"absent := sc.TextFile(`absent`).Count; absent()":                    "absent",
+		"func() error { return good.WriteCSV(`taken`) }()":                   "taken",
 		"func() error { return display.Line([]int{1}).Save(`chart.gif`) }()": "chart.gif",
 		"generic(bad)": divide,
 		"func() { defer func() { recover() }(); bad.Count() }()":               divide,
@@ -73,7 +76,7 @@ good.SaveAsTextFile("taken")`, "")
 	if !strings.HasSuffix(got, ":2\n      bad.Count()\n") {
 		t.Errorf("the failure does not end at its line:\n%s", got)
 	}
-	n.expect("_, _ = bad.Count()\n_ = "+chart+"\n_ = helper()\nown()\nos.Remove(`absent`)\ngood.Count()\ndefer good.Count()\nx", "1")
+	n.expect("_, _ = bad.Count()\n_ = "+chart+"\n_ = helper()\nown()\ngo own()\nos.Remove(`absent`)\ngood.Count()\ndefer good.Count()\nx", "1")
 }
 
 func TestDroppedErrorFailsANativeCell(t *testing.T) {

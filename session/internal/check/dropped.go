@@ -28,11 +28,12 @@ func (c *checker) catchDropped(declarations []ast.Decl) {
 					at.Replace(c.catchRelayed(call))
 				}
 			case *ast.DeferStmt:
+				// A function of the user's may call recover, which would stop working inside a wrapper.
 				if c.canFail(stmt.Call) {
 					at.Replace(c.catchLater(stmt, &stmt.Call))
 				}
 			case *ast.GoStmt:
-				if c.canFail(stmt.Call) {
+				if c.canFail(stmt.Call) || c.canRelay(stmt.Call) {
 					at.Replace(c.catchLater(stmt, &stmt.Call))
 				}
 			}
@@ -104,7 +105,12 @@ func (c *checker) catchLater(stmt ast.Stmt, slot **ast.CallExpr) ast.Stmt {
 		block.List = append(block.List, assignment)
 		return held
 	}
-	if member, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && c.info.Selections[member] != nil {
+	var caught ast.Stmt = c.typedIntrinsic(Dropped, call.Lparen, call)
+	if !c.canFail(call) {
+		caught = c.catchRelayed(call)
+	}
+	_, declared := typeutil.Callee(c.info, call).(*types.Func)
+	if member, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); !declared || ok && c.info.Selections[member] != nil {
 		call.Fun = hold(call.Fun)[0]
 	}
 	var arguments []ast.Expr
@@ -115,7 +121,7 @@ func (c *checker) catchLater(stmt ast.Stmt, slot **ast.CallExpr) ast.Stmt {
 
 	literal := &ast.FuncLit{
 		Type: &ast.FuncType{Func: pos, Params: &ast.FieldList{}},
-		Body: &ast.BlockStmt{Lbrace: pos, List: []ast.Stmt{c.typedIntrinsic(Dropped, call.Lparen, call)}, Rbrace: pos},
+		Body: &ast.BlockStmt{Lbrace: pos, List: []ast.Stmt{caught}, Rbrace: pos},
 	}
 	*slot = &ast.CallExpr{Fun: literal, Lparen: pos, Rparen: pos}
 	signature := types.TypeAndValue{Type: types.NewSignatureType(nil, nil, nil, nil, nil, false)}
